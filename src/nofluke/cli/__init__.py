@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from nofluke.core.errors import NoflukeError
+from nofluke.core.errors import NoflukeError, marked
+from nofluke.core.remedies import as_flags
 from nofluke.core.version import __version__
 from nofluke.render.text import printable
 
@@ -47,7 +48,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except NoflukeError as error:
-            raise BadInput(printable(str(error))) from None
+            raise BadInput(printable(as_flags(marked(error)))) from None
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)

@@ -2,13 +2,25 @@
 
 from collections.abc import Iterable
 
+from nofluke.core.remedies import Remedy, as_keywords, remedies_in
+
 
 class NoflukeError(ValueError):
     """The question cannot be answered. The message names the place and the remedy."""
 
     def __init__(self, message: str) -> None:
         # Data without a file's name are "the table", which often opens the sentence.
-        super().__init__("T" + message[1:] if message.startswith("the table") else message)
+        self._marked = "T" + message[1:] if message.startswith("the table") else message
+        super().__init__(as_keywords(self._marked))
+
+
+def marked(error: NoflukeError) -> str:
+    """The message with its options still as data, to quote in another or to spell as flags."""
+    return error._marked
+
+
+def remedies_of(error: NoflukeError) -> tuple[Remedy, ...]:
+    return remedies_in(error._marked)
 
 
 def listing(names: Iterable[object], *, most: int = 6, last: str = "and") -> str:

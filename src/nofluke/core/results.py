@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from nofluke.core.remedies import as_flags
+
 Alternative = Literal["two-sided", "less", "greater"]
 Question = Literal["mean_difference", "most_probable_outcome", "next_dataset"]
 
@@ -18,6 +20,10 @@ class Caveat:
 
     code: str
     message: str
+
+    def __post_init__(self) -> None:
+        # A caveat is part of the JSON, which is the same from Python as from the command.
+        object.__setattr__(self, "message", as_flags(self.message))
 
 
 @dataclass(frozen=True, kw_only=True)
