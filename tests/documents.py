@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from nofluke.api.result import Provenance, Result
+from nofluke.core.charts import IntervalChart, IntervalRow, Line, LineChart, RankDiagram
 from nofluke.core.results import Caveat
-from nofluke.report.charts import IntervalChart, IntervalRow, Line, LineChart, RankDiagram
 from nofluke.report.document import (
     Cell,
     Cite,

@@ -14,15 +14,24 @@ from pathlib import Path
 import click
 
 import nofluke
-from nofluke.analyses.outcomes import Pair, Standing
-from nofluke.api.options import LayoutOptions, TableOptions
+from nofluke.analyses.comparison.outcomes import Pair, Standing
 from nofluke.cli import COMMANDS, main
+from nofluke.columns.request import Request
 from nofluke.core import limits
+from nofluke.core.options import options_of
+from nofluke.designs import own_options
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("stats", "power", "bayes", "mixture", "sklearn")
 MODULES = ["nofluke", *(f"nofluke.{name}" for name in PACKAGES)]
-KEYWORDS = {nofluke.compare: TableOptions, nofluke.gate: LayoutOptions, nofluke.plan: TableOptions}
+
+# That these functions take the options for reading a table is pinned, but not their defaults.
+READING = {*options_of(Request), *own_options(), "sheet", "decimal"}
+UNPINNED_DEFAULTS = {
+    nofluke.compare: READING,
+    nofluke.gate: READING - {"score", "metric"},
+    nofluke.plan: READING,
+}
 
 
 def public_names():
@@ -36,9 +45,9 @@ def arguments(name, function):
         if argument.name != "self" and argument.kind != argument.VAR_KEYWORD:
             position = "" if argument.kind == argument.KEYWORD_ONLY else f"{place}: "
             default = "" if argument.default is argument.empty else f"={argument.default!r}"
+            if argument.name in UNPINNED_DEFAULTS.get(function, ()):
+                default = "="
             yield f"{name}({position}{argument.name}{default})"
-    for keyword in KEYWORDS[function].__annotations__ if function in KEYWORDS else ():
-        yield f"{name}({keyword}=)"
 
 
 def members(name, kind):

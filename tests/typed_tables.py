@@ -2,9 +2,10 @@
 
 import pytest
 
-from nofluke.core.errors import NoflukeError
-from nofluke.design import build_study
-from nofluke.design.request import Request
+from nofluke.core.errors import NoflukeError, marked
+from nofluke.core.remedies import as_flags
+from nofluke.designs.build import build_study
+from nofluke.designs.choice import request_from
 from nofluke.readers import read
 
 
@@ -14,13 +15,15 @@ def columns(text):
 
 
 def study(data, **options):
-    return build_study(read(columns(data) if isinstance(data, str) else data), Request(**options))
+    return build_study(
+        read(columns(data) if isinstance(data, str) else data), request_from(options)
+    )
 
 
 def refusal(data, **options):
     with pytest.raises(NoflukeError) as error:
         study(data, **options)
-    return str(error.value)
+    return as_flags(marked(error.value))
 
 
 def codes(result):

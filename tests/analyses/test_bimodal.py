@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import nofluke
-from nofluke.analyses.bimodal import failed_runs
+from nofluke.designs.runs.bimodal import failed_runs
 from nofluke.mixture import fit
 
 STEADY = 0.9 + 0.01 * stats.norm.ppf(np.linspace(0.03, 0.97, 20))

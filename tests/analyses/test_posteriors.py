@@ -9,11 +9,17 @@ from scipy import stats
 from shared_data import shared
 
 from nofluke import bayes
-from nofluke.analyses.comparison import compare_study
-from nofluke.analyses.posteriors import chances
-from nofluke.analyses.settings import Settings
+from nofluke.analyses.comparison.bayesian import chances
+from nofluke.analyses.comparison.compare import compare_study
+from nofluke.columns.truth import Truth
 from nofluke.core.errors import NoflukeError
-from nofluke.design import study as designs
+from nofluke.designs.datasets.study import DatasetsStudy
+from nofluke.designs.folds.study import FoldsStudy
+from nofluke.designs.items.study import Grouping, ItemsStudy
+from nofluke.designs.runs.study import RunsStudy
+from nofluke.designs.suite.study import SuiteStudy
+from nofluke.designs.summaries.study import SummariesStudy
+from nofluke.inference.settings import Settings
 
 RANDOM = np.random.default_rng(0)
 SCORES = RANDOM.normal([0.8, 0.78], 0.04, (30, 2))
@@ -27,26 +33,26 @@ def names(count):
 
 
 def folds(scores):
-    return designs.FoldsStudy(
+    return FoldsStudy(
         **COMMON, scores=scores, repeats=1, test_fraction=0.1, test_fraction_given=True
     )
 
 
 def datasets(scores, **more):
-    return designs.DatasetsStudy(**COMMON, datasets=names(len(scores)), scores=scores, **more)
+    return DatasetsStudy(**COMMON, datasets=names(len(scores)), scores=scores, **more)
 
 
 def items(scores, **more):
     values = tuple(np.atleast_2d(model) for model in scores)
-    return designs.ItemsStudy(**COMMON, items=names(values[0].shape[1]), values=values, **more)
+    return ItemsStudy(**COMMON, items=names(values[0].shape[1]), values=values, **more)
 
 
 def runs(scores):
-    return designs.RunsStudy(**COMMON, runs=(names(len(scores)),) * 2, scores=tuple(scores.T))
+    return RunsStudy(**COMMON, runs=(names(len(scores)),) * 2, scores=tuple(scores.T))
 
 
 def truth(metric):
-    return designs.Truth(labels=np.arange(120) % 2.0, classes=("0", "1"), metric=metric)
+    return Truth(labels=np.arange(120) % 2.0, classes=("0", "1"), metric=metric)
 
 
 def compared(study, **options):
@@ -70,22 +76,18 @@ STUDIES = {
     "accuracy": (items(PREDICTIONS, truth=truth("accuracy")), "dirichlet"),
     "item scores": (items(SCORES.T), "bayesian_bootstrap"),
     "clusters": (
-        items(RIGHT, clusters=designs.Grouping(names=names(24), codes=np.arange(120) // 5)),
+        items(RIGHT, clusters=Grouping(names=names(24), codes=np.arange(120) // 5)),
         "bayesian_bootstrap",
     ),
     "retrained items": (items(RIGHT.reshape(2, 3, 40), runs=(names(3),) * 2), None),
     "metric": (items(PREDICTIONS, truth=truth("macro_f1")), None),
     "runs": (runs(SCORES), "student_posterior"),
     "suite": (
-        designs.SuiteStudy(
-            **COMMON, tasks=names(6), scores=tuple(map(tuple, SPLITS.T)), aggregate="iqm"
-        ),
+        SuiteStudy(**COMMON, tasks=names(6), scores=tuple(map(tuple, SPLITS.T)), aggregate="iqm"),
         None,
     ),
     "rates": (
-        designs.SummariesStudy(
-            **COMMON, means=np.array([0.8, 0.7]), counts=np.array([200, 200]), sds=None
-        ),
+        SummariesStudy(**COMMON, means=np.array([0.8, 0.7]), counts=np.array([200, 200]), sds=None),
         "normal_posterior",
     ),
 }

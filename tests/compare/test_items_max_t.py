@@ -7,8 +7,8 @@ from scipy import stats
 from studies import wide
 
 import nofluke
-from nofluke.analyses.max_t import JointLaw
-from nofluke.analyses.settings import Settings
+from nofluke.inference.max_t import JointLaw
+from nofluke.inference.settings import Settings
 
 
 def law(covariance, df, resamples):

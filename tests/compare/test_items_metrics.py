@@ -13,9 +13,9 @@ from studies import codes
 
 import nofluke
 from nofluke import NoflukeError
-from nofluke.analyses.items.resampling import Cells
-from nofluke.analyses.items.scorers import SummedScorer
-from nofluke.analyses.items.variance import Units
+from nofluke.designs.items.resampling import Cells
+from nofluke.designs.items.scorers import SummedScorer
+from nofluke.designs.items.variance import Units
 from nofluke.stats.metrics import SUMMED_METRICS
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:sklearn")

@@ -8,9 +8,9 @@ from statsmodels.stats.power import TTestIndPower, TTestPower
 from studies import codes, long
 
 import nofluke
-from nofluke.analyses.curves import StudentCurve
-from nofluke.analyses.rank_curves import SignedRankCurve
-from nofluke.analyses.solving import smallest_gain, units_needed
+from nofluke.inference.power_curves import StudentCurve
+from nofluke.inference.rank_power import SignedRankCurve
+from nofluke.inference.sample_size import smallest_gain, units_needed
 
 
 @pytest.mark.parametrize(("effect", "n"), [(0.2, 394), (0.5, 64), (0.8, 26)])
@@ -114,6 +114,6 @@ def test_the_solvers_invert_the_curve():
 def test_signed_rank_power_matches_simulation(n, effect, level):
     samples = np.random.default_rng(0).normal(effect, 1, (20_000, n))
     pvalues = stats.wilcoxon(samples, axis=1, alternative="greater", method="exact").pvalue
-    curve = SignedRankCurve(unit="dataset", current=n, sd=np.ones(1), felt_sd=np.ones(1))
+    curve = SignedRankCurve(unit="dataset", current=n, sd=np.ones(1), robust_sd=np.ones(1))
     predicted = curve.power_now(np.array([effect]), level=level)
     assert predicted == pytest.approx(np.mean(pvalues <= level), abs=0.02)

@@ -3,7 +3,7 @@ from item_tables import crossed
 from studies import long, wide
 
 import nofluke
-from nofluke.analyses.robustness import robustness
+from nofluke.analyses.comparison.robustness import robustness
 
 
 def test_upsets_are_those_of_comparing_again_without_the_data_set():

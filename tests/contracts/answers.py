@@ -62,11 +62,15 @@ def assert_sound(result):
                 assert result.caveats, f"{place}, with no caveat"
         if record.get("low") is not None and record.get("high") is not None:
             assert record["low"] <= record["high"], f"{path} is upside down"
+            estimate = record.get("estimate", record.get("difference"))
+            if estimate is not None:
+                slack = 1e-9 * abs(estimate)
+                assert record["low"] - slack <= estimate <= record["high"] + slack, f"{path} misses"
         if "a_better" in record:
             total = record["a_better"] + record["equivalent"] + record["b_better"]
             assert total == pytest.approx(1)
     if hasattr(result, "to_dict"):
-        assert not re.search(r"\bnan\b", str(result))
+        assert not re.search(r"\bnan\b|\ufdd0", str(result))
         validator(type(result).__name__.removesuffix("Result").lower()).validate(result.to_dict())
 
 

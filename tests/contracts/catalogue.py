@@ -249,6 +249,7 @@ COMMANDS = [
         Entry("compare", layout, margin=1, bayes=True, **FEW)
         for layout in (layouts.DATASETS, layouts.RUNS, layouts.FOLDS, layouts.ITEMS)
     ),
+    Entry("compare", layouts.regression, metric="mse", exempt=["unit"], **FEW),
     Entry("compare", layouts.DATASETS, test="nemenyi"),
     Entry("compare", layouts.DATASETS, test="quade"),
     Entry("compare", layouts.RUNS, test="dunn"),

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 
-from nofluke.analyses.comparison import compare_study
-from nofluke.analyses.settings import Settings
-from nofluke.design.study import DatasetsStudy, FoldsStudy, ItemsStudy
+from nofluke.analyses.comparison.compare import compare_study
+from nofluke.core.charts import Chart
+from nofluke.designs.datasets.study import DatasetsStudy
+from nofluke.designs.folds.study import FoldsStudy
+from nofluke.designs.items.study import ItemsStudy
+from nofluke.inference.settings import Settings
 from nofluke.render.figures import draw
-from nofluke.report.document import Chart, Paragraph
+from nofluke.report.document import Paragraph
 from nofluke.report.posteriors import bayesian_section
 
 COMMON = {"models": ("a", "b"), "score": "accuracy", "higher_is_better": True}

@@ -1,1 +1,1 @@
-"""One module a design, and the rules that turn their tests into verdicts."""
+"""What each command does, whatever the design."""

@@ -7,16 +7,17 @@ from typing import Literal
 
 import numpy as np
 
-from nofluke.analyses.base import Estimand
-from nofluke.analyses.contrasts import Method
-from nofluke.analyses.designs import analysis_of
-from nofluke.analyses.family import check_model
-from nofluke.analyses.settings import Settings
-from nofluke.analyses.solving import units_needed
-from nofluke.analyses.verdicts import margin_pvalues
 from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
-from nofluke.design.study import Study
+from nofluke.designs import analysis_of
+from nofluke.inference.analysis import Estimand
+from nofluke.inference.contrasts import Method
+from nofluke.inference.family import check_model
+from nofluke.inference.sample_size import units_needed
+from nofluke.inference.settings import Settings
+from nofluke.inference.study import Study
+from nofluke.inference.verdicts import margin_pvalues
 from nofluke.stats.corrections import adjust
 
 Outcome = Literal["pass", "fail", "inconclusive"]
@@ -72,7 +73,7 @@ def gate_studies(
 ) -> Gate:
     """Passing takes every score, so it needs no correction. Any one can fail it, so that does."""
     if settings.alpha >= 0.5:
-        raise NoflukeError("A gate is one-sided, so --alpha must be under 0.5.")
+        raise NoflukeError(f"A gate is one-sided, so {option('alpha')} must be under 0.5.")
     checks = [
         _check(study, candidate, baseline, replace(settings, margin=margin, gating=True))
         for study, margin in zip(studies, margins, strict=True)
@@ -90,8 +91,8 @@ def gate_studies(
 
 
 def _check(study: Study, candidate: str, baseline: str, settings: Settings) -> Check:
-    check_model(study, candidate, "--candidate")
-    check_model(study, baseline, "--baseline")
+    check_model(study, candidate, "candidate")
+    check_model(study, baseline, "baseline")
     a, b = np.array([[study.models.index(candidate)], [study.models.index(baseline)]])
     analysis = analysis_of(study, settings)
     contrasts, estimates = analysis.contrasts(a, b), analysis.estimates()

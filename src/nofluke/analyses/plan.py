@@ -1,89 +1,26 @@
 """How much data it takes to show a win, or to pass a gate."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import special
 
-from nofluke.analyses.curves import PowerCurve
-from nofluke.analyses.designs import analysis_of
-from nofluke.analyses.family import best_first, check_model, family, planning_level
-from nofluke.analyses.rank_contrasts import UnshiftedContrasts
-from nofluke.analyses.settings import Settings
-from nofluke.analyses.solving import MOST_UNITS, units_needed
-from nofluke.core import checks
-from nofluke.core.arrays import Floats
-from nofluke.core.errors import NoflukeError
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.remedies import as_flags, option
 from nofluke.core.results import Caveat
-from nofluke.design.study import Study
-from nofluke.stats.corrections import CORRECTIONS
+from nofluke.designs import all_designs, analysis_of
+from nofluke.inference.assumptions import Assumptions
+from nofluke.inference.family import best_first, check_model, family
+from nofluke.inference.planning import Goal
+from nofluke.inference.power_curves import PowerCurve
+from nofluke.inference.sample_size import MOST_UNITS
+from nofluke.inference.settings import Settings
+from nofluke.inference.study import Study
 
 _SMALL_PILOT = 30
-
-
-@dataclass(frozen=True, kw_only=True)
-class Goal:
-    """To show a true `gain` as a win or, given a margin, to pass a gate with it."""
-
-    gain: float
-    comparisons: int
-    settings: Settings
-
-    def __post_init__(self) -> None:
-        settings = self.settings
-        checks.one_of(settings.correction, (*CORRECTIONS, "max_t"), "The correction")
-        if settings.power <= settings.alpha:
-            raise NoflukeError(
-                f"--power {settings.power:g} is not above --alpha {settings.alpha:g}: chance alone "
-                "gives that much. Ask for more, such as 0.8."
-            )
-        if self.is_gate and self.gain + self.margin <= 0:
-            raise NoflukeError(
-                f"A candidate whose true gain is {self.gain:g} is not inside a margin of "
-                f"{self.margin:g}, so no amount of data makes it pass. Widen --margin, or raise "
-                "--difference."
-            )
-        if not self.is_gate and self.gain == 0:
-            raise NoflukeError(
-                "No amount of data detects a difference of 0. Give the smallest --difference that "
-                "matters, or --margin to plan for showing that a model is no worse."
-            )
-        if not self.is_gate and self.gain < 0:
-            raise NoflukeError(
-                f"--difference {self.gain:g} points the wrong way: it is how much better the "
-                "winner is, whatever the score's direction. Give it as a positive number."
-            )
-
-    @property
-    def is_gate(self) -> bool:
-        return self.settings.margin is not None
-
-    @property
-    def margin(self) -> float:
-        return self.settings.margin or 0.0
-
-    @property
-    def level(self) -> float:
-        if self.is_gate:
-            return self.settings.alpha
-        return planning_level(self.settings, self.comparisons)
-
-    def needs(self, curve: PowerCurve) -> Floats:
-        gain = np.full(curve.scale().shape, self.gain)
-        return units_needed(
-            curve, gain, level=self.level, power=self.settings.power, margin=self.margin
-        )
-
-    def power(self, curve: PowerCurve, n: float) -> float:
-        """For the curve of a single pair."""
-        gain, size = np.array([self.gain]), np.array([float(n)])
-        return float(curve.power(gain, size, level=self.level, margin=self.margin)[0])
-
-    def power_now(self, curve: PowerCurve) -> float:
-        gain = np.array([self.gain])
-        return float(curve.power_now(gain, level=self.level, margin=self.margin)[0])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -130,6 +67,37 @@ def lever(goal: Goal, curve: PowerCurve, *, piloted: bool) -> Lever:
     )
 
 
+def plan_from_numbers(name: str | None, said: Mapping[str, Any], goal: Goal) -> Plan:
+    """`said` holds the fields of `Assumptions` that the user gave."""
+    able = [design for design in all_designs() if design.forecast]
+    by_rates = not {"accuracy", "disagreement"}.isdisjoint(said)
+    implied = (design.name for design in able if by_rates and "accuracy" in design.assumes)
+    name = name or next(implied, None)
+    design = next((design for design in able if design.name == name), None)
+    if design is None or design.forecast is None:
+        raise NoflukeError(
+            f"Without a pilot file, {option('design')} must be "
+            f"{listing((design.name for design in able), most=20, last='or')}. Any other plan "
+            "needs a pilot, to show how its scores vary."
+        )
+    if unused := sorted(said.keys() - design.assumes):
+        raise NoflukeError(f"The {design.name} design does not use {listing(map(option, unused))}.")
+    if ("sd" in said) == by_rates:
+        noise = option("sd")
+        if "accuracy" in design.assumes:
+            noise = f"either {option('accuracy')} or {noise}"
+        raise NoflukeError(f"To plan without a pilot file, give {noise}: the plan needs the noise.")
+    forecast = design.forecast(Assumptions(**said), goal)
+    return Plan(
+        design=design.name,
+        goal=goal,
+        test=forecast.test,
+        curve=forecast.curve,
+        levers=(lever(goal, forecast.curve, piloted=False),),
+        assumptions=tuple(map(as_flags, forecast.assumptions)),
+    )
+
+
 def plan_from_pilot(
     study: Study, settings: Settings, *, gain: float, comparisons: int | None
 ) -> Plan:
@@ -137,7 +105,7 @@ def plan_from_pilot(
     if len(study.models) < 2:
         raise NoflukeError("A pilot needs two models: the plan rests on how their scores differ.")
     if settings.baseline is not None:
-        check_model(study, settings.baseline, "--baseline")
+        check_model(study, settings.baseline, "baseline")
     analysis = analysis_of(study, settings)
     order = best_first(analysis, analysis.estimates())
     a, b = family(study, order, settings.baseline)
@@ -150,23 +118,23 @@ def plan_from_pilot(
     if not varies.any():
         raise NoflukeError(
             "The pilot's differences do not vary, so it says nothing of the noise. Use a larger "
-            "pilot, or plan from numbers: leave out the file, and give --design and --sd."
+            f"pilot, or plan from numbers: leave out the file, and give {option('design')} and "
+            f"{option('sd')}."
         )
     a, b, needs = a[varies], b[varies], goal.needs(curve)[varies]
     hardest_first = np.argsort(-np.nan_to_num(needs, nan=np.inf), kind="stable")
     hardest = a[hardest_first[:1]], b[hardest_first[:1]]
-    contrasts = analysis.contrasts(*hardest)
-    if isinstance(contrasts, UnshiftedContrasts):
+    if not analysis.test.gives_interval:
         raise NoflukeError(
-            f"The power of --test {analysis.test} is not known. Leave out --test, to plan for the "
-            "default test."
+            f"The power of {option('test', analysis.test.name)} is not known. Leave out "
+            f"{option('test')}, to plan for the default test."
         )
     curves = analysis.power_curves(*hardest)
     levers = tuple(lever(goal, curve, piloted=True) for curve in curves)
     return Plan(
         design=study.design,
         goal=goal,
-        test=contrasts.method.name,
+        test=analysis.contrasts(*hardest).method.name,
         curve=curves[0],
         levers=levers,
         study=study,

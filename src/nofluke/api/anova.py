@@ -1,19 +1,21 @@
 """nofluke.anova."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
-from nofluke.analyses.anova import analyse_variance
+from nofluke.analyses.anova.analysis import analyse_variance
 from nofluke.analyses.anova.outcomes import Anova, AnovaTerm, PostHoc, SphericityCheck
 from nofluke.analyses.anova.settings import AnovaSettings
-from nofluke.api.options import method_key, refuse_confidence_as_alpha
+from nofluke.api.commands import ANOVA
+from nofluke.api.keywords import takes
+from nofluke.api.options import table_from, tidied
 from nofluke.api.result import Provenance, Result
+from nofluke.columns.factor_tables import build_factor_study
+from nofluke.columns.selection import select_rows
 from nofluke.core.checks import one_of
+from nofluke.core.options import values_for
 from nofluke.core.results import Caveat, plain
-from nofluke.design.factor_tables import build_factor_study
-from nofluke.design.selection import Where, select_rows
-from nofluke.readers import read
 from nofluke.report.anova import anova_document
 from nofluke.report.document import Document
 from nofluke.table.labels import name_of
@@ -89,28 +91,23 @@ class AnovaResult(Result):
         return {name: rows for name, rows in tables.items() if rows}
 
 
-def anova(
-    data: object,
-    *,
-    score: str | Sequence[str],
-    factors: str | Sequence[str] = (),
-    block: str | None = None,
-    ss_type: int = 2,
-    order: int | None = None,
-    welch: bool = False,
-    post_hoc: str | None = None,
-    baseline: str | None = None,
-    alpha: float = 0.05,
-    where: Where | None = None,
-    missing: Literal["error", "drop"] = "error",
-    sheet: str | None = None,
-    decimal: Literal[".", ","] | None = None,
-) -> AnovaResult:
+@takes(ANOVA)
+def anova(data: object, **options: Any) -> AnovaResult:
     """Split the variation in `score` among `factors` and their interactions, and test each.
 
-    `data` is a path, a pandas or polars frame, or a mapping of columns. The keywords are the
-    options of `nofluke anova`. Several scores form one more factor, called measure.
+    Parameters
+    ----------
+    data : path, frame or mapping
+        A table with a column for each score and factor.
+    {options}
 
+    Returns
+    -------
+    AnovaResult
+        It has the `terms`, and the `post_hoc` comparisons of levels.
+
+    Examples
+    --------
     >>> runs = {"model": list("aaaabbbbcccc"), "f1": [1, 2, 3, 4, 3, 4, 5, 6, 6, 7, 8, 10]}
     >>> result = anova(runs, score="f1", factors=["model"])
     >>> round(result.term("model").statistic, 2)
@@ -118,25 +115,15 @@ def anova(
     >>> [(level.name, level.letters) for level in result.post_hoc[0].levels]
     [('c', 'a'), ('b', 'b'), ('a', 'b')]
     """
-    refuse_confidence_as_alpha(alpha)
-    settings = AnovaSettings(
-        ss_type=ss_type,
-        order=order,
-        welch=bool(welch),
-        post_hoc=None if post_hoc is None else method_key(post_hoc),
-        baseline=None if baseline is None else name_of(baseline),
-        alpha=alpha,
-    )
-    table = read(data, sheet=sheet, decimal=decimal)
+    settings = AnovaSettings(**tidied(values_for(AnovaSettings, options), baseline=name_of))
+    table = table_from(data, options)
     study = build_factor_study(
-        select_rows(table, where),
-        scores=_names(score),
-        factors=_names(factors),
-        block=block,
-        missing=missing,
+        select_rows(table, options.get("where")),
+        scores=_names(options["score"]),
+        factors=_names(options.get("factors", ())),
+        block=options.get("block"),
+        missing=options.get("missing", "error"),
     )
-    options = {"score": score, "factors": factors, "block": block, **asdict(settings)}
-    options |= {"where": where, "missing": missing, "sheet": sheet, "decimal": decimal}
     return AnovaResult(
         _anova=analyse_variance(study, settings),
         provenance=Provenance.of("anova", options, data=data, table=table),

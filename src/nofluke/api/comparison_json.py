@@ -1,13 +1,11 @@
 """A comparison, unrounded: as JSON and as flat tables."""
 
-from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
-from nofluke.analyses.outcomes import Comparison, Pair
-from nofluke.analyses.robustness import robustness
-from nofluke.core.results import Interval, plain
-from nofluke.design.study import DatasetsStudy
+from nofluke.analyses.comparison.outcomes import Comparison, Pair
+from nofluke.analyses.comparison.robustness import Robustness
+from nofluke.core.results import bounds_of, plain
 
 
 def as_dict(comparison: Comparison) -> dict[str, Any]:
@@ -27,16 +25,17 @@ def as_dict(comparison: Comparison) -> dict[str, Any]:
             "random_seed": settings.seed,
             "unit": comparison.unit,
             "n": comparison.n,
-            "test_fraction": getattr(study, "test_fraction", None),
+            "test_fraction": None,
             "estimand": comparison.estimand,
             "models": comparison.models,
             "omnibus": omnibus and vars(omnibus) | {"method": omnibus.method.key},
             "critical_difference": comparison.critical_difference,
             "pairs": map(_pair, comparison.pairs),
-            "hierarchical": list(_hierarchies(comparison)) or None,
+            "hierarchical": None,
             "best": comparison.best,
             "prior": comparison.bayes and comparison.bayes.prior,
             "caveats": comparison.caveats,
+            **_supplements(comparison),
         }
     )
     parts = [{"name": name} | as_dict(part) for name, part in comparison.parts.items()]
@@ -49,7 +48,7 @@ def as_records(comparison: Comparison) -> dict[str, list[dict[str, Any]]]:
         "models": plain(comparison.models),
         "shrunken": [
             {"a": fit["a"], "b": fit["b"]} | row
-            for fit in _hierarchies(comparison)
+            for fit in _supplements(comparison).get("hierarchical", ())
             for row in fit["shrunken"]
         ],
         "parts": [
@@ -61,8 +60,7 @@ def as_records(comparison: Comparison) -> dict[str, list[dict[str, Any]]]:
     return {name: rows for name, rows in tables.items() if rows}
 
 
-def robustness_records(comparison: Comparison) -> list[dict[str, Any]]:
-    checked = robustness(comparison)
+def robustness_records(comparison: Comparison, checked: Robustness) -> list[dict[str, Any]]:
     return [
         {
             "a": pair.a,
@@ -79,6 +77,13 @@ def robustness_records(comparison: Comparison) -> list[dict[str, Any]]:
     ]
 
 
+def _supplements(comparison: Comparison) -> dict[str, Any]:
+    return {
+        **comparison.supplement.json,
+        **(comparison.bayes.supplement if comparison.bayes else {}),
+    }
+
+
 def _pair(pair: Pair) -> dict[str, Any]:
     size, posterior = pair.effect_size, pair.posterior
     return {
@@ -92,7 +97,7 @@ def _pair(pair: Pair) -> dict[str, Any]:
         "adjusted_pvalue": pair.adjusted_pvalue,
         "verdict": pair.verdict,
         **dict(zip(("wins", "ties", "losses"), pair.record or (None,) * 3, strict=True)),
-        "effect_size": size and {"name": size.method} | _bounds(size),
+        "effect_size": size and {"name": size.method} | bounds_of(size),
         "detectable": pair.detectable,
         "n_needed": pair.n_needed,
         "posterior": posterior
@@ -102,31 +107,8 @@ def _pair(pair: Pair) -> dict[str, Any]:
             "equivalent": posterior.equivalent,
             "b_better": posterior.b_better,
         },
-        **{key: _bounds(estimate) for key, estimate in pair.details.items()},
+        **{key: bounds_of(estimate) for key, estimate in pair.details.items()},
     }
-
-
-def _hierarchies(comparison: Comparison) -> Iterator[dict[str, Any]]:
-    """For each pair that the hierarchical model was fitted to: its diagnostics and estimates."""
-    if comparison.bayes is None or not isinstance(study := comparison.study, DatasetsStudy):
-        return
-    from nofluke.bayes.hierarchy import HierarchicalPosterior
-
-    for pair in comparison.pairs:
-        if isinstance(fit := pair.posterior, HierarchicalPosterior):
-            named = zip(study.datasets, fit.shrunken, strict=True)
-            yield {
-                "a": pair.a,
-                "b": pair.b,
-                "r_hat": fit.r_hat,
-                "effective_draws": fit.effective_draws,
-                "centre": _bounds(fit.centre),
-                "shrunken": [{"dataset": name} | _bounds(estimate) for name, estimate in named],
-            }
-
-
-def _bounds(interval: Interval) -> dict[str, Any]:
-    return {"estimate": interval.estimate, "low": interval.low, "high": interval.high}
 
 
 def _flat(pair: dict[str, Any]) -> dict[str, Any]:

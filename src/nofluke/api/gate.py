@@ -1,21 +1,24 @@
 """nofluke.gate."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Unpack
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from nofluke.analyses.gate import Check, Gate, Outcome, gate_studies
-from nofluke.api.options import LayoutOptions, settings_from, table_and_request
+from nofluke.analyses.percentages import refuse_mixed_units, with_unit_checked
+from nofluke.api.commands import GATE
+from nofluke.api.keywords import takes
+from nofluke.api.options import (
+    settings_from,
+    study_from,
+    table_from,
+)
 from nofluke.api.result import Provenance, Result
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError, counted
+from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, plain
-from nofluke.core.streams import Seed
-from nofluke.design import build_study
-from nofluke.design.amounts import refuse_mixed_units, with_unit_checked
-from nofluke.design.study import MetricFunction
 from nofluke.report.document import Document
 from nofluke.report.gate import gate_document
 
@@ -86,63 +89,60 @@ def _row(check: Check) -> dict[str, Any]:
     }
 
 
-def gate(
-    data: object,
-    *,
-    candidate: str,
-    baseline: str,
-    margin: float | Sequence[float],
-    score: str | Sequence[str] | None = None,
-    metric: str | MetricFunction | Sequence[str | MetricFunction] | None = None,
-    alpha: float = 0.05,
-    test: str | None = None,
-    power: float = 0.8,
-    resamples: int = 10_000,
-    rng: Seed = 0,
-    **options: Unpack[LayoutOptions],
-) -> GateResult:
+@takes(GATE)
+def gate(data: object, **options: Any) -> GateResult:
     """Test, one-sided at `alpha`, whether `candidate` is worse than `baseline` by under `margin`.
 
-    With several scores or metrics, give one margin for all or one for each. All must pass.
+    Parameters
+    ----------
+    data : path, list of paths, frame, mapping or fitted search
+        A file or folder, a pandas or polars frame, a mapping of columns, or a fitted
+        scikit-learn search.
+    {options}
 
+    Returns
+    -------
+    GateResult
+        Its `outcome` is pass, fail or inconclusive. It is true only if the gate passed.
+
+    Examples
+    --------
     >>> scores = {"new": [0.84, 0.85, 0.85, 0.86], "old": [0.85, 0.85, 0.84, 0.85]}
     >>> gate(scores, design="runs", candidate="new", baseline="old", margin=0.01).outcome
     'pass'
     """
-    candidate, baseline = str(candidate), str(baseline)
+    candidate, baseline = str(options["candidate"]), str(options["baseline"])
     if candidate == baseline:
-        raise NoflukeError(f"--candidate and --baseline are both {candidate}. Name two models.")
-    judging: dict[str, Any] = {"alpha": alpha, "test": test, "power": power, "resamples": resamples}
-    settings = settings_from(rng=rng, **judging)
-    measures: list[dict[str, Any]] = [{"score": name} for name in _several(score)]
-    measures += [{"metric": name} for name in _several(metric)]
+        raise NoflukeError(
+            f"{option('candidate')} and {option('baseline')} are both {candidate}. Name two models."
+        )
+    shared = {
+        key: options[key] for key in options if key not in ("score", "metric", "margin", "baseline")
+    }
+    settings = settings_from(shared)
+    measures = [{key: name} for key in ("score", "metric") for name in _several(options.get(key))]
     measures = measures or [{}]
-    margins = [checks.number(value, "--margin", at_least=0) for value in _several(margin)]
+    margins = [
+        checks.number(each, option("margin"), at_least=0) for each in _several(options["margin"])
+    ]
     if len(margins) not in (1, len(measures)):
         raise NoflukeError(
             f"There are {counted(len(margins), 'margin')} for {counted(len(measures), 'score')}. "
-            "Give one --margin for all, or one for each in the same order."
+            f"Give one {option('margin')} for all, or one for each in the same order."
         )
-
-    table, request = table_and_request(data, {**options, "only": (candidate, baseline)})
     margins *= len(measures) // len(margins)
+    table, shared["only"] = table_from(data, options), (candidate, baseline)
     studies = [
-        with_unit_checked(build_study(table, replace(request, **measure)), own, "--margin")
-        for measure, own in zip(measures, margins, strict=True)
+        with_unit_checked(study_from(table, shared | measure), margin, "margin")
+        for measure, margin in zip(measures, margins, strict=True)
     ]
     for study in studies:
         refuse_mixed_units(study)
-    named = {"candidate": candidate, "baseline": baseline}
-    said = {"margin": margin, "score": score, "metric": metric, "rng": settings.seed}
     return GateResult(
-        _gate=gate_studies(studies, margins, settings=settings, **named),
-        provenance=Provenance.of(
-            "gate",
-            {**named, **options, **judging, **said},
-            data=data,
-            table=table,
-            seed=settings.seed,
+        _gate=gate_studies(
+            studies, margins, candidate=candidate, baseline=baseline, settings=settings
         ),
+        provenance=Provenance.of("gate", options, data=data, table=table, seed=settings.seed),
     )
 
 

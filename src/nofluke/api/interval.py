@@ -1,23 +1,33 @@
 """nofluke.interval: how well one number is known."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from nofluke.analyses.estimation import Wishes, estimate_from_counts, estimate_from_scores
-from nofluke.analyses.findings import Estimation, Mean, Rate, RateDifference, UniformLocation
-from nofluke.api.options import method_key, settings_from
+from nofluke.analyses.interval.estimation import estimate_from_counts, estimate_from_scores
+from nofluke.analyses.interval.findings import (
+    Estimation,
+    Mean,
+    Rate,
+    RateDifference,
+    UniformLocation,
+)
+from nofluke.analyses.interval.settings import IntervalSettings
+from nofluke.api.commands import INTERVAL
+from nofluke.api.keywords import takes
+from nofluke.api.options import table_from, tidied
 from nofluke.api.result import Provenance, Result
+from nofluke.columns.one_model import one_models_scores
+from nofluke.columns.request import Request
 from nofluke.core import checks, limits
 from nofluke.core.errors import NoflukeError
-from nofluke.core.results import Alternative, Caveat, Interval, plain
-from nofluke.core.streams import Seed
-from nofluke.design.one_model import one_models_scores
-from nofluke.design.request import Request
-from nofluke.design.selection import Where
-from nofluke.readers import read
+from nofluke.core.options import options_of, values_for
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat, Interval, plain
+from nofluke.core.streams import recordable
+from nofluke.designs.choice import request_from
 from nofluke.report.document import Document
 from nofluke.report.interval import interval_document
 from nofluke.report.interval_wording import Wording
@@ -115,103 +125,70 @@ def _record(interval: Interval, **more: object) -> dict[str, Any]:
     return {key: value for key, value in vars(interval).items() if key != "caveats"} | more
 
 
-def interval(
-    data: object = None,
-    *,
-    errors: int | Sequence[int] | None = None,
-    n: int | Sequence[int] | None = None,
-    score: str | None = None,
-    where: Where | None = None,
-    model: str | Sequence[str] | None = None,
-    dataset: str | None = None,
-    run: str | None = None,
-    fold: str | None = None,
-    item: str | None = None,
-    cluster: str | None = None,
-    sample: str | None = None,
-    sheet: str | None = None,
-    decimal: Literal[".", ","] | None = None,
-    missing: Literal["error", "drop"] | None = None,
-    sigma: float | None = None,
-    uniform_width: float | None = None,
-    method: str | None = None,
-    confidence: float = 0.95,
-    alternative: Alternative = "two-sided",
-    central_limit: bool = False,
-    bayes: bool = False,
-    resamples: int = 10_000,
-    rng: Seed = 0,
-) -> IntervalResult:
+@takes(INTERVAL)
+def interval(data: object = None, **options: Any) -> IntervalResult:
     """An interval for an error rate, the difference of two, or the mean of one model's scores.
 
-    Give `errors` and `n` (two of each for a difference), or `data`: what `compare` takes, or a
-    plain sequence of scores. The keywords are the options of `nofluke interval`.
+    Parameters
+    ----------
+    data : path, frame, mapping or sequence of numbers, optional
+        One model's scores. Without them, give `errors` and `n`.
+    {options}
 
+    Returns
+    -------
+    IntervalResult
+        It has `estimate`, `low` and `high`.
+
+    Examples
+    --------
     >>> rate = interval(errors=12, n=40)
     >>> round(rate.low, 3), round(rate.high, 3)
     (0.181, 0.454)
     """
-    roles = {"dataset": dataset, "run": run, "fold": fold, "item": item, "cluster": cluster}
-    layout = _said(score=score, where=where, model=model, sample=sample, missing=missing, **roles)
-    file_options = layout | _said(
-        sheet=sheet, decimal=decimal, sigma=sigma, uniform_width=uniform_width
-    )
-    if confidence != 1 or uniform_width is None:
-        checks.probability(confidence, "--confidence")
-    limits.RESAMPLES.check(checks.whole_number(resamples, "--resamples", at_least=2))
-    wishes = Wishes(
-        level={"confidence": confidence, "alternative": checks.sidedness(alternative)},
-        method=None if method is None else method_key(method),
-        sigma=sigma,
-        uniform_width=uniform_width,
-        central_limit=central_limit,
-        bayes=bayes,
-        resamples=resamples,
-        seed=settings_from(rng=rng, test=None).seed,
-    )
-
+    seed, errors, n = recordable(options.get("rng", 0)), options.get("errors"), options.get("n")
+    settings = IntervalSettings(**tidied(values_for(IntervalSettings, options)), seed=seed)
+    if settings.confidence != 1 or settings.uniform_width is None:
+        checks.probability(settings.confidence, option("confidence"))
+    limits.RESAMPLES.check(checks.whole_number(settings.resamples, option("resamples"), at_least=2))
+    checks.sidedness(settings.alternative)
     table = None
     if data is None:
         counts = _counts(errors, n)
-        if file_options:
-            flag = next(iter(file_options)).replace("_", "-")
-            raise NoflukeError(f"--{flag} is for a file of scores, not for --errors and --n.")
-        estimation = estimate_from_counts(*counts, wishes)
+        for_files = [*options_of(Request), "sheet", "decimal", "sigma", "uniform_width"]
+        if unused := [name for name in for_files if name in options and name != "n"]:
+            raise NoflukeError(
+                f"{option(unused[0])} is for a file of scores, not for {option('errors')} and "
+                f"{option('n')}."
+            )
+        estimation = estimate_from_counts(*counts, settings)
     elif errors is None and n is None:
-        table = read(_as_columns(data), sheet=sheet, decimal=decimal)
-        estimation = estimate_from_scores(one_models_scores(table, Request(**layout)), wishes)
+        table = table_from(_as_columns(data), options)
+        estimation = estimate_from_scores(one_models_scores(table, request_from(options)), settings)
     else:
-        raise NoflukeError("Give a file of scores, or --errors and --n, but not both.")
-
+        raise NoflukeError(
+            f"Give a file of scores, or {option('errors')} and {option('n')}, but not both."
+        )
     resampled = isinstance(estimation.finding, Mean) and estimation.finding.resamples is not None
-    seed = wishes.seed if resampled or central_limit else None
-    options = {
-        **_said(errors=errors, n=n, **file_options, method=method),
-        **wishes.level,
-        **_said(central_limit=central_limit or None, bayes=bayes or None),
-        **_said(resamples=resamples if resampled else None, rng=seed),
-    }
-    provenance = Provenance.of("interval", options, data=data, table=table, seed=seed)
+    used = seed if resampled or settings.central_limit else None
+    provenance = Provenance.of("interval", options, data=data, table=table, seed=used)
     return IntervalResult(_estimation=estimation, provenance=provenance)
-
-
-def _said(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 def _counts(errors: object, n: object) -> tuple[list[int], list[int]]:
     if errors is None or n is None:
         raise NoflukeError(
-            "Give --errors and --n, as in --errors 12 --n 40, or a file of scores with --score."
+            f"Give {option('errors')} and {option('n')}, as in {option('errors', 12)} "
+            f"{option('n', 40)}, or a file of scores with {option('score')}."
         )
     counts, sizes = (np.ravel(np.array(value, dtype=object)).tolist() for value in (errors, n))
     if len(counts) not in (1, 2) or len(sizes) not in (1, len(counts)):
         raise NoflukeError(
-            "Give --errors once for a rate or twice for a difference, and --n once or as often. "
-            "For more models, use nofluke compare."
+            f"Give {option('errors')} once for a rate or twice for a difference, and "
+            f"{option('n')} once or as often. For more models, use nofluke compare."
         )
     checked = [
-        checked_counts(count, size, ("--errors", "--n"))
+        checked_counts(count, size, (option("errors"), option("n")))
         for count, size in zip(counts, sizes * 2, strict=False)
     ]
     return [count for count, _ in checked], [size for _, size in checked]

@@ -1,19 +1,21 @@
 """What `nofluke mixture` gives. In Python, `nofluke.mixture` works on arrays."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from nofluke.analyses.mixture import Groups, MixtureWishes, find_groups
+from nofluke.analyses.mixture.groups import Groups, find_groups
+from nofluke.analyses.mixture.settings import MixtureSettings
+from nofluke.api.commands import MIXTURE
+from nofluke.api.keywords import takes
+from nofluke.api.options import table_from
 from nofluke.api.result import Provenance, Result
+from nofluke.columns.points import points_in
+from nofluke.core.options import values_for
 from nofluke.core.results import plain
-from nofluke.core.streams import generator
-from nofluke.design.points import points_in
-from nofluke.design.selection import Where
+from nofluke.core.streams import recordable
 from nofluke.mixture import Mixture
-from nofluke.readers import read
 from nofluke.report.document import Document
 from nofluke.report.mixture import mixture_document
 
@@ -24,13 +26,13 @@ class MixtureResult(Result):
     provenance: Provenance
 
     def to_dict(self) -> dict[str, Any]:
-        groups, fit, wishes = self._groups, self._groups.fit, self._groups.wishes
+        groups, fit, settings = self._groups, self._groups.fit, self._groups.settings
         intervals = groups.intervals
         content = {
             "format_version": 1,
             "columns": groups.points.columns,
             "n": fit.n,
-            "covariance": wishes.covariance if wishes.sigma is None else "known",
+            "covariance": settings.covariance if settings.sigma is None else "known",
             "weights": fit.weights,
             "means": fit.means,
             "covariances": fit.covariances,
@@ -40,7 +42,7 @@ class MixtureResult(Result):
             "selection": list(map(_quality, groups.candidates)) or None,
             "tests": self._tests() or None,
             "intervals": intervals and {k: v for k, v in vars(intervals).items() if k != "caveats"},
-            "random_seed": wishes.rng,
+            "random_seed": settings.rng,
             "caveats": groups.caveats,
         }
         return dict(plain(content))
@@ -105,21 +107,14 @@ def _quality(fit: Mixture) -> dict[str, Any]:
     return {name: getattr(fit, name) for name in names.split()}
 
 
-def mixture(
-    data: object,
-    *,
-    columns: Sequence[str] = (),
-    where: Where | None = None,
-    missing: Literal["error", "drop"] = "error",
-    sheet: str | None = None,
-    decimal: Literal[".", ","] | None = None,
-    **options: Any,
-) -> MixtureResult:
+@takes(MIXTURE)
+def mixture(data: object, **options: Any) -> MixtureResult:
     """The keywords are the options of `nofluke mixture`."""
-    wishes = MixtureWishes(**options)
-    generator(wishes.rng)  # refuses a bad seed before any work
-    table = read(data, sheet=sheet, decimal=decimal)
-    groups = find_groups(points_in(table, columns, where, missing), wishes)
-    said = {"columns": groups.points.columns, "where": where, **options}
-    provenance = Provenance.of("api.mixture.mixture", said, data=data, table=table, seed=wishes.rng)
-    return MixtureResult(_groups=groups, provenance=provenance)
+    seed = recordable(options.get("rng", 0))
+    settings = MixtureSettings(**values_for(MixtureSettings, options), rng=seed)
+    table = table_from(data, options)
+    points = points_in(
+        table, options.get("columns", ()), options.get("where"), options.get("missing", "error")
+    )
+    provenance = Provenance.of("api.mixture.mixture", options, data=data, table=table, seed=seed)
+    return MixtureResult(_groups=find_groups(points, settings), provenance=provenance)

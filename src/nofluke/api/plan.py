@@ -1,20 +1,29 @@
 """nofluke.plan."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, fields
 from typing import Any
 
-from nofluke.analyses.assumed import Assumptions, plan_from_numbers
-from nofluke.analyses.plan import Goal, Plan, plan_from_pilot
-from nofluke.api.options import settings_from, table_and_request
+from nofluke.analyses.percentages import with_unit_checked
+from nofluke.analyses.plan import Plan, plan_from_numbers, plan_from_pilot
+from nofluke.api.commands import PLAN
+from nofluke.api.keywords import takes
+from nofluke.api.options import settings_from, study_from, table_from
 from nofluke.api.result import Provenance, Result
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.options import values_for
+from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, plain
-from nofluke.core.streams import Seed
-from nofluke.design import build_study
-from nofluke.design.amounts import with_unit_checked
+from nofluke.inference.assumptions import Assumptions
+from nofluke.inference.planning import Goal
 from nofluke.report.document import Document
 from nofluke.report.plan import plan_document
+
+_WITHOUT_PILOT = {
+    *("design", "difference", "margin", "comparisons"),
+    *("alpha", "power", "correction", "resamples", "rng"),
+}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,74 +78,52 @@ class PlanResult(Result):
         return {name: plain(rows) for name, rows in tables.items() if rows}
 
 
-def plan(
-    data: object = None,
-    *,
-    difference: float | None = None,
-    margin: float | None = None,
-    baseline: str | None = None,
-    comparisons: int | None = None,
-    accuracy: float | None = None,
-    disagreement: float | None = None,
-    cluster_size: float | None = None,
-    icc: float | None = None,
-    alpha: float = 0.05,
-    power: float = 0.8,
-    test: str | None = None,
-    correction: str | None = None,
-    resamples: int = 10_000,
-    rng: Seed = 0,
-    **options: Any,
-) -> PlanResult:
+@takes(PLAN)
+def plan(data: object = None, **options: Any) -> PlanResult:
     """The data needed to detect a true `difference` or, given a `margin`, to pass a gate.
 
-    With a pilot as `data`, the keywords of `compare` say how to read it. Without one, give
-    `design`, and `accuracy` or `sd`.
+    Parameters
+    ----------
+    data : path, list of paths, frame or mapping, optional
+        A pilot study, as `compare` takes it. Without one, give `design`, and `accuracy` or `sd`.
+    {options}
 
+    Returns
+    -------
+    PlanResult
+        Its `n_needed` is a total, in `unit`s.
+
+    Examples
+    --------
     >>> plan(design="runs", sd=0.02, difference=0.01).n_needed
     64
     """
-    if difference is None and margin is None:
-        raise NoflukeError("Give --difference to plan for a win, or --margin to plan for a gate.")
-    gain = 0.0 if difference is None else checks.number(difference, "--difference")
-    if comparisons is not None:
-        comparisons = checks.whole_number(comparisons, "--comparisons", at_least=1)
-    judging: dict[str, Any] = {
-        "margin": margin,
-        "baseline": baseline,
-        "alpha": alpha,
-        "power": power,
-        "test": test,
-        "correction": correction,
-        "resamples": resamples,
-    }
-    settings = settings_from(rng=rng, **judging)
-    assumed = _said(
-        accuracy=accuracy, disagreement=disagreement, cluster_size=cluster_size, icc=icc
-    )
-    table = None
+    if "difference" not in options and "margin" not in options:
+        raise NoflukeError(
+            f"Give {option('difference')} to plan for a win, or {option('margin')} to plan for a "
+            "gate."
+        )
+    gain = checks.number(options.get("difference", 0.0), option("difference"))
+    if (comparisons := options.get("comparisons")) is not None:
+        comparisons = checks.whole_number(comparisons, option("comparisons"), at_least=1)
+    settings, table = settings_from(options), None
+    said = {name: value for name, value in options.items() if value is not False}
     if data is None:
-        said = _said(**options, test=test, baseline=baseline)
-        _refuse(said.keys() - Assumptions.__annotations__.keys(), "needs a pilot file")
+        assumed = {f.name: said[f.name] for f in fields(Assumptions) if f.name in said}
+        _refuse(said.keys() - assumed.keys() - _WITHOUT_PILOT, "needs a pilot file")
         goal = Goal(gain=gain, comparisons=comparisons or 1, settings=settings)
-        planned = plan_from_numbers(Assumptions(**assumed, **said), goal)
+        planned = plan_from_numbers(said.get("design"), assumed, goal)
     else:
-        _refuse(set(assumed), "is for planning without a pilot file")
-        table, request = table_and_request(data, options)
-        study = with_unit_checked(build_study(table, request), margin, "--margin")
-        study = with_unit_checked(study, difference, "--difference")
+        _refuse(values_for(Assumptions, said), "is for planning without a pilot file")
+        table = table_from(data, options)
+        study = with_unit_checked(study_from(table, options), settings.margin, "margin")
+        study = with_unit_checked(study, gain, "difference")
         planned = plan_from_pilot(study, settings, gain=gain, comparisons=comparisons)
-    call = {"difference": difference, "comparisons": comparisons, **assumed, **options, **judging}
-    return PlanResult(_plan=planned, provenance=Provenance.of("plan", call, data=data, table=table))
+    seed = settings.seed if "rng" in options else None
+    provenance = Provenance.of("plan", options, data=data, table=table, seed=seed)
+    return PlanResult(_plan=planned, provenance=provenance)
 
 
-def _said(**options: Any) -> dict[str, Any]:
-    return {
-        name: value for name, value in options.items() if value is not None and value is not False
-    }
-
-
-def _refuse(names: set[str], reason: str) -> None:
-    if names:
-        flags = listing(f"--{name.replace('_', '-')}" for name in sorted(names))
-        raise NoflukeError(f"{flags} {reason}. Leave it out.")
+def _refuse(keywords: Collection[str], reason: str) -> None:
+    if keywords:
+        raise NoflukeError(f"{listing(map(option, sorted(keywords)))} {reason}. Leave it out.")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from nofluke.core.charts import Chart
 from nofluke.core.checks import one_of
 from nofluke.core.errors import NoflukeError
 from nofluke.core.files import check_writable, write_atomically
@@ -18,7 +19,7 @@ from nofluke.core.version import __version__
 from nofluke.render.csv import as_csv
 from nofluke.render.formats import FORMATS, REPORT_SUFFIXES, Format, suffix_of
 from nofluke.render.terminal import Screen, as_text
-from nofluke.report.document import Chart, Document
+from nofluke.report.document import Document
 
 if TYPE_CHECKING:
     import polars as pl
@@ -50,7 +51,7 @@ class Provenance:
     ) -> Self:
         """Record `nofluke.<function>(data, **options)`, where `table` was read from `data`.
 
-        Options that are None or () are left out.
+        Options that are None or () are left out, and `seed` stands for any `rng`.
 
         >>> Provenance.of("compare", {"margin": 0.01, "baseline": None}, data="scores.csv").call
         "nofluke.compare('scores.csv', margin=0.01)"
@@ -58,7 +59,7 @@ class Provenance:
         arguments = [] if data is None else [_literal(data, "data")]
         arguments += [
             f"{name}={_literal(value, name)}"
-            for name, value in options.items()
+            for name, value in {**options, "rng": seed}.items()
             if value is not None and not (isinstance(value, tuple) and not value)
         ]
         return cls(

@@ -3,18 +3,18 @@
 import atexit
 import gc
 from difflib import get_close_matches
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
+from nofluke.api.commands import COMMANDS
+from nofluke.cli.flags import FlagCommand
 from nofluke.core.errors import NoflukeError, marked
 from nofluke.core.remedies import as_flags
 from nofluke.core.version import __version__
 from nofluke.render.text import printable
 
-COMMANDS = ("compare", "gate", "plan", "anova", "interval", "mixture")
 INTERRUPTED = 130  # click's own 1 would read as a failed gate
 
 
@@ -23,16 +23,13 @@ class BadInput(click.ClickException):
 
 
 class Commands(click.Group):
-    """Loads a command when it is asked for, and turns refusals into exit 2."""
+    """Builds a command when it is asked for, and turns refusals into exit 2."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = getattr(import_module(f"nofluke.cli.{cmd_name}"), cmd_name)
-        return command
+        return FlagCommand(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -7,60 +7,57 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from nofluke.core.errors import NoflukeError
 from nofluke.core.files import check_writable, write_atomically
+from nofluke.core.options import OUTPUT, Option
 from nofluke.render.formats import FORMATS, PLOT_SUFFIXES, REPORT_SUFFIXES, Format, suffix_of
 from nofluke.render.progress_bar import progress_bar
 
 if TYPE_CHECKING:
     from nofluke.api.result import Result
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 Held = TypeVar("Held", bound="Result")
 
 WIDEST = 120  # longer lines of prose are hard to read
 
-_OPTIONS = (
-    click.option(
-        "--format",
-        type=click.Choice([name for name in FORMATS if name != "html"]),
-        default="text",
-        help="What to print.  [default: text]",
+# The options of `deliver`, which every command has.
+OUTPUT_OPTIONS = (
+    Option(
+        "format",
+        "What to print.",
+        "text",
+        choices=tuple(name for name in FORMATS if name != "html"),
+        heading=OUTPUT,
     ),
-    click.option("--table", metavar="NAME", help="The table that --format csv prints."),
-    click.option(
-        "--plot",
-        type=click.Path(path_type=Path),
+    Option("table", "The table that --format csv prints.", metavar="NAME", heading=OUTPUT),
+    Option(
+        "plot",
+        "Draw the main figure (.svg, .pdf or .png).",
+        kind=Path,
         metavar="FILE",
-        help="Draw the main figure (.svg, .pdf or .png).",
+        heading=OUTPUT,
     ),
-    click.option(
-        "--report",
-        type=click.Path(path_type=Path),
+    Option(
+        "report",
+        "Write a full report (.html, .md or .tex).",
+        kind=Path,
         metavar="FILE",
-        help="Write a full report (.html, .md or .tex).",
+        heading=OUTPUT,
     ),
 )
-
-
-def output_options(command: Command) -> Command:
-    """Add the four options that `deliver` takes."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
 
 
 def deliver(
     run: Callable[[], Held],
     *,
-    format: Format,
-    table: str | None,
-    plot: Path | None,
-    report: Path | None,
+    format: Format = "text",
+    table: str | None = None,
+    plot: Path | None = None,
+    report: Path | None = None,
 ) -> Held:
     """Check the outputs, do the work, write the files and print the result."""
     if table is not None and format != "csv":

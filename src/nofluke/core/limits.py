@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
 
 
 @dataclass(frozen=True)
@@ -20,13 +21,17 @@ class Limit:
 
 
 ALL_PAIRS_MODELS = Limit(
-    500, "models in an all-pairs comparison", "Choose some with --only, or pass --baseline."
+    500,
+    "models in an all-pairs comparison",
+    f"Choose some with {option('only')}, or pass {option('baseline')}.",
 )
 ANOVA_CELLS = Limit(1_000_000, "ANOVA cells", "Use fewer factors, or group their levels.")
 ANOVA_EFFECTS = Limit(
-    4_000, "effects to solve for in an unbalanced ANOVA", "Lower --order, or use fewer factors."
+    4_000,
+    "effects to solve for in an unbalanced ANOVA",
+    f"Lower {option('order')}, or use fewer factors.",
 )
-ANOVA_FACTORS = Limit(8, "ANOVA factors", "Fix some with --where, or leave them out.")
+ANOVA_FACTORS = Limit(8, "ANOVA factors", f"Fix some with {option('where')}, or leave them out.")
 MIXTURE_COMPONENTS = Limit(1_000, "mixture components", "Ask for fewer.")
 MIXTURE_ENTRIES = Limit(
     2_000_000, "covariance entries (components × columns²)", "Use fewer columns or components."

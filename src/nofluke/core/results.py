@@ -68,6 +68,10 @@ class Posterior:
     caveats: tuple[Caveat, ...] = ()
 
 
+def bounds_of(interval: Interval) -> dict[str, Any]:
+    return {"estimate": interval.estimate, "low": interval.low, "high": interval.high}
+
+
 def plain(value: Any) -> Any:
     """Records and arrays as strict JSON values: what is infinite or undefined becomes None."""
     if isinstance(value, np.ndarray | np.generic):

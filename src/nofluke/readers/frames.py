@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from nofluke.design.vocabulary import usual_role
+from nofluke.columns.vocabulary import usual_role
 from nofluke.readers.columns import table_of
 from nofluke.readers.content import damaged
 from nofluke.table import Table

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from nofluke.columns.vocabulary import is_row_number, usual_role
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
-from nofluke.design.vocabulary import is_row_number, usual_role
 from nofluke.readers.columns import table_of
 from nofluke.table import Table
 from nofluke.table.cells import is_number, parse_cell

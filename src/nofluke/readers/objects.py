@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from nofluke.columns.vocabulary import is_metric
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.results import Caveat
-from nofluke.design.vocabulary import is_metric
 from nofluke.readers.columns import columns_of, series_of, table_of
 from nofluke.table import Table
 from nofluke.table.places import Places

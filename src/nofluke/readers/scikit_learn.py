@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from nofluke.columns.splits import mean_fraction
+from nofluke.columns.vocabulary import says_lower
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
-from nofluke.design.folds import mean_fraction
-from nofluke.design.vocabulary import says_lower
 from nofluke.readers.columns import columns_of, table_of
 from nofluke.table import Hints, Table
 from nofluke.table.labels import name_of

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
+from nofluke.columns.vocabulary import usual_role
 from nofluke.core.errors import NoflukeError, counted
-from nofluke.design.vocabulary import usual_role
 from nofluke.table import Table
 from nofluke.table.numbers import POINT_OR_GROUP, decimal_marks
 from nofluke.table.places import Places

@@ -6,9 +6,9 @@ import re
 import numpy as np
 import polars as pl
 
+from nofluke.columns.vocabulary import is_bookkeeping, is_spread, usual_role, words
 from nofluke.core.errors import listing
 from nofluke.core.results import Caveat
-from nofluke.design.vocabulary import is_bookkeeping, is_spread, usual_role, words
 from nofluke.table import Table
 
 # Nothing else is called by these. A model or task may be called mean or max, so the second kind

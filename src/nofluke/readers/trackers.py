@@ -6,10 +6,10 @@ from collections import Counter
 
 import numpy as np
 
+from nofluke.columns.duplicates import seems_swept
+from nofluke.columns.vocabulary import metric_words, usual_role
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
-from nofluke.design.duplicates import seems_swept
-from nofluke.design.vocabulary import metric_words, usual_role
 from nofluke.table import Hints, Table
 from nofluke.table.table import folded
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote
 
+from nofluke.core.charts import Chart
 from nofluke.render.grids import cells
 from nofluke.render.text import one_line
 from nofluke.report.bibliography import cited_in, passages
-from nofluke.report.document import Block, Cell, Chart, Document, Grid, Paragraph, Section
+from nofluke.report.document import Block, Cell, Document, Grid, Paragraph, Section
 
 FOLD_COMMENT_PAST = 15  # rows
 FOLD_REPORT_PAST = 60

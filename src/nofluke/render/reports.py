@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from nofluke.core.charts import Chart
 from nofluke.render import html, latex, markdown
 from nofluke.render.figures import figure_bytes
 from nofluke.render.latex.bibtex import as_bibtex
 from nofluke.render.text import slug
 from nofluke.report.bibliography import cited_in
-from nofluke.report.document import Chart, Document
+from nofluke.report.document import Document
 
 
 def report_files(

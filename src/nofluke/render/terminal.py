@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from rich.cells import cell_len
 
+from nofluke.core.charts import Tone
 from nofluke.render.grids import cells
 from nofluke.render.text import one_line
 from nofluke.render.wrapping import wrap
 from nofluke.report.bibliography import passages
-from nofluke.report.document import Cell, Column, Document, Grid, Paragraph, Section, Tone
+from nofluke.report.document import Cell, Column, Document, Grid, Paragraph, Section
 
 GAP = 2
 NARROWEST_TEXT = 12  # a column of words keeps this much room, however wide the table is

@@ -7,8 +7,7 @@ from scipy import special
 
 from nofluke.analyses.anova.outcomes import Anova, PostHoc, Profile
 from nofluke.core.arrays import Floats, Ints
-from nofluke.report.charts import IntervalChart, IntervalRow
-from nofluke.report.document import Chart
+from nofluke.core.charts import Chart, IntervalChart, IntervalRow
 from nofluke.report.numbers import percent
 from nofluke.report.phrases import with_article
 

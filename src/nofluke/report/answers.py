@@ -3,8 +3,8 @@
 import math
 from itertools import combinations
 
-from nofluke.analyses.outcomes import Comparison, Pair
-from nofluke.analyses.robustness import Robustness
+from nofluke.analyses.comparison.outcomes import Comparison, Pair
+from nofluke.analyses.comparison.robustness import Robustness
 from nofluke.core.errors import listing
 from nofluke.report import numbers, phrases
 
@@ -52,8 +52,9 @@ def power_sentence(comparison: Comparison, pair: Pair) -> str:
         target = f"the observed {numbers.significant(abs(pair.difference), 2)}"
         hedge = " (a rough guide; --margin sets the difference that matters)"
     if pair.n_needed is None:
-        if comparison.unit == "fold" and pair.detectable and (settings.margin or pair.difference):
-            return f"{opening} No number of repeats would detect {target}: that takes more rows."
+        sentence = phrases.wording(design).undetectable
+        if sentence and pair.detectable and (settings.margin or pair.difference):
+            return f"{opening} {sentence.format(target=target)}"
         return opening
     if pair.n_needed <= comparison.n:
         return opening

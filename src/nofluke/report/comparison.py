@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from nofluke.analyses.outcomes import Comparison, Pair
+from nofluke.analyses.comparison.outcomes import Comparison, Pair
+from nofluke.analyses.comparison.robustness import Robustness
+from nofluke.core.charts import Chart
 from nofluke.report import answers, phrases
 from nofluke.report import comparison_grids as grids
-from nofluke.report.document import Block, Chart, Document, Section, paragraph
+from nofluke.report.document import Block, Document, Section, paragraph
 from nofluke.report.methods import CORRECTIONS, comparison_methods
 
 # How many rows a brief document shows.
@@ -14,8 +16,10 @@ MOST_PAIRS = 10
 MOST_PARTS = 12
 
 
-def comparison_document(comparison: Comparison, *, full: bool) -> Document:
-    sections = _full_sections(comparison) if full else _brief_sections(comparison)
+def comparison_document(
+    comparison: Comparison, *, full: bool, checked: Robustness | None = None
+) -> Document:
+    sections = _full_sections(comparison, checked) if full else _brief_sections(comparison)
     return Document(
         title="Model comparison",
         facts=tuple(_facts(comparison)),
@@ -56,18 +60,23 @@ def _power_line(comparison: Comparison) -> list[Block]:
     return [] if pair is None else [paragraph(answers.power_sentence(comparison, pair))]
 
 
+def _supplement(comparison: Comparison, *, title: str) -> Iterator[Section]:
+    if sentences := comparison.supplement.sentences:
+        yield Section(title=title, blocks=tuple(map(paragraph, sentences)))
+
+
 def _brief_sections(comparison: Comparison) -> Iterator[Section]:
     yield Section(title="", blocks=(grids.ranking(comparison, most=MOST_MODELS, full=False),))
     shown = _pairs_that_matter(comparison)
     if shown:
         yield Section(title="", blocks=(grids.pairs(comparison, shown), *_power_line(comparison)))
+    yield from _supplement(comparison, title="")
     if comparison.parts:
         yield Section(title="", blocks=(grids.parts(comparison, most=MOST_PARTS),))
     yield from _bayesian_sections(comparison, shown, full=False)
 
 
-def _full_sections(comparison: Comparison) -> Iterator[Section]:
-    from nofluke.analyses.robustness import robustness
+def _full_sections(comparison: Comparison, checked: Robustness | None) -> Iterator[Section]:
     from nofluke.report.comparison_charts import forest, ranking_charts
 
     ranking = grids.ranking(comparison, most=None, full=True)
@@ -84,12 +93,12 @@ def _full_sections(comparison: Comparison) -> Iterator[Section]:
             title="Effect sizes and power",
             blocks=(*_power_line(comparison), grids.power(comparison, shown)),
         )
+    yield from _supplement(comparison, title="Further findings")
     if comparison.parts:
-        title = "Each data set" if comparison.study.design == "datasets" else "Each task"
+        title = f"Each {phrases.wording(comparison.study.design).part}"
         yield Section(title=title, blocks=(grids.parts(comparison, most=None),))
     yield from _bayesian_sections(comparison, shown, full=True)
-    if shown:
-        checked = robustness(comparison)
+    if checked is not None:
         blocks: list[Block] = [paragraph(answers.robustness_sentence(comparison, checked))]
         if checked.other_method or checked.omissions:
             blocks.append(grids.robustness(comparison, checked))

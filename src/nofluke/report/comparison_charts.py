@@ -1,26 +1,18 @@
 """A comparison's figures."""
 
-from nofluke.analyses.outcomes import Comparison
+from nofluke.analyses.comparison.outcomes import Comparison
+from nofluke.core.charts import Chart, IntervalChart, IntervalRow, RankDiagram
 from nofluke.core.errors import counted
-from nofluke.design.study import FoldsStudy, RunsStudy, Study, SuiteStudy
 from nofluke.report import numbers, phrases
-from nofluke.report.charts import IntervalChart, IntervalRow, RankDiagram
 from nofluke.report.comparison_grids import rank_range
-from nofluke.report.document import Chart
 from nofluke.stats.letters import alike_groups
 
 MOST_RIVALS = 15
 
 
 def ranking_charts(comparison: Comparison) -> list[Chart]:
-    if _has_rank_diagram(comparison):
-        return [_rank_diagram(comparison)]
-    charts: list[Chart] = [_leaderboard(comparison)]
-    if isinstance(comparison.study, SuiteStudy):
-        from nofluke.report.profiles import profile_chart
-
-        charts.append(profile_chart(comparison.study))
-    return charts
+    usual = _rank_diagram if _has_rank_diagram(comparison) else _leaderboard
+    return [usual(comparison), *comparison.figures()]
 
 
 def forest(comparison: Comparison) -> IntervalChart:
@@ -40,7 +32,7 @@ def forest(comparison: Comparison) -> IntervalChart:
         notes.append("The band is the margin.")
     return IntervalChart(
         name="differences",
-        main=not _has_rank_diagram(comparison),
+        main=not (_has_rank_diagram(comparison) or _has_own_main_figure(comparison)),
         caption=" ".join([f"{subject}{_with_intervals(comparison)}.", *notes]),
         rows=tuple(
             IntervalRow(
@@ -70,6 +62,10 @@ def _with_intervals(comparison: Comparison) -> str:
     return f", with {level} intervals, one pair at a time"
 
 
+def _has_own_main_figure(comparison: Comparison) -> bool:
+    return any(chart.main for chart in comparison.figures())
+
+
 def _has_rank_diagram(comparison: Comparison) -> bool:
     """Two models' mean ranks say no more than their wins and losses."""
     ranked = comparison.models[0].mean_rank is not None and comparison.best is not None
@@ -90,7 +86,7 @@ def _rank_diagram(comparison: Comparison) -> RankDiagram:
         notes.append("A bar is dotted where it passes a model that is not on it.")
     return RankDiagram(
         name="ranks",
-        main=True,
+        main=not _has_own_main_figure(comparison),
         caption=" ".join(notes),
         names=tuple(model.name for model in comparison.models),
         mean_ranks=tuple(model.mean_rank or 0.0 for model in comparison.models),
@@ -103,8 +99,9 @@ def _leaderboard(comparison: Comparison) -> IntervalChart:
     study, best = comparison.study, comparison.best or ()
     score = phrases.score_name(comparison.estimand.models, study.score)
     level = numbers.percent(comparison.settings.confidence)
+    dots = comparison.unit_scores if phrases.wording(study.design).dots else None
     notes = [f"Each model's {score} with its own {level} interval."]
-    if isinstance(study, RunsStudy | FoldsStudy):
+    if dots:
         notes.append(f"The small dots are {phrases.plural(comparison.unit)}.")
     if comparison.pairs:
         if best:
@@ -112,7 +109,7 @@ def _leaderboard(comparison: Comparison) -> IntervalChart:
         notes.append("Overlap is not a test: the verdicts rest on the differences.")
     return IntervalChart(
         name="models",
-        main=True,
+        main=not _has_own_main_figure(comparison),
         caption=" ".join(notes),
         rows=tuple(
             IntervalRow(
@@ -122,16 +119,9 @@ def _leaderboard(comparison: Comparison) -> IntervalChart:
                 high=model.high,
                 tone="good" if model.name in best else "plain",
                 note=f"rank {rank_range(model)}" if model.rank_low else "",
-                points=_scores_behind(study, model.name),
+                points=tuple(dots[study.models.index(model.name)].tolist()) if dots else (),
             )
             for model in comparison.models
         ),
         axis=phrases.capitalised(score),
     )
-
-
-def _scores_behind(study: Study, name: str) -> tuple[float, ...]:
-    model = study.models.index(name)
-    if isinstance(study, RunsStudy):
-        return tuple(study.scores[model].tolist())
-    return tuple(study.scores[:, model].tolist()) if isinstance(study, FoldsStudy) else ()

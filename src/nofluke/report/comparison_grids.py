@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from nofluke.analyses.outcomes import Comparison, Pair, Standing
-from nofluke.analyses.robustness import MOST_OMISSIONS, Robustness
+from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
+from nofluke.analyses.comparison.robustness import MOST_OMISSIONS, Robustness
 from nofluke.core.errors import counted, listing
 from nofluke.core.results import Interval
 from nofluke.report import numbers, phrases
@@ -11,7 +11,6 @@ from nofluke.report.answers import difference_places, pair_sentence
 from nofluke.report.document import Cell, Column, Grid, Matrix, MatrixCell
 
 _BLANK = Cell(numbers.NOT_AVAILABLE)
-_LEFT_OUT = {"datasets": "data set", "runs": "run", "suite": "task"}
 
 
 def rank_range(model: Standing) -> str:
@@ -161,7 +160,7 @@ def _effect_places(size: Interval) -> int:
 def parts(comparison: Comparison, *, most: int | None) -> Grid:
     """Each task or data set on its own: the one pair, or else who could be best."""
     shown = dict(list(comparison.parts.items())[:most])
-    noun = "data set" if comparison.study.design == "datasets" else "task"
+    noun = phrases.wording(comparison.study.design).part
     first = next(iter(shown.values()))
     columns = {
         Column(noun.capitalize()): [Cell(name) for name in shown],
@@ -208,7 +207,7 @@ def robustness(comparison: Comparison, checked: Robustness) -> Grid:
             else Cell("holds")
             for upset in checked.upsets
         ]
-        unit = _LEFT_OUT.get(comparison.study.design, "cluster, task or run")
+        unit = phrases.wording(comparison.study.design).omitted
         notes.append(f"Each {unit} was left out in turn, {checked.omissions:,} in all.")
     elif comparison.n > MOST_OMISSIONS:
         units = phrases.plural(comparison.unit)

@@ -4,11 +4,9 @@ Every string is plain text. Renderers escape all of it, so users' names need no 
 """
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
 
+from nofluke.core.charts import Chart, Tone
 from nofluke.core.results import Caveat
-
-Tone = Literal["plain", "good", "bad", "equal", "muted"]
 
 
 @dataclass(frozen=True)
@@ -67,17 +65,6 @@ class Matrix:
     names: tuple[str, ...]
     cells: tuple[tuple[MatrixCell | None, ...], ...]
     caption: str = ""
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Chart:
-    """The data of a figure. The module of `render.figures` that `kind` names draws it."""
-
-    kind: ClassVar[str]
-
-    name: str  # what .plot(kind=...) and file names call it
-    caption: str
-    main: bool = False  # --plot draws the main charts
 
 
 Block = Paragraph | Grid | Matrix | Chart

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 from nofluke.analyses.gate import Check, Gate
+from nofluke.core.charts import IntervalChart, IntervalRow
 from nofluke.core.errors import listing
 from nofluke.report import numbers, phrases
-from nofluke.report.charts import IntervalChart, IntervalRow
 from nofluke.report.document import (
     Block,
     Cell,

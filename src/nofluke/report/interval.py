@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from nofluke.analyses.findings import (
+from nofluke.analyses.interval.findings import (
     Belief,
     Estimation,
     Mean,

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from nofluke.analyses.findings import Belief, Mean, Rate, RateDifference, UniformLocation
+from nofluke.analyses.interval.findings import Belief, Mean, Rate, RateDifference, UniformLocation
+from nofluke.core.charts import Chart, IntervalChart, IntervalRow, Line, LineChart
 from nofluke.core.results import Interval
-from nofluke.report.charts import IntervalChart, IntervalRow, Line, LineChart
-from nofluke.report.document import Chart
 from nofluke.report.interval_wording import METHOD_NAMES, Wording
 from nofluke.report.phrases import capitalised
 from nofluke.stats.central_limit import CentralLimitCheck

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nofluke.analyses.findings import Estimation, Mean, Rate, RateDifference
+from nofluke.analyses.interval.findings import Estimation, Mean, Rate, RateDifference
 from nofluke.core.results import Interval
 from nofluke.report import numbers
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from nofluke.analyses.contrasts import Method
-from nofluke.analyses.outcomes import Comparison
-from nofluke.analyses.verdicts import FOR_EQUALITY_ONLY
+from nofluke.analyses.comparison.outcomes import Comparison
 from nofluke.core.errors import counted
 from nofluke.core.version import __version__
+from nofluke.inference.contrasts import Method
+from nofluke.inference.verdicts import FOR_EQUALITY_ONLY
 from nofluke.report import numbers, phrases
 from nofluke.report.document import Cite, Paragraph, paragraph
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nofluke.analyses.mixture import Groups
+from nofluke.analyses.mixture.groups import Groups
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import counted, listing
 from nofluke.mixture.intervals import INTERVAL_RESAMPLES, MixtureIntervals
@@ -57,15 +57,15 @@ def mixture_document(groups: Groups, *, full: bool) -> Document:
 
 
 def _model(groups: Groups) -> str:
-    wishes = groups.wishes
-    if wishes.sigma is not None:
-        spread = f"a known standard deviation of {listing(f'{sd:g}' for sd in wishes.sigma)}"
+    settings = groups.settings
+    if settings.sigma is not None:
+        spread = f"a known standard deviation of {listing(f'{sd:g}' for sd in settings.sigma)}"
     elif len(groups.points.columns) > 1:
-        spread = _COVARIANCES[wishes.covariance]
+        spread = _COVARIANCES[settings.covariance]
     else:
-        spread = _COVARIANCES["tied" if wishes.covariance == "tied" else "full"]
+        spread = _COVARIANCES["tied" if settings.covariance == "tied" else "full"]
         spread = spread.replace("covariance", "variance")
-    fixed = "" if wishes.weights is None else "fixed weights and "
+    fixed = "" if settings.weights is None else "fixed weights and "
     return f"normal components, with {fixed}{spread}"
 
 
@@ -193,7 +193,7 @@ def _candidates(groups: Groups) -> Iterator[Grid]:
 
 def _tests(groups: Groups) -> Iterator[Grid]:
     if groups.tests:
-        samples = groups.wishes.resamples_or(TEST_RESAMPLES)
+        samples = groups.settings.resamples_or(TEST_RESAMPLES)
         yield Grid(
             name="tests",
             columns=(Column("Components"), Column("Statistic", True), Column("p", True)),
@@ -211,13 +211,13 @@ def _tests(groups: Groups) -> Iterator[Grid]:
 
 
 def _methods(groups: Groups) -> Paragraph:
-    wishes = groups.wishes
+    settings = groups.settings
     parts: list[str | Cite] = [
         f"To {counted(groups.fit.n, 'observation')} we fitted a mixture of {_model(groups)}, by "
         "expectation-maximisation",
         Cite("dempster1977"),
-        f", keeping the best of {counted(wishes.restarts, 'k-means++ start')} and replacing those "
-        "in which a component collapsed.",
+        f", keeping the best of {counted(settings.restarts, 'k-means++ start')} and replacing "
+        "those in which a component collapsed.",
     ]
     if len(groups.candidates) > 1:
         parts += [
@@ -226,9 +226,9 @@ def _methods(groups: Groups) -> Paragraph:
             ".",
         ]
     if groups.tests:
-        samples = counted(wishes.resamples_or(TEST_RESAMPLES), "sample")
+        samples = counted(settings.resamples_or(TEST_RESAMPLES), "sample")
         parts.append(f" Likelihood-ratio tests used a parametric bootstrap of {samples}.")
     if groups.intervals:
-        resamples = counted(wishes.resamples_or(INTERVAL_RESAMPLES), "resample")
+        resamples = counted(settings.resamples_or(INTERVAL_RESAMPLES), "resample")
         parts.append(f" Intervals are percentiles of the fits to {resamples} of the observations.")
     return paragraph(*parts)

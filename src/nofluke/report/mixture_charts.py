@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.analyses.mixture import Groups
+from nofluke.analyses.mixture.groups import Groups
 from nofluke.core.arrays import Floats, Ints
+from nofluke.core.charts import Chart, Line, LineChart
 from nofluke.report import numbers
-from nofluke.report.charts import Line, LineChart
-from nofluke.report.document import Chart
 
 _MOST_POINTS = 3000
 _INSIDE = 0.95  # the share of a component that its ellipse holds

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable
 
-from nofluke.analyses.outcomes import Pair
+from nofluke.analyses.comparison.outcomes import Pair
+from nofluke.columns.layout import role_in_words
+from nofluke.core.charts import Tone
 from nofluke.core.errors import counted
-from nofluke.design.layout import role_in_words
-from nofluke.design.study import Study
-from nofluke.report.document import Tone
+from nofluke.designs import design_named
+from nofluke.designs.design import Wording
+from nofluke.inference.study import Study, unit_noun
 
 TONES: dict[str, Tone] = {
     "better": "good",
@@ -31,17 +33,21 @@ _EFFECTS = {
 }
 
 
+def wording(design: str) -> Wording:
+    return design_named(design).wording
+
+
 def units(count: int, unit: str, design: str) -> str:
     """'128 data sets', '5 runs a model'."""
     if unit == "run":
-        return f"{counted(count, 'run')} a model{' and task' if design == 'suite' else ''}"
+        return f"{counted(count, 'run')} {wording(design).runs_of}"
     if unit == "sample":
         return f"{counted(count, 'sample')} an item"
-    return counted(count, "data set" if unit == "dataset" else unit)
+    return counted(count, unit_noun(unit))
 
 
 def plural(unit: str) -> str:
-    return "data sets" if unit == "dataset" else f"{unit}s"
+    return f"{unit_noun(unit)}s"
 
 
 def at_hand(count: int, unit: str, design: str) -> str:

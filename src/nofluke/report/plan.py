@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from nofluke.analyses.plan import Lever, Plan
+from nofluke.core.charts import Line, LineChart
 from nofluke.core.errors import counted
 from nofluke.report import numbers, phrases
-from nofluke.report.charts import Line, LineChart
 from nofluke.report.document import Block, Cell, Column, Document, Grid, Section, paragraph
 from nofluke.report.methods import SIGNATURE
 
@@ -38,11 +38,7 @@ def plan_document(plan: Plan, *, full: bool) -> Document:
 def answer(plan: Plan) -> str:
     main, power = plan.levers[0], numbers.percent(plan.goal.settings.power)
     if main.n_needed is None:
-        remedy = (
-            "Repeats reuse the same rows, so only more rows would help."
-            if plan.design == "folds"
-            else "The noise that is left does not shrink with them."
-        )
+        remedy = phrases.wording(plan.design).power_ceiling
         return (
             f"No number of {_plural(plan, main)} is enough {_aim(plan)} with {power} power: it "
             f"levels off at {numbers.chance(main.power_ceiling)}. {remedy}{_best_lever(plan)}"

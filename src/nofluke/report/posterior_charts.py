@@ -5,16 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.analyses.outcomes import Comparison, Pair
-from nofluke.analyses.posteriors import BayesianView, chances
-from nofluke.analyses.posteriors.models import Law
-from nofluke.bayes.hierarchy import HierarchicalPosterior
+from nofluke.analyses.comparison.bayesian import BayesianView, chances
+from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.core.arrays import Floats
+from nofluke.core.charts import Chart
 from nofluke.core.results import Posterior
-from nofluke.design.study import DatasetsStudy
+from nofluke.inference.posteriors import Law
 from nofluke.report import numbers, phrases
-from nofluke.report.charts import IntervalChart, IntervalRow
-from nofluke.report.document import Chart
 
 MOST_PANELS = 6
 _POINTS, _TAIL = 241, 0.002
@@ -99,9 +96,7 @@ def posterior_charts(
             f"nearest the corner of the most probable. The figures are the shares of dots.{some}",
             triangles=tuple(triangles),
         )
-    pair, posterior = shown[0]
-    if isinstance(posterior, HierarchicalPosterior) and isinstance(study, DatasetsStudy):
-        yield _shrinkage(study, pair, posterior)
+    yield from view.figures
 
 
 def _curve(shape: Law | Floats) -> tuple[Floats, Floats] | None:
@@ -119,21 +114,3 @@ def _curve(shape: Law | Floats) -> tuple[Floats, Floats] | None:
     x = np.linspace(shape.min(), shape.max(), _POINTS)
     kernels = np.exp(-(((x[:, None] - shape) / bandwidth) ** 2) / 2)
     return x, kernels.mean(axis=1) / (bandwidth * np.sqrt(2 * np.pi))
-
-
-def _shrinkage(study: DatasetsStudy, pair: Pair, posterior: HierarchicalPosterior) -> Chart:
-    a, b = study.models.index(pair.a), study.models.index(pair.b)
-    observed = (study.scores[:, a] - study.scores[:, b]).tolist()
-    rows = (
-        IntervalRow(label=name, estimate=own.estimate, low=own.low, high=own.high, points=(seen,))
-        for name, own, seen in zip(study.datasets, posterior.shrunken, observed, strict=True)
-    )
-    return IntervalChart(
-        name="shrinkage",
-        caption=f"{pair.a} − {pair.b} on each data set: the posterior median and 95% credible "
-        "interval, which borrow from the other data sets, and as a small dot the observed mean.",
-        rows=tuple(sorted(rows, key=lambda row: -row.estimate)),
-        axis=phrases.capitalised(phrases.difference_name("mean", study.score)),
-        reference=0.0,
-        margins=(-posterior.margin, posterior.margin) if posterior.margin else (),
-    )

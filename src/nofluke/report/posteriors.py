@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from nofluke.analyses.outcomes import Comparison, Pair
-from nofluke.analyses.posteriors import BayesianView, chances, conclusion
+from nofluke.analyses.comparison.bayesian import BayesianView, chances, conclusion
+from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.core.results import Posterior
 from nofluke.report import numbers, phrases
 from nofluke.report.comparison_grids import _pair_names

@@ -1,36 +1,30 @@
-"""Metrics of predictions, as functions of sums over items.
+"""The metrics of predictions, a record each.
 
-Written so, a metric can be found for thousands of resamples at once. Each agrees with
-scikit-learn, also where a class is absent: an empty ratio is 0, balanced accuracy averages over
+Most are functions of sums over items, and so can be found for thousands of resamples at once. Each
+agrees with scikit-learn,
+also where a class is absent: an empty ratio is 0, balanced accuracy averages over
 the classes that occur as labels, and macro-F1 over those that occur as labels or predictions.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nofluke.core.arrays import Floats
+from nofluke.core import checks
+from nofluke.core.arrays import Bools, Floats
+from nofluke.core.remedies import option
+from nofluke.stats.roc import placements
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+MetricFunction = Callable[[NDArray[Any], NDArray[Any]], float]
+
 _SUREST = float(np.finfo(np.float64).eps)  # how near to 0 or 1 log loss lets a probability come
-
-
-def _log_loss(labels: Floats, predictions: Floats) -> Floats:
-    given = np.where(labels == 1, predictions, 1 - predictions)
-    return np.asarray(-np.log(np.clip(given, _SUREST, 1 - _SUREST)))
-
-
-# These are plain means, so they need nothing that per-item scores do not.
-ITEM_SCORES: dict[str, Callable[[Floats, Floats], Floats]] = {
-    "accuracy": lambda labels, predictions: (labels == predictions).astype(float),
-    "log_loss": _log_loss,
-    "brier": lambda labels, predictions: (labels - predictions) ** 2,
-    "mae": lambda labels, predictions: np.abs(labels - predictions),
-}
 
 
 @dataclass(frozen=True)
@@ -41,13 +35,38 @@ class SummedMetric:
     def __call__(self, labels: Floats, predictions: Floats) -> float:
         return float(self.from_sums(self.tallies(labels, predictions).sum(axis=0)))
 
-    def __reduce__(self) -> tuple[Callable[[str], "SummedMetric"], tuple[str]]:
-        """Lambdas do not pickle, so a metric goes by its name."""
-        return _named, (next((k for k, v in SUMMED_METRICS.items() if v is self), "mean"),)
 
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    """It has one of four formulas: `item_score`, `sums`, `placements` or `function`."""
 
-def _named(name: str) -> SummedMetric:
-    return SUMMED_METRICS.get(name, MEAN)
+    name: str
+    # classes: indices. positive_class: 1 for that class, else 0. either: indices, unless the user
+    # names a positive class. scores and probabilities: of the positive class. anything: as given.
+    takes: Literal[
+        "classes", "positive_class", "either", "scores", "probabilities", "numbers", "anything"
+    ]
+    higher_is_better: bool | None = True
+    range: tuple[float, float] = (0.0, 1.0)
+    item_score: Callable[[Floats, Floats], Floats] | None = None  # the metric is its mean
+    sums: SummedMetric | None = None
+    placements: Callable[[Bools, Floats], Floats] | None = None  # DeLong's, for the AUC
+    function: MetricFunction | None = None  # the user's own
+    # The items that decide it, which may be few however large the test set is.
+    rests_on: Literal["all", "positives", "positive_predictions", "rarer_class"] = "all"
+
+    @property
+    def has_classes(self) -> bool:
+        return self.takes not in ("numbers", "anything")
+
+    @property
+    def takes_scores(self) -> bool:
+        """Whether a prediction is a number that speaks for the positive class."""
+        return self.takes in ("scores", "probabilities")
+
+    @property
+    def finite_range(self) -> tuple[float, float] | None:
+        return self.range if np.isfinite(self.range).all() else None
 
 
 def _sparse(columns: list[Floats], values: list[Floats], width: int) -> "csr_array":
@@ -86,22 +105,102 @@ def _mcc(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
     return _ratio(covariance, np.sqrt(variances))
 
 
+def _log_loss(labels: Floats, predictions: Floats) -> Floats:
+    given = np.where(labels == 1, predictions, 1 - predictions)
+    return np.asarray(-np.log(np.clip(given, _SUREST, 1 - _SUREST)))
+
+
+def _is_right(labels: Floats, predictions: Floats) -> Floats:
+    return np.asarray(labels == predictions, dtype=float)
+
+
+def _absolute_error(labels: Floats, predictions: Floats) -> Floats:
+    return np.abs(labels - predictions)
+
+
+def _squared_error(labels: Floats, predictions: Floats) -> Floats:
+    return (labels - predictions) ** 2
+
+
+def _balanced_accuracy(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+    return _mean_ratio(hits, actual)
+
+
+def _macro_f1(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+    return _mean_ratio(2 * hits, actual + predicted)
+
+
+def _f1(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+    return _ratio(2 * hits, actual + predicted)[..., 1]
+
+
+def _precision(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+    return _ratio(hits, predicted)[..., 1]
+
+
+def _recall(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+    return _ratio(hits, actual)[..., 1]
+
+
 def _of_classes(formula: Callable[[Floats, Floats, Floats], Floats]) -> SummedMetric:
-    return SummedMetric(_class_tallies, lambda sums: formula(*np.split(sums, 3, axis=-1)))
+    return SummedMetric(_class_tallies, partial(_by_class, formula))
 
 
-MEAN = SummedMetric(
-    lambda _, scores: _sum_and_count(scores), lambda sums: sums[..., 0] / sums[..., 1]
-)
-SUMMED_METRICS = {
-    "balanced_accuracy": _of_classes(lambda hits, actual, _: _mean_ratio(hits, actual)),
-    "macro_f1": _of_classes(lambda hits, actual, said: _mean_ratio(2 * hits, actual + said)),
-    "f1": _of_classes(lambda hits, actual, said: _ratio(2 * hits, actual + said)[..., 1]),
-    "precision": _of_classes(lambda hits, _, said: _ratio(hits, said)[..., 1]),
-    "recall": _of_classes(lambda hits, actual, _: _ratio(hits, actual)[..., 1]),
-    "mcc": _of_classes(_mcc),
-    "rmse": SummedMetric(
-        lambda labels, predictions: _sum_and_count((labels - predictions) ** 2),
-        lambda sums: np.sqrt(np.maximum(sums[..., 0], 0) / sums[..., 1]),
-    ),
+def _by_class(formula: Callable[[Floats, Floats, Floats], Floats], sums: Floats) -> Floats:
+    return formula(*np.split(sums, 3, axis=-1))
+
+
+def _score_tallies(labels: Floats, scores: Floats) -> "csr_array":
+    return _sum_and_count(scores)
+
+
+def _squared_error_tallies(labels: Floats, predictions: Floats) -> "csr_array":
+    return _sum_and_count(_squared_error(labels, predictions))
+
+
+def _mean(sums: Floats) -> Floats:
+    return np.asarray(sums[..., 0] / sums[..., 1])
+
+
+def _root_mean(sums: Floats) -> Floats:
+    return np.sqrt(np.maximum(_mean(sums), 0))
+
+
+MEAN = SummedMetric(_score_tallies, _mean)
+_loss = partial(Metric, higher_is_better=False, range=(0.0, np.inf))
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric(name="accuracy", takes="classes", item_score=_is_right),
+        Metric(name="balanced_accuracy", takes="classes", sums=_of_classes(_balanced_accuracy)),
+        Metric(name="macro_f1", takes="classes", sums=_of_classes(_macro_f1)),
+        Metric(name="f1", takes="positive_class", sums=_of_classes(_f1)),
+        Metric(
+            name="precision",
+            takes="positive_class",
+            sums=_of_classes(_precision),
+            rests_on="positive_predictions",
+        ),
+        Metric(
+            name="recall", takes="positive_class", sums=_of_classes(_recall), rests_on="positives"
+        ),
+        Metric(name="mcc", takes="either", sums=_of_classes(_mcc), range=(-1.0, 1.0)),
+        Metric(name="auc", takes="scores", placements=placements, rests_on="rarer_class"),
+        _loss(name="log_loss", takes="probabilities", item_score=_log_loss),
+        _loss(name="brier", takes="probabilities", item_score=_squared_error, range=(0.0, 1.0)),
+        _loss(name="rmse", takes="numbers", sums=SummedMetric(_squared_error_tallies, _root_mean)),
+        _loss(name="mae", takes="numbers", item_score=_absolute_error),
+        _loss(name="mse", takes="numbers", item_score=_squared_error),
+    )
 }
+
+
+def metric_of(given: str | MetricFunction | None) -> Metric:
+    """The record of a name, or of the user's own function. The default is accuracy."""
+    if not callable(given):
+        return METRICS[checks.one_of(given or "accuracy", METRICS, option("metric"))]
+    name = getattr(given, "__name__", "metric").replace("<lambda>", "metric")
+    return Metric(
+        name=name, takes="anything", higher_is_better=None, range=(-np.inf, np.inf), function=given
+    )

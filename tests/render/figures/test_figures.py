@@ -8,10 +8,10 @@ from documents import AWKWARD, curves, forest, numbered, rank_diagram
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from nofluke.core.charts import IntervalRow
 from nofluke.render.figures import draw, figure_bytes, new_figure
 from nofluke.render.figures.rank_diagram import BAR_COLOR
 from nofluke.render.figures.style import label, styled
-from nofluke.report.charts import IntervalRow
 
 
 def drawn_texts(figure, monkeypatch):

@@ -7,10 +7,11 @@ from scipy import special
 
 from nofluke.analyses.anova.outcomes import AnovaTerm, PostHoc
 from nofluke.analyses.anova.settings import AnovaSettings
+from nofluke.columns.factors import FactorStudy
 from nofluke.core import limits
 from nofluke.core.errors import counted, listing
+from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
-from nofluke.design.factors import FactorStudy
 from nofluke.stats.factorial import Factorial
 from nofluke.stats.one_way import NO_VARIATION, one_way_anova
 
@@ -75,7 +76,7 @@ def _layout(
         yield Caveat(
             code="order_matters",
             message="The cells differ in size, so type I sums of squares depend on the order of "
-            "the factors. --ss-type 2 does not.",
+            f"the factors. {option('ss_type')} 2 does not.",
         )
 
 
@@ -114,9 +115,9 @@ def _comparisons(terms: Sequence[AnovaTerm], post_hoc: Sequence[PostHoc]) -> Ite
     if interacting:
         yield Caveat(
             code="interaction",
-            message=f"Factors interact ({listing(interacting)}), so differences between levels are "
-            "averages that need not hold at each level of another factor. See --plot, or fix one "
-            "factor with --where.",
+            message=f"Factors interact ({listing(interacting)}), so differences between levels "
+            "are averages that need not hold at each level of another factor. See "
+            f"{option('plot')}, or fix one factor with {option('where')}.",
         )
     if post_hoc and post_hoc[0].on_ranks:
         yield Caveat(
@@ -164,7 +165,9 @@ def _unequal_spreads(study: FactorStudy, fit: Factorial) -> Iterator[Caveat]:
             unequal.append(f"{factor.name} (most for {widest}, least for {narrowest})")
     if unequal:
         remedy = (
-            "Pass --welch" if len(study.factors) == 1 else "Treat p-values near alpha with care"
+            f"Pass {option('welch', True)}"
+            if len(study.factors) == 1
+            else "Treat p-values near alpha with care"
         )
         yield Caveat(
             code="unequal_spreads",

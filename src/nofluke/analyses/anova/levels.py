@@ -7,13 +7,14 @@ import numpy as np
 
 from nofluke.analyses.anova.outcomes import Level, LevelPair, PostHoc
 from nofluke.analyses.anova.settings import AnovaSettings
-from nofluke.analyses.contrasts import Method
-from nofluke.analyses.post_hoc import GAMES_HOWELL, dunnett_method, tukey_method
+from nofluke.columns.factors import Factor, FactorStudy
 from nofluke.core import limits, ties
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
-from nofluke.design.factors import Factor, FactorStudy
+from nofluke.inference.contrasts import Method
+from nofluke.inference.post_hoc import GAMES_HOWELL, dunnett_method, tukey_method
 from nofluke.stats.factorial import Factorial
 from nofluke.stats.families import Means
 from nofluke.stats.letters import alike_groups, compact_letters
@@ -57,11 +58,14 @@ def compare_levels(
     for factor, plan in plans:
         most = limits.ALL_PAIRS_MODELS.most
         if len(factor.levels) > most and plan.baseline is None:
-            caveats.append(_skipped(factor, f"it has over {most}. Choose some with --where."))
+            caveats.append(
+                _skipped(factor, f"it has over {most}. Choose some with {option('where')}.")
+            )
         elif (means := _marginal_means(study, fit, factor)) is None:
+            simpler = f", or pass {option('order', 1)}" if fit.order > 1 else ""
             reason = (
                 "empty cells leave their means undetermined. Compare them within one level of "
-                f"another factor (--where){', or pass --order 1' if fit.order > 1 else ''}."
+                f"another factor ({option('where')}){simpler}."
             )
             caveats.append(_skipped(factor, reason))
         else:
@@ -135,21 +139,22 @@ def _test(
     study: FactorStudy, means: Means, control: int | None, settings: AnovaSettings
 ) -> tuple[Sequence[PairResult], Floats | None]:
     """The pairs, and the mean ranks if the test is on ranks."""
-    k, confidence, option = len(means.values), 1 - settings.alpha, f"--post-hoc {settings.test}"
+    k, confidence = len(means.values), 1 - settings.alpha
+    asked_by = option("post_hoc", settings.test)
     match settings.test, control:
         case "tukey", _:
             return family_results(means.tukey(*every_pair(k)), confidence), None
         case "dunnett", int(baseline):
             return family_results(means.dunnett(*control_pairs(k, baseline)), confidence), None
         case "games_howell", _:
-            return games_howell(study.groups(option, at_least=2), confidence=confidence), None
+            return games_howell(study.groups(asked_by, at_least=2), confidence=confidence), None
         case "dunn", _:
-            groups = study.groups(option)
+            groups = study.groups(asked_by)
             ranks = ties.midranks(np.concatenate(groups))
             ends = np.cumsum([len(group) for group in groups])
             mean_ranks = np.array([part.mean() for part in np.split(ranks, ends[:-1])])
             return dunn(groups, control=control, confidence=confidence), mean_ranks
-    table = study.by_block(option)
+    table = study.by_block(asked_by)
     mean_ranks = ties.midranks(table).mean(axis=0)
     if control is None:
         return nemenyi(table, confidence=confidence), mean_ranks
@@ -159,8 +164,8 @@ def _test(
 def _control(factor: Factor, baseline: str) -> int:
     if baseline not in factor.levels:
         raise NoflukeError(
-            f"--baseline {baseline!r} is not a level of the first factor, {factor.name}, which has "
-            f"{listing(factor.levels, most=20)}."
+            f"{option('baseline', baseline)} is not a level of the first factor, {factor.name}, "
+            f"which has {listing(factor.levels, most=20)}."
         )
     return factor.levels.index(baseline)
 

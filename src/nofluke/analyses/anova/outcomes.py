@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from nofluke.analyses.contrasts import Method
+from nofluke.columns.factors import Factor
 from nofluke.core.arrays import Floats
 from nofluke.core.results import Caveat
-from nofluke.design.factors import Factor
+from nofluke.inference.contrasts import Method
 
 
 @dataclass(frozen=True, kw_only=True)

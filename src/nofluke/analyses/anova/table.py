@@ -3,7 +3,7 @@
 from scipy import special
 
 from nofluke.analyses.anova.outcomes import AnovaTerm, ErrorTerm, SphericityCheck
-from nofluke.design.factors import FactorStudy
+from nofluke.columns.factors import FactorStudy
 from nofluke.stats.cell_models import Term
 from nofluke.stats.factorial import Factorial, Stratum
 from nofluke.stats.sums_of_squares import Squares

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError
 from nofluke.render.figures.style import restyle, styled
-from nofluke.report.document import Chart
 
 _GAP = 0.25  # inches between stacked charts
 _DPI = 200

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from nofluke.core.charts import IntervalChart, IntervalRow, Tone
 from nofluke.render.figures.rows import Rows
 from nofluke.render.figures.style import (
     GREY,
@@ -17,8 +18,6 @@ from nofluke.render.figures.style import (
     line_count,
     text_width,
 )
-from nofluke.report.charts import IntervalChart, IntervalRow
-from nofluke.report.document import Tone
 
 NARROWEST_AXIS = 2.8  # inches
 CHARACTER_WIDTH = 0.072

@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from matplotlib.transforms import offset_copy
 
+from nofluke.core.charts import LineChart
 from nofluke.render.figures.style import (
     DASHES,
     GREY,
@@ -16,7 +17,6 @@ from nofluke.render.figures.style import (
     line_count,
     text_width,
 )
-from nofluke.report.charts import LineChart
 
 # In inches:
 AXES_HEIGHT = 2.4

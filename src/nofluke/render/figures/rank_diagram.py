@@ -12,9 +12,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from nofluke.core.charts import RankDiagram
 from nofluke.render.figures.rows import Rows
 from nofluke.render.figures.style import FAINT, GREY, INK, PALETTE, WIDTH, label, text_width
-from nofluke.report.charts import RankDiagram
 
 MOST_CLASSIC = 12  # models, and also bars
 BAR_COLOR = PALETTE[0]

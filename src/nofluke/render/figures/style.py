@@ -12,9 +12,9 @@ from matplotlib.font_manager import FontProperties, findfont, fontManager, get_f
 from matplotlib.rcsetup import cycler
 from matplotlib.textpath import text_to_path
 
+from nofluke.core.charts import Tone
 from nofluke.render.text import one_line
 from nofluke.render.wrapping import wrap
-from nofluke.report.document import Tone
 
 WIDTH = 6.5  # inches: the text of a one-column paper
 FONT_SIZE = 9.0

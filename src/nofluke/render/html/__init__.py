@@ -11,10 +11,11 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from nofluke.core.charts import Chart
 from nofluke.render.grids import cells
 from nofluke.render.text import one_line
 from nofluke.report.bibliography import cited_in, passages
-from nofluke.report.document import Chart, Document, Grid, Matrix, Paragraph
+from nofluke.report.document import Document, Grid, Matrix, Paragraph
 
 FOLD_PAST = 60  # rows; content.css says how many stay in view
 MATRIX_IN_WORDS = 10  # models; past this, cells hold a sign alone

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from nofluke.core.charts import Chart
 from nofluke.render.latex.bibtex import as_bibtex
 from nofluke.render.latex.escaping import escape, spell, typewritten
 from nofluke.render.latex.tables import as_table
 from nofluke.render.text import slug
 from nofluke.report.bibliography import cited_in, passages
-from nofluke.report.document import Chart, Document, Grid, Paragraph, Section
+from nofluke.report.document import Document, Grid, Paragraph, Section
 
 # The width of the text in points: a typical one-column conference page, and our own.
 PAPER_ROOM = 395

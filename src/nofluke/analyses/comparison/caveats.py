@@ -1,0 +1,71 @@
+"""Caveats about a comparison's verdicts, whatever its design."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from nofluke.analyses.comparison.outcomes import Pair
+from nofluke.core.errors import counted, listing
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat
+from nofluke.inference.contrasts import Contrasts
+from nofluke.inference.settings import Settings
+from nofluke.inference.verdicts import Evidence
+
+
+def caveats_of_correction(
+    pairs: Sequence[Pair], contrasts: Contrasts, evidence: Evidence, settings: Settings
+) -> Iterator[Caveat]:
+    def lost(chosen: Sequence[Pair], finding: str, advice: str = "") -> Iterator[Caveat]:
+        if chosen:
+            yield Caveat(
+                code="lost_to_correction",
+                message=f"{counted(len(chosen), 'pair')} would be {finding} alone, but not among "
+                f"{len(pairs):,} comparisons: {_named(chosen)}. {advice}If you named the models "
+                f"that matter in advance, pass {option('baseline')} or {option('only')}.",
+            )
+
+    alpha, bounded = settings.alpha, not math.isnan(pairs[0].low)
+    yield from lost(
+        [pair for pair in pairs if pair.verdict == "inconclusive" and pair.pvalue <= alpha],
+        "significant",
+        "The intervals are for one pair at a time, so they exclude 0 there. " * bounded,
+    )
+    alone = zip(pairs, evidence.equivalence_pvalue, strict=True)
+    yield from lost(
+        [pair for pair, p in alone if pair.verdict != "equivalent" and p <= alpha], "equivalent"
+    )
+    lenient = settings.correction in ("none", "bh", "finner")
+    if len(pairs) > 1 and lenient and not contrasts.simultaneous:
+        yield Caveat(
+            code="familywise_error_uncontrolled",
+            message=f"With {option('correction', settings.correction)}, the chance of at least "
+            f"one false win among {len(pairs):,} comparisons can be above {alpha:g}, and the rank "
+            "ranges do not hold jointly. Holm's correction, the default, controls both.",
+        )
+
+
+def caveats_of_sizes(pairs: Sequence[Pair], sign: int) -> Iterator[Caveat]:
+    """A test of ranks can show a win to which the typical difference gives no size."""
+    turns = {"better": sign, "worse": -sign}
+    leads = [
+        (pair, turns[pair.verdict] * pair.difference) for pair in pairs if pair.verdict in turns
+    ]
+    if tied := [pair for pair, lead in leads if lead == 0]:
+        yield Caveat(
+            code="zeros_decide",
+            message=f"For {_named(tied)}, so many scores tie that the typical difference is 0, "
+            "and the verdict rests on the others. For the size of the mean difference, choose a t "
+            f"test with {option('test')}.",
+        )
+    if math.isnan(pairs[0].low):
+        opposed = [pair for pair, lead in leads if lead < 0]
+        yield Caveat(
+            code="no_interval",
+            message="This test says which models differ, but gives no interval for how much. "
+            + f"For {_named(opposed)}, its verdict goes against the difference. " * bool(opposed)
+            + "The default test gives an interval, and any figures for power are for that test.",
+        )
+
+
+def _named(pairs: Sequence[Pair]) -> str:
+    return listing((f"{pair.a} vs {pair.b}" for pair in pairs), most=3) if pairs else ""

@@ -1,0 +1,190 @@
+"""Compare a study's models, whatever its design."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from nofluke.analyses.comparison.caveats import caveats_of_correction, caveats_of_sizes
+from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
+from nofluke.core.arrays import Floats, Ints
+from nofluke.core.charts import Chart
+from nofluke.core.errors import NoflukeError, listing, marked
+from nofluke.core.lazy import Lazy
+from nofluke.core.progress import track
+from nofluke.core.results import Caveat, Interval, Posterior
+from nofluke.designs import analysis_of
+from nofluke.inference.analysis import Analysis
+from nofluke.inference.contrasts import Contrasts
+from nofluke.inference.family import best_first, check_control, check_family, family, planning_level
+from nofluke.inference.sample_size import smallest_gain, units_needed
+from nofluke.inference.settings import Settings
+from nofluke.inference.study import Study
+from nofluke.inference.verdicts import Evidence, Rulings, rank_ranges, rule, weigh
+
+
+def compare_study(study: Study, settings: Settings) -> Comparison:
+    check_family(study, settings)
+    analysis = analysis_of(study, settings)
+    check_control(analysis)
+    estimates = analysis.estimates()
+    order = best_first(analysis, estimates)
+    lone = Comparison(
+        study=study,
+        settings=settings,
+        unit=analysis.unit,
+        n=analysis.n,
+        extent=analysis.extent(),
+        estimand=analysis.estimand,
+        models=_standings(analysis, estimates, order),
+        supplement=analysis.supplement(order),
+        unit_scores=analysis.unit_scores(),
+        figures=Lazy(partial(_figures, study, settings, order)),
+        caveats=study.caveats,
+    )
+    comparison = lone if len(order) == 1 else _with_pairs(lone, analysis, order)
+    return _with_parts(comparison, analysis)
+
+
+def _figures(study: Study, settings: Settings, order: Ints) -> Sequence[Chart]:
+    return analysis_of(study, settings).figures(order)
+
+
+def _standings(
+    analysis: Analysis[Study], estimates: Sequence[Interval], order: Ints
+) -> tuple[Standing, ...]:
+    mean_ranks, sds = analysis.mean_ranks(), analysis.sds()
+    return tuple(
+        Standing(
+            name=analysis.study.models[model],
+            estimate=estimates[model].estimate,
+            low=estimates[model].low,
+            high=estimates[model].high,
+            mean_rank=None if mean_ranks is None else float(mean_ranks[model]),
+            sd=None if sds is None else float(sds[model]),
+        )
+        for model in order
+    )
+
+
+def _with_pairs(lone: Comparison, analysis: Analysis[Study], order: Ints) -> Comparison:
+    study, settings = lone.study, lone.settings
+    a, b = family(study, order, settings.baseline)
+    contrasts = analysis.contrasts(a, b)
+    evidence = weigh(contrasts, study.sign, settings.margin)
+    rulings = rule(evidence, contrasts, settings)
+
+    bayes = None
+    if settings.bayes:
+        from nofluke.analyses.comparison.bayesian import bayesian_view
+
+        bayes = bayesian_view(analysis, a, b, contrasts)
+    pairs = _pairs(
+        analysis, a, b, contrasts, evidence, rulings, bayes.posteriors if bayes else None
+    )
+
+    models = lone.models
+    if settings.baseline is None:
+        shown = rulings.adjusted_pvalue <= settings.alpha
+        winners, losers = np.where(evidence.favours_a, [a, b], [b, a])[:, shown]
+        highest, lowest = rank_ranges(winners, losers, len(order))
+        models = tuple(
+            dataclasses.replace(model, rank_low=int(highest[index]), rank_high=int(lowest[index]))
+            for model, index in zip(models, order, strict=True)
+        )
+    return dataclasses.replace(
+        lone,
+        method=contrasts.method,
+        simultaneous=contrasts.simultaneous,
+        critical_difference=contrasts.critical_difference,
+        models=models,
+        omnibus=analysis.omnibus(),
+        pairs=pairs,
+        bayes=bayes,
+        caveats=(
+            *study.caveats,
+            *caveats_of_correction(pairs, contrasts, evidence, settings),
+            *caveats_of_sizes(pairs, study.sign),
+            *analysis.caveats(a, b, contrasts),
+            *(bayes.caveats if bayes else ()),
+        ),
+    )
+
+
+def _pairs(
+    analysis: Analysis[Study],
+    a: Ints,
+    b: Ints,
+    contrasts: Contrasts,
+    evidence: Evidence,
+    rulings: Rulings,
+    posteriors: Sequence[Posterior] | None,
+) -> tuple[Pair, ...]:
+    names = analysis.study.models
+    low, high = contrasts.interval(analysis.settings.confidence)
+    records = analysis.records(a, b)
+    effect_sizes, details = analysis.effect_sizes(a, b), analysis.details(a, b)
+    detectable, needed = _sensitivity(analysis, a, b, contrasts.estimate, rulings)
+    return tuple(
+        Pair(
+            a=names[a[pair]],
+            b=names[b[pair]],
+            difference=float(contrasts.estimate[pair]),
+            low=float(low[pair]),
+            high=float(high[pair]),
+            method=contrasts.method.key,
+            pvalue=float(evidence.pvalue[pair]),
+            adjusted_pvalue=float(rulings.adjusted_pvalue[pair]),
+            verdict=rulings.verdicts[pair],
+            record=None if records is None else tuple(records[pair].tolist()),
+            effect_size=effect_sizes[pair],
+            detectable=None if math.isnan(detectable[pair]) else float(detectable[pair]),
+            n_needed=None if math.isnan(needed[pair]) else int(needed[pair]),
+            posterior=posteriors[pair] if posteriors else None,
+            details={key: estimates[pair] for key, estimates in details.items()},
+        )
+        for pair in range(len(a))
+    )
+
+
+def _sensitivity(
+    analysis: Analysis[Study], a: Ints, b: Ints, observed: Floats, rulings: Rulings
+) -> tuple[Floats, Floats]:
+    """What each pair could have detected, and the data that each open one would need."""
+    settings = analysis.settings
+    level = planning_level(settings, len(a))
+    detectable = smallest_gain(analysis.power_curves(a, b)[0], level=level, power=settings.power)
+    needed = np.full(len(a), np.nan)
+    if np.any(still_open := np.array(rulings.verdicts) == "inconclusive"):
+        gain = np.full(len(a), settings.margin) if settings.margin else np.abs(observed)
+        curve = analysis.power_curves(a[still_open], b[still_open])[0]
+        needed[still_open] = units_needed(
+            curve, gain[still_open], level=level, power=settings.power
+        )
+    return detectable, needed
+
+
+def _with_parts(comparison: Comparison, analysis: Analysis[Study]) -> Comparison:
+    studies = analysis.parts()
+    parts, refusals = {}, {}
+    for name, study in track(studies.items(), "Comparing each part", len(studies)):
+        same_design = study.design == comparison.study.design
+        settings = dataclasses.replace(
+            comparison.settings, bayes=False, test=comparison.settings.test if same_design else None
+        )
+        try:
+            parts[name] = compare_study(study, settings)
+        except NoflukeError as error:
+            refusals[name] = error
+    caveats = comparison.caveats
+    if refusals:
+        caveats += (
+            Caveat(
+                code="part_not_compared",
+                message=f"No separate result for {listing(refusals)}. "
+                f"{marked(next(iter(refusals.values())))}",
+            ),
+        )
+    return dataclasses.replace(comparison, parts=parts, caveats=caveats)

@@ -1,0 +1,149 @@
+"""What a comparison found."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from operator import neg
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nofluke.core.arrays import Bools, Floats
+from nofluke.core.charts import Chart
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.results import Caveat, Interval, Posterior
+from nofluke.inference.analysis import Estimand, Omnibus, Supplement
+from nofluke.inference.contrasts import Method
+from nofluke.inference.settings import Settings
+from nofluke.inference.study import Study
+from nofluke.inference.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from nofluke.analyses.comparison.bayesian import BayesianView
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    """One model's score and the ranks that it could hold."""
+
+    name: str
+    estimate: float
+    low: float
+    high: float
+    rank_low: int | None = None  # None against a baseline, where the others are not compared
+    rank_high: int | None = None
+    mean_rank: float | None
+    sd: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pair:
+    """Model a against model b. The difference is a − b, and the verdict is about a."""
+
+    a: str
+    b: str
+    difference: float
+    low: float
+    high: float
+    method: str
+    pvalue: float
+    adjusted_pvalue: float
+    verdict: Verdict
+    record: tuple[int, int, int] | None  # a's wins, ties and losses
+    effect_size: Interval | None
+    detectable: float | None
+    n_needed: int | None
+    posterior: Posterior | None
+    details: Mapping[str, Interval]  # chances that favour a
+
+    def mirrored(self) -> "Pair":
+        """Model b against model a."""
+        opposite: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
+        return replace(
+            self,
+            a=self.b,
+            b=self.a,
+            difference=-self.difference,
+            low=-self.high,
+            high=-self.low,
+            verdict=opposite.get(self.verdict, self.verdict),
+            record=self.record and self.record[::-1],
+            effect_size=self.effect_size and _mirrored_effect(self.effect_size),
+            posterior=self.posterior and _mirrored_posterior(self.posterior),
+            details={key: _turned(chance, lambda p: 1 - p) for key, chance in self.details.items()},
+        )
+
+
+def _turned(interval: Interval, turn: Callable[[float], float] = neg) -> Interval:
+    """Through a function that reverses the order of values."""
+    estimate, high, low = map(turn, (interval.estimate, interval.low, interval.high))
+    return replace(interval, estimate=estimate, low=low, high=high)
+
+
+def _mirrored_effect(effect: Interval) -> Interval:
+    if effect.method == "paired_odds_ratio":
+        return _turned(effect, lambda odds: 1 / odds if odds else math.inf)
+    return _turned(effect)
+
+
+def _mirrored_posterior(posterior: Posterior) -> Posterior:
+    from nofluke.bayes.hierarchy import HierarchicalPosterior
+
+    swapped = replace(posterior, a_better=posterior.b_better, b_better=posterior.a_better)
+    if not isinstance(swapped, HierarchicalPosterior):
+        return swapped
+    shrunken = tuple(map(_turned, swapped.shrunken))
+    return replace(swapped, centre=_turned(swapped.centre), shrunken=shrunken)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Comparison:
+    study: Study
+    settings: Settings
+    unit: str
+    n: int
+    extent: str
+    estimand: Estimand
+    models: tuple[Standing, ...]  # best first
+    supplement: Supplement
+    unit_scores: Sequence[Floats] | None  # in the study's order
+    figures: Callable[[], Sequence[Chart]]  # the design's own, worked out when first asked for
+    method: Method | None = None  # None for a lone model, which has no pairs
+    simultaneous: bool = False
+    critical_difference: float | None = None
+    omnibus: Omnibus | None = None
+    pairs: tuple[Pair, ...] = ()
+    parts: Mapping[str, "Comparison"] = field(default_factory=dict)
+    bayes: "BayesianView | None" = None
+    caveats: tuple[Caveat, ...]
+
+    @property
+    def best(self) -> tuple[str, ...] | None:
+        """The models that no other is better than; None against a baseline."""
+        if self.settings.baseline is not None:
+            return None
+        beaten = {pair.b for pair in self.pairs if pair.verdict == "better"}
+        beaten |= {pair.a for pair in self.pairs if pair.verdict == "worse"}
+        return tuple(model.name for model in self.models if model.name not in beaten)
+
+    @property
+    def headline_pairs(self) -> tuple[Pair, ...]:
+        """Every pair with the baseline, or else with the leader."""
+        if self.settings.baseline is not None:
+            return self.pairs
+        return self.pairs[: len(self.models) - 1]
+
+    def pair(self, a: str, b: str) -> Pair:
+        for pair in self.pairs:
+            if {pair.a, pair.b} == {a, b}:
+                return pair if pair.a == a else pair.mirrored()
+        names = listing((model.name for model in self.models), most=12)
+        raise NoflukeError(f"{a} was not compared with {b}. The models are {names}.")
+
+    def differing(self) -> Bools:
+        """Models × models, best first: which were shown to be better or worse than which."""
+        place = {model.name: index for index, model in enumerate(self.models)}
+        differ = np.zeros((len(place), len(place)), dtype=bool)
+        for pair in self.pairs:
+            differ[place[pair.a], place[pair.b]] = pair.verdict in ("better", "worse")
+        return differ | differ.T

@@ -1,0 +1,1 @@
+"""How well one number is known."""

@@ -1,0 +1,133 @@
+"""What `interval` finds about a rate, a difference of rates, a mean or a uniform's centre."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from nofluke.bayes.distributions import Distribution
+from nofluke.bayes.locations import MeanPosterior, UniformPosterior
+from nofluke.bayes.rate_gaps import RateGapPosterior
+from nofluke.bayes.rates import RatePosterior
+from nofluke.columns.one_model import Scores
+from nofluke.core.arrays import Floats
+from nofluke.core.results import Alternative, Caveat, Interval
+from nofluke.core.tails import tail_areas
+from nofluke.stats.central_limit import CentralLimitCheck
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Finding(ABC):
+    estimand: ClassVar[str]
+
+    interval: Interval
+    n: int  # independent units
+    standard_error: float | None = None
+    caveats: tuple[Caveat, ...] = ()
+
+    @abstractmethod
+    def posterior(self) -> Distribution:
+        """Under the usual prior that adds least to the data."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MethodCheck:
+    """A binomial interval, and the exact chance that its method holds the true rate."""
+
+    interval: Interval
+    coverage_at_estimate: float
+    coverages: Floats  # at each plausible rate
+
+    @property
+    def coverage(self) -> float:
+        """Coverage jumps about from rate to rate, so a method is judged by its average."""
+        return float(self.coverages.mean())
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rate(Finding):
+    estimand = "rate"
+
+    count: int
+    plausible: Floats  # a grid across the two-sided Clopper-Pearson interval
+    methods: tuple[MethodCheck, ...]
+
+    @property
+    def chosen(self) -> MethodCheck:
+        return next(m for m in self.methods if m.interval.method == self.interval.method)
+
+    def posterior(self) -> Distribution:
+        return RatePosterior().update(self.count, self.n)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RateDifference(Finding):
+    estimand = "rate_difference"
+
+    counts: tuple[int, ...]
+    sizes: tuple[int, ...]
+    rates: tuple[Interval, ...]
+    pvalue: float
+
+    def posterior(self) -> Distribution:
+        return RateGapPosterior(*map(RatePosterior().update, self.counts, self.sizes))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Mean(Finding):
+    estimand = "mean"
+
+    values: Floats  # independent, with the estimate as their mean
+    sigma: float | None
+    resamples: int | None  # None without a bootstrap
+
+    def posterior(self) -> Distribution:
+        return MeanPosterior(sigma=self.sigma).update(self.values)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class UniformLocation(Finding):
+    estimand = "uniform_location"
+
+    extremes: tuple[float, float]
+    width: float
+    certain: Interval
+    methods: tuple[Interval, ...]
+
+    def posterior(self) -> Distribution:
+        return UniformPosterior(width=self.width).update(self.extremes)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Belief:
+    """The Bayesian answer, beside the confidence interval."""
+
+    posterior: Distribution
+    credible: Interval
+    within_confidence_interval: float  # the probability that the true value lies in it
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Estimation:
+    finding: Finding
+    alternative: Alternative
+    scores: Scores | None  # None for counts
+    belief: Belief | None
+    central_limit: CentralLimitCheck | None
+    caveats: tuple[Caveat, ...]
+
+
+def belief_about(finding: Finding, alternative: Alternative) -> Belief:
+    posterior, interval = finding.posterior(), finding.interval
+    certain = interval.confidence == 1
+    below, above = (0.0, 0.0) if certain else tail_areas(interval.confidence, alternative)
+    low, median, high = posterior.quantile(np.array([below, 0.5, 1 - above])).tolist()
+    credible = Interval(
+        estimate=median, low=low, high=high, confidence=interval.confidence, method="equal_tailed"
+    )
+    return Belief(
+        posterior=posterior,
+        credible=credible,
+        within_confidence_interval=posterior.probability(interval.low, interval.high),
+    )

@@ -1,0 +1,1 @@
+"""The groups in a table's columns."""

@@ -1,0 +1,196 @@
+"""The commands and their options, from which the flags, the keywords and both helps follow."""
+
+from dataclasses import dataclass
+
+from nofluke.analyses.anova.settings import AnovaSettings
+from nofluke.analyses.interval.settings import IntervalSettings
+from nofluke.analyses.mixture.settings import MixtureSettings
+from nofluke.columns.request import Request
+from nofluke.core.options import COMMON, READING, Option, options_of
+from nofluke.core.remedies import option
+from nofluke.designs import DESIGNS, own_options
+from nofluke.inference.assumptions import Assumptions
+from nofluke.inference.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Command:
+    """The function `name` of the module `nofluke.api.<name>` does its work."""
+
+    name: str
+    help: str  # for the command line; click keeps the lines of a paragraph that starts with \\b
+    options: tuple[Option, ...]
+    needs_data: bool = True
+
+
+def _named(declared: dict[str, Option], names: str) -> tuple[Option, ...]:
+    return tuple(declared[name] for name in names.split())
+
+
+def _all_but(declared: dict[str, Option], names: str = "") -> tuple[Option, ...]:
+    return tuple(each for name, each in declared.items() if name not in names.split())
+
+
+_FILE = (
+    Option("sheet", "The workbook's sheet.", metavar="NAME", heading=READING),
+    Option(
+        "decimal", "The decimal mark, for numbers like 1,234.", choices=(".", ","), heading=READING
+    ),
+)
+_TABLE = options_of(Request) | own_options() | {each.keyword: each for each in _FILE}
+_TABLE["design"] = _TABLE["design"].but(choices=tuple(DESIGNS))
+_JUDGING = options_of(Settings)
+_JUDGING["correction"] = _JUDGING["correction"].but(default=None)
+
+COMPARE = Command(
+    name="compare",
+    help="""Who is better, by how much, and how sure.
+
+    PATH is a file of scores or predictions, a folder of logs, or - for standard input. Columns
+    with usual names need no option.
+    """,
+    options=(*_all_but(_TABLE), *_all_but(_JUDGING)),
+)
+
+GATE = Command(
+    name="gate",
+    help="""Is the candidate no worse than the baseline?
+
+    PATH is read as by compare. Given a file for each model, name a model by its file's name
+    without the ending: nofluke gate new.csv old.csv --candidate new --baseline old --margin 0.01
+
+    Exits with 0 if it is shown to be within the margin or better, 1 if it is shown to be worse
+    than that, 3 if the data cannot tell, and 2 on bad input.
+    """,
+    options=(
+        Option("candidate", "The model to ship.", metavar="NAME", required=True, heading=COMMON),
+        _JUDGING["baseline"].but(help="The model that it replaces.", required=True),
+        _JUDGING["margin"].but(
+            help="The acceptable loss, in the score's units: one for all scores, or one for each.",
+            repeatable=True,
+            required=True,
+        ),
+        _TABLE["score"].but(help="The columns of scores. All must pass.", repeatable=True),
+        _TABLE["metric"].but(repeatable=True),
+        *_all_but(_TABLE, "score metric only"),
+        *_named(_JUDGING, "alpha test power resamples seed"),
+    ),
+)
+
+PLAN = Command(
+    name="plan",
+    help="""How much data is needed.
+
+    PATH is a pilot study, read as by compare. Without one, give --design, and --accuracy or a
+    number for --sd.
+    """,
+    needs_data=False,
+    options=(
+        Option("difference", "How much better the winner really is.", kind=float, heading=COMMON),
+        _JUDGING["margin"].but(help="Plan to pass a gate with this margin."),
+        _JUDGING["baseline"].but(help="Plan for comparisons with this model only."),
+        Option("comparisons", "How many pairs will be tested.", kind=int),
+        *_all_but(options_of(Assumptions)),
+        _TABLE["sd"].but(
+            help="Without a pilot: the sd of one run's score, or for paired designs of one "
+            "difference. With one: the column of published sds.",
+            metavar="NUMBER|COLUMN",
+            heading=COMMON,
+        ),
+        *_all_but(_TABLE, "sd"),
+        *_named(_JUDGING, "alpha test correction power resamples seed"),
+    ),
+)
+
+ANOVA = Command(
+    name="anova",
+    help="""Where the variation comes from, factor by factor.
+
+    PATH is a table with a column for each score and factor, or - for standard input. To compare
+    models across data sets, give the models as --factor and the data sets as --block.
+    """,
+    options=(
+        _TABLE["score"].but(
+            help="The column of scores. Several form a factor called measure.",
+            repeatable=True,
+            required=True,
+        ),
+        Option(
+            "factors",
+            "The columns of the factors' levels.",
+            (),
+            metavar="COLUMN",
+            repeatable=True,
+            heading=COMMON,
+        ),
+        Option(
+            "block",
+            "Names the blocks, such as data sets, that the levels share.",
+            metavar="COLUMN",
+            heading=COMMON,
+        ),
+        *_all_but(options_of(AnovaSettings)),
+        *_named(_TABLE, "where missing sheet decimal"),
+    ),
+)
+
+INTERVAL = Command(
+    name="interval",
+    help="""How well an error rate, or one model's mean score, is known.
+
+    \b
+    nofluke interval --errors 12 --n 40
+    nofluke interval --errors 12 --n 40 --errors 9 --n 50
+    nofluke interval scores.csv --score accuracy --where model=resnet
+    """,
+    needs_data=False,
+    options=(
+        Option(
+            "errors",
+            "A count, or two for their difference.",
+            kind=int,
+            repeatable=True,
+            heading=COMMON,
+        ),
+        Option(
+            "n",
+            "The number of trials: one for both counts, or one for each.",
+            kind=int,
+            repeatable=True,
+            heading=COMMON,
+        ),
+        *_named(_TABLE, "score where"),
+        *_all_but(options_of(IntervalSettings)),
+        _JUDGING["seed"],
+        _TABLE["model"].but(help=f"Names the models, of which {option('where')} must leave one."),
+        *_named(_TABLE, "dataset run fold item cluster sample sheet decimal"),
+        _TABLE["missing"].but(
+            help="Refuse missing scores (the default), or drop them.", default=None
+        ),
+    ),
+)
+
+MIXTURE = Command(
+    name="mixture",
+    help="""Find the groups in one or more columns, as a Gaussian mixture.
+
+    \b
+    nofluke mixture runs.csv --column accuracy --where model=resnet
+    nofluke mixture points.csv --column x --column y --components 3
+    """,
+    options=(
+        Option(
+            "columns",
+            "The columns of numbers, one a dimension.",
+            (),
+            metavar="COLUMN",
+            repeatable=True,
+            heading=COMMON,
+        ),
+        *_all_but(options_of(MixtureSettings)),
+        _JUDGING["seed"],
+        *_named(_TABLE, "where missing sheet decimal"),
+    ),
+)
+
+COMMANDS = {each.name: each for each in (COMPARE, GATE, PLAN, ANOVA, INTERVAL, MIXTURE)}

@@ -1,0 +1,166 @@
+"""Rows that claim to be the same measurement, or that are not repeats of one."""
+
+import numpy as np
+
+from nofluke.columns import vocabulary
+from nofluke.columns.keys import Key, determines, joint, key_of, name_at, subset
+from nofluke.columns.observations import Observations
+from nofluke.columns.roles import looks_like_scores
+from nofluke.columns.vocabulary import NOUNS
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.remedies import option
+from nofluke.table import Labels, Table
+
+
+def refuse_duplicates(found: Observations) -> None:
+    """Every score must have labels of its own."""
+    key = found.key(*found.keys)
+    if key.size == len(found.values):
+        return
+    repeated = np.flatnonzero(key.counts() > 1)
+    entries = np.flatnonzero(key.codes == repeated[0])
+    table, rows = found.layout.table, found.rows()
+    first, second = rows[entries[:2]]
+    if first == second:
+        columns = [found.layout.columns[found.cell(e) // len(table)] for e in entries[:2]]
+        raise NoflukeError(f"{found.source}: {listing(map(repr, columns))} name the same thing.")
+    problem = (
+        f"There are {len(entries):,} scores for {found.describe(entries[0], list(NOUNS))} "
+        f"({table.place(first)} and {table.place(second).removeprefix(found.source + ', ')})"
+    )
+    if len(repeated) > 1:
+        problem += f", one of {len(repeated):,} such cases"
+
+    apart = _telling_apart(found, key)
+    if apart:
+        raise NoflukeError(f"{problem}. {_remedy(found, apart, entries[0])}")
+    if found.values[entries[0]] == found.values[entries[1]]:
+        raise NoflukeError(f"{problem}. They have the same score. Remove the copies.")
+    column = found.layout.columns[found.cell(entries[0]) // len(table)]
+    repeat = "sample" if "item" in found.keys else "run"
+    number = "" if repeat in found.keys else f", or number them in a column called {repeat}"
+    raise NoflukeError(
+        f"{problem}. They differ only in the score, '{column}'. "
+        f"Remove the rows that do not belong{number}."
+    )
+
+
+def refuse_mixed_settings(found: Observations, *, vouched: bool) -> Observations:
+    """Runs of one model must share its hyperparameters, unless the user named them as runs."""
+    table = found.layout.table
+    if "run" not in found.keys:
+        return found
+    used = {*found.layout.roles.values(), *found.layout.model_columns, *found.layout.columns}
+    unused = [column for column in table.columns if column not in used]
+    settings = [c for c in unused if _is_setting(found, c) or seems_swept(table, c)]
+    if not settings:
+        return found
+    # A search inside each fold rightly ends in different settings.
+    cell, rows = found.key("model", "dataset", "fold"), found.rows()
+    labels = {column: subset(table.labels(column), rows) for column in settings}
+    mixed = {c: each for c, each in labels.items() if not determines(cell, key_of(each))}
+    if not mixed:
+        return found
+    problem = f"The runs of one model differ in {listing(map(repr, mixed))}"
+    if vouched or not any(_is_setting(found, column) for column in mixed):
+        return found.noting(
+            "runs_differ_in_settings",
+            f"{problem}, so their spread is not that of seeds alone. Choose one setting with "
+            f"{option('where')}, or add these columns to {option('model')}.",
+        )
+    raise NoflukeError(
+        f"{problem}, so they are not repeats of one experiment. {_as_settings(found, mixed, 0)}"
+    )
+
+
+def seems_swept(table: Table, column: str) -> bool:
+    """An unknown hyperparameter is known by its few values, which several runs share."""
+    if (
+        vocabulary.usual_role(column)
+        or vocabulary.metric_words(column)
+        or vocabulary.is_bookkeeping(column)
+        or not {"epoch", "step", "best", "file"}.isdisjoint(vocabulary.words(column))
+    ):
+        return False
+    return 2 * table.frame[column].n_unique() <= len(table)
+
+
+def _is_setting(found: Observations, column: str) -> bool:
+    hinted = column in found.layout.table.hints.settings
+    return (hinted or vocabulary.is_setting(column)) and vocabulary.usual_role(column) is None
+
+
+def _telling_apart(found: Observations, key: Key) -> dict[str, Labels]:
+    """A few unused columns that between them tell the duplicates apart, as far as any do."""
+    table, rows = found.layout.table, found.rows()
+    unused = [
+        column
+        for column in (*table.columns, *table.set_aside)
+        if column not in (*found.layout.columns, *found.layout.model_columns, *table.hints.scores)
+        and not (_may_be_a_score(table, column) and table.is_numeric(column))
+    ]
+    labels = {column: subset(table.labels(column), rows) for column in unused}
+    apart: dict[str, Labels] = {}
+    # A column that differs in every row would tell any rows apart, and so explains least.
+    for column in sorted(
+        unused,
+        key=lambda c: (
+            not _is_setting(found, c),
+            len(labels[c].names),
+            not vocabulary.usual_role(c),
+        ),
+    ):
+        if looks_like_scores(table.labels(column)) or (apart and _is_unique(found, labels[column])):
+            continue
+        finer = joint(key, key_of(labels[column]))
+        if finer.size > key.size:
+            apart[column], key = labels[column], finer
+    return apart
+
+
+def _may_be_a_score(table: Table, column: str) -> bool:
+    return bool(vocabulary.metric_words(column)) or column in table.set_aside
+
+
+def _is_unique(found: Observations, labels: Labels) -> bool:
+    return len(labels.names) == len(found.layout.table)
+
+
+def _remedy(found: Observations, apart: dict[str, Labels], entry: int) -> str:
+    differ = f"They differ in {listing(map(repr, apart))}"
+    column = next(iter(apart))
+    if len(apart) > 1 or _is_setting(found, column):
+        return f"{differ}, so they are not repeats. {_as_settings(found, apart, entry)}"
+    repeat = "sample" if "item" in found.keys else "run"
+    if _is_unique(found, apart[column]) and found.layout.model_columns and repeat not in found.keys:
+        return f"{differ}. If they are repeats, pass {option(repeat, column)}; if not, remove one."
+    value = name_at(apart[column], entry)
+    if vocabulary.is_step(column):
+        value = apart[column].names[-1]
+    elif "test" in apart[column].names:
+        value = "test"
+    remedies = [f"keep one value with {option('where', {column: value})}"]
+    role = vocabulary.usual_role(column)
+    if role and role in found.keys:
+        remedies.insert(0, f"tell them apart with {option(role, column)}")
+    elif not (vocabulary.are_measures(apart[column].names) or vocabulary.is_step(column)):
+        if repeat not in found.keys:
+            remedies.append(f"take them as repeats with {option(repeat, column)}")
+        if "dataset" not in found.keys:
+            remedies.append(f"take them as data sets with {option('dataset', column)}")
+        if found.layout.model_columns:
+            remedies.append(f"compare them with {_model_options(found, apart)}")
+    return f"{differ}: {'; or '.join(remedies)}."
+
+
+def _as_settings(found: Observations, settings: dict[str, Labels], entry: int) -> str:
+    keep = option("where", {c: name_at(s, entry) for c, s in settings.items()})
+    if not found.layout.model_columns:
+        return f"Keep one setting, as in {keep}."
+    return (
+        f"Compare every setting with {_model_options(found, settings)}, or keep one, as in {keep}."
+    )
+
+
+def _model_options(found: Observations, more: dict[str, Labels]) -> str:
+    return option("model", [*found.layout.model_columns, *more])

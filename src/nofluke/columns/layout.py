@@ -1,0 +1,281 @@
+"""Where the scores are: in one column, a column a model, or a row a model."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import numpy as np
+import polars as pl
+
+from nofluke.columns import vocabulary
+from nofluke.columns.keys import joint, key_of
+from nofluke.columns.prediction_columns import find_predictions, holds_predictions
+from nofluke.columns.request import Request
+from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.score_columns import choose_score, measures, metric_columns
+from nofluke.columns.selection import choose_models
+from nofluke.columns.units import BY_POSITION, name_units, role_of_names, role_of_word
+from nofluke.columns.wide_columns import (
+    model_columns,
+    note_mostly_text,
+    note_unused_columns,
+    without_totals,
+)
+from nofluke.core.arrays import Floats
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat
+from nofluke.table import Labels, Table
+from nofluke.table.labels import labels_of
+
+ACROSS = "(columns)"  # what plays a role when the headers do
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Layout:
+    """The cells of `columns`, laid end to end, and each one's label in every role."""
+
+    table: Table
+    columns: tuple[str, ...]
+    keys: Mapping[str, Labels]  # the model, and each other role that varies
+    roles: Mapping[str, str]
+    model_columns: tuple[str, ...]
+    score: str
+    caveats: tuple[Caveat, ...]
+
+    def numbers(self) -> Floats:
+        parts = [self.table.numbers(column) for column in self.columns]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def place(self, cell: int) -> str:
+        column, row = divmod(int(cell), len(self.table))
+        where = self.table.place(row)
+        return where if len(self.columns) == 1 else f"{where}, column '{self.columns[column]}'"
+
+
+def role_in_words(role: str, column: str) -> str:
+    """Such as 'run = Seed', or 'a column for each model'."""
+    noun = vocabulary.NOUNS.get(role, role)
+    if column == ACROSS:
+        return f"a column for each {noun}"
+    if column == BY_POSITION:
+        return f"{noun}s in the order of the rows"
+    return column if column == role else f"{role} = {column}"
+
+
+def find_layout(roles: Roles, request: Request) -> Layout:
+    if "model" not in roles.keys:
+        _find_unusual_model_column(roles, request)
+    find_predictions(roles, request)
+    notes: list[Caveat] = []
+    if "model" not in roles.keys:
+        return _column_a_model(roles, request, notes)
+    if "score" not in roles.columns and "prediction" not in roles.columns:
+        if layout := _row_a_model(roles, request, notes):
+            return layout
+        roles.assign("score", choose_score(roles, request))
+    column = roles.columns["prediction" if "label" in roles.columns else "score"]
+    name_units(roles, [column], request, notes)
+    return _laid_out(roles, [column], {}, _score_name(roles, column), notes)
+
+
+def _find_unusual_model_column(roles: Roles, request: Request) -> None:
+    """Take a column of text for the models where the table leaves no other reading."""
+    table = roles.table
+    if not _holds_one_models_scores(roles, request):
+        return
+    if FILE in roles.free and len(table.inputs) > 1:
+        roles.assign_models([FILE], table.labels(FILE), request)
+        return
+    others = [key_of(labels) for labels in roles.keys.values()]
+    if others and joint(*others).size == len(table):
+        return  # the rows are told apart already
+    texts = [c for c in roles.free if not table.is_numeric(c) and not vocabulary.usual_role(c)]
+    labelled = {column: table.labels(column) for column in texts}
+    varying = [column for column, labels in labelled.items() if len(labels.names) > 1]
+    repeating = [column for column in varying if len(labelled[column].names) < len(table)]
+    if not varying or (repeating and len(varying) > 1):
+        return
+    labels = labelled[varying[0]]
+    if holds_predictions(roles) and 2 * len(labels.names) > len(table):
+        return  # the items' own text: a model makes more than one prediction
+    if role_of_names(labels.names) is None and not vocabulary.are_measures(labels.names):
+        roles.assign_models(varying[:1], labels, request)
+
+
+def _holds_one_models_scores(roles: Roles, request: Request) -> bool:
+    """Whether a row does, so that the columns cannot be models."""
+    if "score" in roles.columns or "prediction" in roles.columns or roles.table.hints.scores:
+        return True
+    numeric = [column for column in measures(roles) if not vocabulary.is_bookkeeping(column)]
+    if "label" in roles.columns or roles.named("label"):
+        rest = set(roles.free) - {FILE, *roles.named("label")}
+        rest = {column for column in rest if not vocabulary.is_row_number(column)}
+        if roles.named("prediction") or roles.named("probability") or len(rest) == 1:
+            return True
+        if "label" in roles.columns or not metric_columns(numeric):
+            return False
+    if series := vocabulary.numbered(_in_series(numeric)):
+        return all(map(vocabulary.is_metric, filter(None, series[2])))
+    only = [request.only] if isinstance(request.only, str) else request.only
+    if not set(numeric).isdisjoint(only):
+        return False
+    if len(numeric) == 1:  # under a name each, it may as well be one model on many data sets
+        return FILE in roles.free or bool(vocabulary.metric_words(numeric[0])) or _repeats(roles)
+    return bool(metric_columns(numeric))
+
+
+def _repeats(roles: Roles) -> bool:
+    table = roles.table
+    texts = (column for column in roles.free if not table.is_numeric(column))
+    return any(1 < len(table.labels(column).names) < len(table) for column in texts)
+
+
+def _column_a_model(roles: Roles, request: Request, notes: list[Caveat]) -> Layout:
+    columns = model_columns(roles, request, notes)
+    across = {"model": columns}
+    series = vocabulary.numbered(columns)
+    if series is not None and len(columns) > len(set(series[2])) > 1:  # a_seed0, a_seed1, b_seed0
+        word, numbers, models = series
+        if role_of_word(word) not in roles.keys:
+            across = {"model": models, role_of_word(word): numbers}
+    if request.only:
+        models = list(dict.fromkeys(across["model"]))
+        chosen = {models[place] for place in choose_models(models, request.only)}
+        kept = [place for place, model in enumerate(across["model"]) if model in chosen]
+        columns = [columns[place] for place in kept]
+        across = {role: [names[place] for place in kept] for role, names in across.items()}
+    roles.taken.update(columns)
+    if len(across) == 1 and len(columns) > 1:
+        name_units(roles, columns, request, notes)
+    if not request.only:
+        note_unused_columns(roles, notes)
+    layout = _laid_out(roles, columns, across, _shared_metric(columns), notes)
+    return _noting_assumed_direction(layout, request)
+
+
+def _row_a_model(roles: Roles, request: Request, notes: list[Caveat]) -> Layout | None:
+    """Headers that name folds, seeds or data sets, if that is what they name."""
+    numeric = measures(roles)
+    in_series = _in_series(numeric)
+    if series := vocabulary.numbered(in_series):
+        word, numbers, rests = series
+        role = role_of_word(word)
+        if len(set(rests)) == 1 and role not in roles.keys:
+            return _laid_out(roles, in_series, {role: numbers}, rests[0] or "score", notes)
+
+    keys = [key_of(labels) for labels in roles.keys.values()]
+    is_summary = request.n is not None or request.unit == "model" or "sd" in roles.columns
+    if is_summary or roles.table.hints.scores or joint(*keys).size < len(roles.table):
+        return None
+    if not {"dataset", "item", "fold"}.isdisjoint(roles.keys):
+        return None
+    left_out: list[Caveat] = []
+    columns = without_totals(roles.table, numeric, left_out)
+    if len(columns) < 2 or all(map(vocabulary.is_statistic, columns)):
+        return None
+    role = (request.design and request.unit) or "dataset"
+    if len(roles.keys) > 1 and (role != "dataset" or not request.design):
+        return None  # beside a column of runs, they may as well be several metrics
+    if request.design is None:
+        if _are_merely_numbered(columns):
+            raise NoflukeError(
+                f"{roles.table.source} has a row for each model, but its headers "
+                f"({listing(columns, most=3)}) do not say what a column is, and that decides the "
+                f"test. Pass {option('design', 'folds')}, runs, datasets or items."
+            )
+        if metric_columns(columns) or any(map(vocabulary.is_metric, columns)):
+            return None
+        notes.append(
+            Caveat(
+                code="columns_taken_as_datasets",
+                message=f"The columns {listing(columns, most=4)} were taken as data sets. If they "
+                f"are runs, folds or items, pass {option('design')}.",
+            )
+        )
+    note_mostly_text(roles, left_out)
+    return _laid_out(roles, columns, {role: columns}, _shared_metric(columns), notes + left_out)
+
+
+def _are_merely_numbered(columns: Sequence[str]) -> bool:
+    """As 0, 1, 2 and Accuracy-1, Accuracy-2 are, but not pass@1 and pass@10."""
+    parts = [vocabulary.words(column) for column in columns]
+    if not all(part and part[-1].isdigit() and part[:-1] == parts[0][:-1] for part in parts):
+        return False
+    numbers = [int(part[-1]) for part in parts]
+    counts_up = max(numbers) - min(numbers) == len(numbers) - 1
+    prefix = "".join(parts[0][:-1])
+    are_datasets = prefix in ("d", "ds") or vocabulary.usual_role(prefix) == "dataset"
+    return not prefix or (counts_up and len(columns) > 2 and not are_datasets)
+
+
+def _in_series(columns: Sequence[str]) -> list[str]:
+    """The numbered columns, if the rest only sum them up."""
+    numbered = [column for column in columns if vocabulary.is_numbered(column)]
+    rest = (column for column in columns if column not in numbered)
+    sums_up = (vocabulary.is_total, vocabulary.is_spread, vocabulary.is_bookkeeping)
+    return numbered if all(any(test(column) for test in sums_up) for column in rest) else []
+
+
+def _laid_out(
+    roles: Roles,
+    columns: Sequence[str],
+    across: Mapping[str, Sequence[str]],
+    score: str,
+    notes: Sequence[Caveat],
+) -> Layout:
+    keys = dict(roles.keys)
+    if len(columns) > 1:
+        for role, labels in keys.items():
+            keys[role] = Labels(np.tile(labels.codes, len(columns)), labels.names)
+    for role, headers in across.items():
+        labels = labels_of(pl.Series(headers))
+        keys[role] = Labels(np.repeat(labels.codes, len(roles.table)), labels.names)
+    return Layout(
+        table=roles.table,
+        columns=tuple(columns),
+        keys=keys,
+        roles=dict.fromkeys(across, ACROSS) | roles.columns,
+        model_columns=roles.models,
+        score=score,
+        caveats=tuple(notes),
+    )
+
+
+def _score_name(roles: Roles, column: str) -> str:
+    """A column headed 'value' takes its name from a column of metrics that names just one."""
+    if vocabulary.is_neutral(column):
+        for other in roles.free:
+            if vocabulary.stem(other) in ("metric", "metricname", "measure"):
+                names = roles.table.labels(other).names
+                if len(names) == 1:
+                    return names[0]
+    return "score" if column.casefold() == "mean" else column
+
+
+def _shared_metric(columns: Sequence[str]) -> str:
+    """'rmse' for the columns ridge_rmse and lasso_rmse."""
+    shared = frozenset.intersection(*map(vocabulary.metric_words, columns))
+    if all(map(vocabulary.is_neutral, shared)):
+        return "score"
+    common = set.intersection(*({*vocabulary.words(column)} for column in columns))
+    return " ".join(word for word in vocabulary.words(min(columns)) if word in common)
+
+
+def _noting_assumed_direction(layout: Layout, request: Request) -> Layout:
+    """Neither a file's name nor a word in the models' names is sure to be the score's."""
+    if request.higher_is_better is not None or "label" in layout.roles:
+        return layout
+    name = PurePath(layout.table.source).stem
+    if vocabulary.says_lower(layout.score):
+        guess = f"Lower scores were taken as better, since every header says '{layout.score}'."
+    elif layout.score == "score" and vocabulary.says_lower(name):
+        guess = f"Higher scores were taken as better, though the name '{name}' suggests otherwise."
+    else:
+        return layout
+    message = (
+        f"{guess} Pass {option('higher_is_better', False)} or {option('higher_is_better', True)}."
+    )
+    caveat = Caveat(code="direction_assumed", message=message)
+    return dataclasses.replace(layout, caveats=(*layout.caveats, caveat))

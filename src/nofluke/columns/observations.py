@@ -1,0 +1,107 @@
+"""Every score with its labels, whatever shape the table had."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+import numpy as np
+
+from nofluke.columns.averages import group_means
+from nofluke.columns.keys import Key, joint, key_of, name_at, subset
+from nofluke.columns.layout import Layout
+from nofluke.columns.truth import Truth
+from nofluke.columns.vocabulary import NOUNS
+from nofluke.core.arrays import Bools, Floats, Ints
+from nofluke.core.results import Caveat
+from nofluke.core.ties import keep_precision
+from nofluke.table import Labels
+
+
+class StudyFields(TypedDict):
+    models: tuple[str, ...]
+    score: str
+    higher_is_better: bool
+    roles: Mapping[str, str]
+    caveats: tuple[Caveat, ...]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Observations:
+    layout: Layout
+    keys: Mapping[str, Labels]
+    values: Floats  # NaN where the cell is blank
+    score: str
+    higher_is_better: bool
+    caveats: tuple[Caveat, ...]
+    truth: Truth | None = None  # a label for each row of the table, where values are predictions
+    cells: Ints | None = None  # each one's cell in the layout, once some are left out
+
+    @property
+    def models(self) -> tuple[str, ...]:
+        return self.keys["model"].names
+
+    @property
+    def source(self) -> str:
+        return self.layout.table.source
+
+    def having(self, *roles: str) -> list[str]:
+        return [role for role in roles if role in self.keys]
+
+    def key(self, *roles: str) -> Key:
+        """The combinations of those of the roles that the table has."""
+        parts = [key_of(self.keys[role]) for role in self.having(*roles)]
+        return joint(*parts) if parts else Key(np.zeros(len(self.values), dtype=np.int32), 1)
+
+    def cell(self, entry: int) -> int:
+        return int(entry if self.cells is None else self.cells[entry])
+
+    def rows(self) -> Ints:
+        """Each one's row in the table."""
+        cells = np.arange(len(self.values)) if self.cells is None else self.cells
+        return cells % len(self.layout.table)
+
+    def place(self, entry: int) -> str:
+        return self.layout.place(self.cell(entry))
+
+    def describe(self, entry: int, roles: Sequence[str]) -> str:
+        """Such as 'data set iris, fold 3'."""
+        named = (f"{NOUNS[role]} {name_at(self.keys[role], entry)}" for role in self.having(*roles))
+        return ", ".join(named)
+
+    def keeping(self, keep: Bools) -> "Observations":
+        entries = np.flatnonzero(keep)
+        return dataclasses.replace(
+            self,
+            keys={role: subset(labels, entries) for role, labels in self.keys.items()},
+            values=self.values[entries],
+            cells=entries if self.cells is None else self.cells[entries],
+        )
+
+    def without(self, *roles: str) -> "Observations":
+        keys = {role: labels for role, labels in self.keys.items() if role not in roles}
+        return dataclasses.replace(self, keys=keys)
+
+    def noting(self, code: str, message: str) -> "Observations":
+        caveats = (*self.caveats, Caveat(code=code, message=message))
+        return dataclasses.replace(self, caveats=caveats)
+
+    def study_fields(self) -> StudyFields:
+        return StudyFields(
+            models=self.models,
+            score=self.score,
+            higher_is_better=self.higher_is_better,
+            roles=dict(self.layout.roles),
+            caveats=self.caveats,
+        )
+
+
+def score_matrix(found: Observations, *units: str) -> Floats:
+    """Units × models, with the scores of a cell averaged. No cell may be empty."""
+    unit, model = found.key(*units), found.key("model")
+    if unit.size * model.size == len(found.values):
+        matrix = np.empty((unit.size, model.size))
+        matrix[unit.codes, model.codes] = found.values
+        return matrix
+    means = keep_precision(group_means(found.values, joint(unit, model)), found.values)
+    return means.reshape(unit.size, model.size)

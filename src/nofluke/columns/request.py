@@ -1,0 +1,66 @@
+"""What the user says about the table. Whatever is left unsaid is inferred."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from nofluke.core.options import COMMON, READING, declare, declare_column
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    score: str | None = declare_column("The column of scores.", heading=COMMON)
+    metric: str | Callable[..., float] | None = declare(
+        "Score predictions against labels: accuracy, f1, auc, rmse, ... In Python also a function "
+        "of labels and predictions.",
+        metavar="NAME",
+        heading=COMMON,
+    )
+    higher_is_better: bool | None = declare(
+        "The score's direction. By default its name says.", kind=bool, heading=COMMON
+    )
+    only: str | Sequence[str] = declare(
+        "Keep these models only.", (), metavar="NAME", repeatable=True, heading=COMMON
+    )
+    where: Mapping[str, object] | str | Sequence[str] | None = declare(
+        "Keep the rows with these values only. In Python also a mapping.",
+        metavar="COLUMN=VALUE",
+        repeatable=True,
+        heading=COMMON,
+    )
+
+    model: str | Sequence[str] | None = declare_column(
+        "Names the models. Several columns are combined.", repeatable=True
+    )
+    dataset: str | None = declare_column("Names the data sets or tasks.")
+    run: str | None = declare_column("Names the retrainings, or a cross-validation's repeats.")
+    fold: str | None = declare_column("Names the folds.")
+    item: str | None = declare_column("Names the test items.")
+    cluster: str | None = declare_column("Groups items that are not independent.")
+    sample: str | None = declare_column("Names repeated draws from one model on one item.")
+    label: str | None = declare_column("Holds the true labels.")
+    prediction: str | None = declare_column("Holds the predictions or probabilities.")
+    sd: str | None = declare_column("Holds the standard deviations of published means.")
+    n: str | int | None = declare_column(
+        "The runs or items behind published figures.", metavar="COLUMN|COUNT"
+    )
+
+    design: str | None = declare(
+        "The experiment's design, where the table does not say.", heading=READING
+    )
+    missing: str = declare(
+        "Refuse gaps, or drop the units that have them.",
+        "error",
+        choices=("error", "drop"),
+        heading=READING,
+    )
+    positive: str | float | None = declare(
+        "The positive class, unless labels are 0 and 1.", metavar="LABEL", heading=READING
+    )
+    test_fraction: float | None = declare(
+        "Each split's share of test rows: 0.1 for ten folds.", kind=float, heading=READING
+    )
+
+    own: Mapping[str, Any] = field(default_factory=dict)  # the options that designs declare
+    # Filled in from the design, where the user or the source names one: the role of a row.
+    unit: str | None = None

@@ -1,0 +1,206 @@
+"""Which column plays which role: by option, else by the source's word, else by its name."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from nofluke.columns import vocabulary
+from nofluke.columns.keys import determines, joint, key_of, subset
+from nofluke.columns.request import Request
+from nofluke.columns.selection import choose_models
+from nofluke.core.errors import NoflukeError, counted, listing
+from nofluke.core.remedies import option
+from nofluke.table import Labels, Table
+
+KEY_ROLES = ("dataset", "item", "fold", "run", "sample", "cluster")
+FILE = "file"  # the column that tells several files apart, where none has a column of models
+_OTHER_ROLES = ("score", "label", "prediction", "sd", "n")
+
+
+@dataclass(kw_only=True, eq=False)
+class Roles:
+    """What is known of the table's columns so far."""
+
+    table: Table
+    columns: dict[str, str] = field(default_factory=dict)  # role -> its column
+    keys: dict[str, Labels] = field(default_factory=dict)  # the roles that tell rows apart
+    taken: set[str] = field(default_factory=set)  # columns that are spoken for
+    models: tuple[str, ...] = ()  # the columns that together name the model
+
+    @property
+    def free(self) -> list[str]:
+        return [column for column in self.table.columns if column not in self.taken]
+
+    def named(self, role: str) -> list[str]:
+        """The free columns that have one of the role's usual names."""
+        found = (column for column in self.free if vocabulary.usual_role(column) == role)
+        return vocabulary.by_preference(found)
+
+    def assign(self, role: str, column: str, labels: Labels | None = None) -> None:
+        self.columns[role] = column
+        self.taken.add(column)
+        if labels is not None and _varies(labels):
+            self.keys[role] = labels
+
+    def assign_models(self, columns: Sequence[str], labels: Labels, request: Request) -> None:
+        """Also leaves out the rows of models that --only does not name."""
+        self.models = tuple(columns)
+        self.columns["model"] = ", ".join(columns)
+        self.taken.update(columns)
+        self.keys["model"] = labels
+        if request.only:
+            keep = np.isin(labels.codes, choose_models(labels.names, request.only))
+            self.table = self.table.filter(keep)
+            kept = {role: subset(key, keep) for role, key in self.keys.items()}
+            self.keys = {role: key for role, key in kept.items() if role == "model" or _varies(key)}
+
+    def recast(self, old: str, new: str) -> None:
+        self.columns[new] = self.columns.pop(old)
+        self.keys[new] = self.keys.pop(old)
+
+
+def find_roles(table: Table, request: Request) -> Roles:
+    roles = Roles(table=table)
+    stated = _stated(table, request)
+    roles.taken.update(column for columns in stated.values() for column in columns)
+
+    if "model" in stated:
+        roles.assign_models(stated["model"], table.labels(*stated["model"]), request)
+    elif found := _by_name(roles, "model", roles.named("model")):
+        roles.assign_models(found[:1], found[1], request)
+    for role in KEY_ROLES:
+        if role in stated:
+            roles.assign(role, stated[role][0], roles.table.labels(stated[role][0]))
+            if role not in roles.keys and getattr(request, role) is None:
+                del roles.columns[role]
+    for role in KEY_ROLES:
+        if role not in stated and (found := _by_name(roles, role, _candidates(roles, role))):
+            roles.assign(role, *found)
+    for role in _OTHER_ROLES:
+        if role in stated:
+            roles.assign(role, stated[role][0])
+    # Without another column of items, "sample" has its older meaning.
+    if "sample" in roles.keys and "sample" not in stated and "item" not in roles.columns:
+        roles.recast("sample", "item")
+    _refuse_pooling(roles, stated)
+    return roles
+
+
+def _stated(table: Table, request: Request) -> dict[str, list[str]]:
+    """Roles that the user gave, then those that the source gave to columns still free."""
+    stated: dict[str, list[str]] = {}
+    owners: dict[str, str] = {}
+    for role in ("model", *KEY_ROLES, *_OTHER_ROLES):
+        given = getattr(request, role)
+        if given is None or (role == "n" and not isinstance(given, str)):
+            continue
+        names = list(given) if role == "model" and isinstance(given, list | tuple) else [given]
+        if role == "model":
+            _refuse_models_as_columns(table, names)
+        for column in dict.fromkeys(map(table.find, names)):
+            if column in owners:
+                raise NoflukeError(
+                    f"{option(owners[column])} and {option(role)} both name the column '{column}', "
+                    "which can play only one role."
+                )
+            owners[column] = role
+            stated.setdefault(role, []).append(column)
+    for role, column in table.hints.roles.items():
+        if role not in stated and column not in owners:
+            stated[role] = [column]
+    return stated
+
+
+def _refuse_models_as_columns(table: Table, names: Sequence[object]) -> None:
+    strangers = [name for name in names if isinstance(name, str) and name not in table.columns]
+    for column in table.columns if strangers else ():
+        if vocabulary.usual_role(column) == "model" and strangers[0] in table.labels(column).names:
+            raise NoflukeError(
+                f"{option('model')} names the column of models, and '{strangers[0]}' is a value "
+                f"in '{column}'. To keep it, pass {option('where', {column: strangers[0]})}."
+            )
+
+
+def _candidates(roles: Roles, role: str) -> list[str]:
+    named = [column for column in roles.named(role) if not _is_train_or_test(roles.table, column)]
+    if role == "item" and named and not any("id" in vocabulary.words(name) for name in named):
+        # Two items can have the same question, and only their ids tell them apart.
+        ids = [column for column in roles.free if vocabulary.stem(column) == "id"]
+        return named + [column for column in ids if _is_shared(roles, column)]
+    return named
+
+
+def _is_shared(roles: Roles, column: str) -> bool:
+    """Whether the column's names can pair models, unlike a number for each row of a long table."""
+    return "model" not in roles.keys or len(roles.table.labels(column).names) < len(roles.table)
+
+
+def _is_train_or_test(table: Table, column: str) -> bool:
+    """Whether the column names parts of the data, which are neither folds nor data sets."""
+    if vocabulary.stem(column) not in ("split", "fold", "data", "dataset"):
+        return False
+    names = table.labels(column).names
+    return len(names) > 1 and all(map(vocabulary.is_part, names))
+
+
+def _by_name(roles: Roles, role: str, candidates: list[str]) -> tuple[str, Labels] | None:
+    """The one candidate that says all that the others say."""
+    labelled = {column: roles.table.labels(column) for column in candidates}
+    labelled = {
+        column: labels for column, labels in labelled.items() if not looks_like_scores(labels)
+    }
+    roles.taken.update(labelled)
+    varying = {column: labels for column, labels in labelled.items() if _varies(labels)}
+    if not varying and role == "model":
+        return next(((column, labels) for column, labels in labelled.items() if labels.names), None)
+    if len(varying) < 2:
+        return next(iter(varying.items()), None)
+
+    keys = {column: key_of(labels) for column, labels in varying.items()}
+    if role == "run":  # a seed and a unique id say the same thing within a cell
+        cell = [key_of(roles.keys[r]) for r in ("model", "dataset", "fold") if r in roles.keys]
+        within = {column: joint(*cell, key) for column, key in keys.items()}
+        if len({key.size for key in (*within.values(), joint(*within.values()))}) == 1:
+            column = min(keys, key=lambda name: keys[name].size)
+            return column, varying[column]
+    else:
+        for column, key in keys.items():
+            if all(determines(key, other) for other in keys.values()):
+                return column, varying[column]
+
+    sizes = [f"'{column}' ({counted(keys[column].size, 'value')})" for column in varying]
+    choices = listing((option(role, column) for column in varying), last="or")
+    together = f", or repeat {option('model')} to combine them" if role == "model" else ""
+    raise NoflukeError(
+        f"In {roles.table.source}, {listing(sizes)} could each be the {role} column. "
+        f"Pass {choices}{together}."
+    )
+
+
+def _refuse_pooling(roles: Roles, stated: dict[str, list[str]]) -> None:
+    for column in roles.table.hints.choose_one:
+        if any(column in columns for columns in stated.values()):
+            continue
+        names = roles.table.labels(column).names
+        if len(names) > 1:
+            choices = listing((option("where", {column: name}) for name in names), last="or")
+            raise NoflukeError(
+                f"{roles.table.source} holds scores under {len(names)} values of '{column}', "
+                f"which must not be pooled. Pass {choices}."
+            )
+
+
+def _varies(labels: Labels) -> bool:
+    return len(labels.names) > 1 or (len(labels.names) == 1 and labels.codes.min() < 0)
+
+
+def looks_like_scores(labels: Labels) -> bool:
+    """A column of fractions that rarely repeat holds scores, even if it is headed 'model'."""
+    names = labels.names
+    return (
+        2 * len(names) > len(labels.codes)
+        and all(re.fullmatch(r"-?\d*\.\d+(e-?\d+)?|-?\d+", name) for name in names[:50])
+        and any("." in name for name in names[:50])
+    )

@@ -1,0 +1,107 @@
+"""Choose rows with --where and models with --only."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import numpy as np
+
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.remedies import option
+from nofluke.table import Labels, Table
+from nofluke.table.labels import name_of
+
+Where = Mapping[str, object] | str | Sequence[str]
+
+
+def select_rows(table: Table, where: Where | None) -> Table:
+    """The rows that match every column's condition. Several values for a column mean any."""
+    conditions = {} if where is None else _conditions(table, where)
+    if not conditions:
+        return table
+    keep = np.ones(len(table), dtype=bool)
+    met: list[str] = []
+    for column, values in conditions.items():
+        labels = table.labels(column)
+        matches = np.zeros(len(table), dtype=bool)
+        for value in values:
+            matching = np.isin(labels.codes, _codes(labels, value)) & keep
+            if not matching.any():
+                present = [labels.names[c] for c in np.unique(labels.codes[keep]) if c >= 0]
+                among = f" with {listing(met)}" if met else ""
+                raise NoflukeError(
+                    f"{option('where')}: no row of {table.source}{among} has {column} = "
+                    f"'{value}'. The values there are {listing(present, most=12) or 'all blank'}."
+                )
+            matches |= matching
+        keep = matches
+        met.append(f"{column} = {listing(values, last='or')}")
+    return table.filter(keep)
+
+
+def choose_models(models: Sequence[str], only: str | Iterable[object]) -> list[int]:
+    """The positions of the models that --only names."""
+    chosen = set()
+    for wanted in map(name_of, [only] if isinstance(only, str) else only):
+        found = [models.index(wanted)] if wanted in models else _positions(models, wanted)
+        if len(found) != 1:
+            close = difflib.get_close_matches(wanted, models, n=3)
+            guess = f" Did you mean {listing(map(repr, close), last='or')}?" if close else ""
+            raise NoflukeError(
+                f"There is no model '{wanted}'.{guess} The models are {listing(models, most=12)}."
+            )
+        chosen.update(found)
+    return sorted(chosen)
+
+
+def _conditions(table: Table, where: Where) -> dict[str, list[str]]:
+    pairs: list[tuple[str, object]] = []
+    if isinstance(where, Mapping):
+        for column, wanted in where.items():
+            several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
+            values = list(wanted) if several else [wanted]  # type: ignore[call-overload]
+            if not values:
+                raise NoflukeError(f"{option('where')} gives no value for '{column}'.")
+            pairs += [(column, value) for value in values]
+    else:
+        texts: Sequence[Any] = where if isinstance(where, list | tuple) else [where]
+        if not all(isinstance(text, str) for text in texts):
+            raise NoflukeError(
+                "where takes values by column, as in where={'split': 'test'}. For any other "
+                "condition, filter the frame first."
+            )
+        for text in filter(None, texts):
+            # A header may hold an equals sign of its own, as k-NN(k=1) does.
+            headers = [column for column in table.columns if text.startswith(column + "=")]
+            column = max(headers, key=len, default=text.partition("=")[0])
+            if column == text:
+                raise NoflukeError(f"{option('where')} takes COLUMN=VALUE, not '{text}'.")
+            pairs.append((column.strip(), text[len(column) + 1 :]))
+    conditions: dict[str, list[str]] = {}
+    for column, value in pairs:
+        conditions.setdefault(table.find(column), []).append(name_of(value))
+    return conditions
+
+
+def _codes(labels: Labels, value: str) -> list[int]:
+    return _positions(labels.names, value) if value else [-1]
+
+
+def _positions(names: Sequence[str], wanted: str) -> list[int]:
+    """Numbers match by value, so 1e-3 finds 0.001. Letter case counts only where it must."""
+    number = _decimal(wanted)
+    if number is not None:
+        return [place for place, name in enumerate(names) if _decimal(name) == number]
+    if wanted in names:
+        return [names.index(wanted)]
+    return [place for place, name in enumerate(names) if name.casefold() == wanted.casefold()]
+
+
+def _decimal(text: str) -> Decimal | None:
+    """Exact, since long ids that differ can be one and the same float."""
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() and "_" not in text else None

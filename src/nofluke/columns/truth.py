@@ -1,0 +1,182 @@
+"""Labels and predictions, in the form that the metric takes."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from nofluke.columns.keys import subset
+from nofluke.columns.layout import Layout
+from nofluke.columns.request import Request
+from nofluke.columns.vocabulary import (
+    canonical,
+)
+from nofluke.core.arrays import Floats
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.remedies import option
+from nofluke.stats.metrics import METRICS, Metric, metric_of
+from nofluke.table import Labels
+from nofluke.table.labels import labels_of, name_of
+
+_FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e-?\d+)?")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Truth:
+    """What predictions are scored against. Both are coded as `metric.takes` says."""
+
+    labels: Floats
+    classes: tuple[str, ...]
+    metric: Metric
+
+
+def read_predictions(layout: Layout, request: Request) -> tuple[Truth, Floats]:
+    """The truth for each row of the table, and the prediction in each cell of the layout."""
+    table, column = layout.table, layout.roles["label"]
+    metric = metric_of(request.metric)
+    is_numeric = all(map(table.is_numeric, layout.columns))
+    if request.positive is not None and metric.takes in ("classes", "numbers"):
+        raise NoflukeError(
+            f"{option('positive')} has no use with {metric.name}. Leave it out, or pass a "
+            f"{option('metric')} such as f1."
+        )
+    takes_numbers = metric.takes == "anything" and is_numeric
+    if metric.takes == "numbers" or (
+        takes_numbers and table.is_numeric(column) and request.positive is None
+    ):
+        truth = Truth(labels=table.numbers(column), classes=(), metric=metric)
+        predictions = layout.numbers()
+    elif metric.takes_scores or takes_numbers:
+        truth, predictions = _scores_for_a_class(layout, metric, request.positive)
+    else:
+        truth, predictions = _classes(layout, metric, request)
+
+    unlabelled = np.isnan(truth.labels)
+    if unlabelled.any():
+        if request.missing != "drop":
+            own = " Each file of predictions needs its own labels." if len(table.inputs) > 1 else ""
+            raise NoflukeError(
+                f"{table.place(int(unlabelled.argmax()))}, column '{column}': the label is "
+                f"missing.{own} Fill it in, or pass {option('missing', 'drop')}."
+            )
+        predictions = np.where(np.tile(unlabelled, len(layout.columns)), np.nan, predictions)
+    return truth, predictions
+
+
+def _scores_for_a_class(layout: Layout, metric: Metric, positive: object) -> tuple[Truth, Floats]:
+    labels = _class_labels(layout, layout.roles["label"], metric)
+    spelled = {canonical(name): name for name in labels.names}
+    for column in layout.columns:
+        words = () if layout.table.is_numeric(column) else layout.table.labels(column).names
+        if not set(words).isdisjoint(labels.names):
+            raise NoflukeError(
+                f"{metric.name} needs a score for the positive class, and '{column}' holds "
+                f"classes. Name a column of probabilities with {option('prediction')}, or pass "
+                f"{option('metric', 'f1')}."
+            )
+    chosen = _positive_class(layout, spelled, metric, positive)
+    predictions = layout.numbers()
+    outside = (predictions < 0) | (predictions > 1)
+    if metric.takes == "probabilities" and outside.any():
+        cell = int(outside.argmax())
+        raise NoflukeError(
+            f"{layout.place(cell)}: {predictions[cell]:g} is not a probability between 0 and 1, "
+            f"which {metric.name} needs. For other scores, pass {option('metric', 'auc')}."
+        )
+    codes = {name: float(name == chosen) for name in spelled}
+    truth = Truth(labels=_coded(labels, codes), classes=_two(spelled, chosen), metric=metric)
+    return truth, predictions
+
+
+def _classes(layout: Layout, metric: Metric, request: Request) -> tuple[Truth, Floats]:
+    labels = _class_labels(layout, layout.roles["label"], metric)
+    true = {canonical(name): name for name in labels.names}
+    predicted = [_class_labels(layout, column, metric) for column in layout.columns]
+    for column, own in zip(layout.columns, predicted, strict=True):
+        _refuse_other_spellings(layout, column, own, true)
+    spelled = {canonical(name): name for own in predicted for name in own.names} | true
+    ordered = labels_of(pl.Series(list(spelled), dtype=pl.String)).names
+
+    unasked = request.positive is None and metric.takes in ("anything", "either")
+    if metric.takes == "classes" or unasked:
+        codes = {name: float(code) for code, name in enumerate(ordered)}
+        classes = tuple(spelled[name] for name in ordered)
+    else:
+        chosen = _positive_class(layout, spelled, metric, request.positive)
+        codes, classes = {name: float(name == chosen) for name in spelled}, _two(spelled, chosen)
+    truth = Truth(labels=_coded(labels, codes), classes=classes, metric=metric)
+    return truth, np.concatenate([_coded(own, codes) for own in predicted])
+
+
+def _class_labels(layout: Layout, column: str, metric: Metric) -> Labels:
+    """Fractions are not classes, and are never cut at a threshold that nobody chose."""
+    table = layout.table
+    labels = table.labels(column)
+    if table.is_numeric(column):
+        fraction = next((n for n in labels.names if _FRACTION.fullmatch(n)), None)
+        truths = table.labels(layout.roles["label"]).names
+        if fraction and (fraction not in truths or len(truths) > max(2, len(table) / 2)):
+            is_binary = len(truths) <= 2
+            first, others = ("auc", ", log_loss or brier") if is_binary else ("rmse", " or mae")
+            raise NoflukeError(
+                f"Column '{column}' of {table.source} holds numbers such as {fraction}, not the "
+                f"classes that {metric.name} needs. Pass {option('metric', first)}{others}."
+            )
+    # A spreadsheet's word for a blank is not a class. "None" may well be one.
+    missing = [
+        code for code, name in enumerate(labels.names) if name in ("nan", "NaN", "NA", "N/A")
+    ]
+    codes = np.where(np.isin(labels.codes, missing), -1, labels.codes)
+    return subset(Labels(codes, labels.names), np.arange(len(codes))) if missing else labels
+
+
+def _refuse_other_spellings(layout: Layout, column: str, own: Labels, true: dict[str, str]) -> None:
+    """Predictions that can never match a label are a slip in coding, not a poor model."""
+    strangers = {canonical(name) for name in own.names} - set(true)
+    folded = {name.casefold() for name in true}
+    if (
+        strangers
+        and len(true) > 1
+        and (
+            len(strangers) == len(own.names) or all(name.casefold() in folded for name in strangers)
+        )
+    ):
+        raise NoflukeError(
+            f"Column '{column}' of {layout.table.source} predicts {listing(sorted(strangers))}, "
+            f"but the labels in '{layout.roles['label']}' are {listing(true.values())}. "
+            "Write the classes the same way in both."
+        )
+
+
+def _positive_class(
+    layout: Layout, spelled: dict[str, str], metric: Metric, positive: object
+) -> str:
+    names = listing(spelled.values(), most=10)
+    if positive is not None:
+        chosen = canonical(name_of(positive))
+        if chosen not in spelled:
+            raise NoflukeError(
+                f"{option('positive')}: there is no class '{positive}'. The classes are {names}."
+            )
+        return chosen
+    if set(spelled) <= {"0", "1"}:
+        return "1"
+    macro = f"macro_{metric.name}"
+    has_macro = macro in METRICS and len(spelled) > 2
+    every = f", or {option('metric', macro)} for all classes" if has_macro else ""
+    raise NoflukeError(
+        f"{metric.name} needs to know which class is the positive one, and "
+        f"the classes in '{layout.roles['label']}' are {names}. "
+        f"Pass it, as in {option('positive', list(spelled.values())[-1])}{every}."
+    )
+
+
+def _two(spelled: dict[str, str], chosen: str) -> tuple[str, str]:
+    others = [name for key, name in spelled.items() if key != chosen]
+    positive = spelled.get(chosen, chosen)
+    return others[0] if len(others) == 1 else f"not {positive}", positive
+
+
+def _coded(labels: Labels, codes: dict[str, float]) -> Floats:
+    return np.array([*(codes[canonical(name)] for name in labels.names), np.nan])[labels.codes]

@@ -1,0 +1,264 @@
+"""What the usual names mean. Names match by whole words, in any letter case and spacing."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
+
+NOUNS = {
+    "model": "model",
+    "dataset": "data set",
+    "run": "run",
+    "fold": "fold",
+    "cluster": "cluster",
+    "item": "item",
+    "sample": "sample",
+}
+
+# Where columns say the same thing, the earlier name is preferred.
+_ROLES = {
+    "model": "model classifier algorithm algo alg method system estimator learner agent "
+    "regressor approach clf llm",
+    "dataset": "dataset data task game benchmark env environment corpus",
+    "run": "seed randomseed randomstate run repeat repetition rep replicate replication iteration "
+    "iter trial restart",
+    "fold": "fold cvfold kfold split resample",
+    "item": "item example doc document question problem instance prompt query qid case testcase "
+    "image sentence utterance",
+    "cluster": "cluster",
+    "sample": "sample attempt draw generation",
+    "label": "label ytrue truelabel groundtruth gold goldlabel truth target actual trueclass ytest",
+    "prediction": "prediction pred ypred predicted predictedlabel predlabel predictedclass yhat",
+    "probability": "probability prob proba yprob yproba yscore predprob predproba "
+    "predictedprobability",
+    "sd": "sd std stdev stddev standarddeviation",
+    "se": "se sem stderr stderror standarderror",
+    "n": "n count size total testsize testsetsize ntest nitems nexamples nsamples numitems "
+    "numexamples numsamples samplesize",
+    "runs": "runs nruns numruns seeds nseeds numseeds trials ntrials",
+}
+_ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
+_PREFERENCE = {name: place for place, name in enumerate(_ROLE_OF)}
+_ENDINGS = ("id", "name", "index", "idx", "number", "num", "no", "type")
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_LOWER = _set(
+    "loss losses logloss error errors err rmse mse mae mape smape mase msle rmsle brier perplexity "
+    "ppl rank ranks nll entropy wer cer ter ece fid regret latency runtime time duration seconds "
+    "cost bpb bpc crps deviance misclassification ↓"
+)
+_HIGHER = _set(
+    "accuracy acc f1 auc auroc auprc precision recall mcc r2 bleu rouge ndcg mrr iou dice kappa "
+    "reward return correct pass passed success solved resolved match em win ↑"
+)
+_NEUTRAL = _set("score scores value result metric performance mean")
+_REVERSING = _set("neg negative reciprocal reduction correlation")
+_RATES = _set(
+    "accuracy acc error errors err correct pass passed success solved resolved match em rate "
+    "proportion"
+)
+_SHARES = (_RATES - {"error", "errors", "err"}) | _set("f1 auc auroc auprc precision recall brier")
+_PARTS = _set("train training test testing val valid validation dev eval holdout")
+_QUALIFIERS = _PARTS | _set(
+    "best final macro micro weighted balanced "
+    "top log roc pr rate exact percent metrics avg average norm at cross"
+)
+_SPREADS = _set("sd std stdev stddev se sem stderr var variance ci deviation")
+_TOTALS = _set("average avg mean median overall total summary rank wins")
+_BOOKKEEPING = _set(
+    "step steps epoch epochs time timestamp date year duration runtime seconds latency cost params "
+    "parameters flops memory size length tokens count classes features instances id idx index"
+    " n runs seeds samples examples items rows cols columns attributes"
+)
+_DETAILS = _set(
+    "num number of no fit score predict prediction inference wall start end elapsed mean avg total "
+    "global input output prompt completion model data dataset series peak gpu cpu s sec ms min h "
+    "m b mb gb usd"
+)
+_SETTINGS = _set(
+    "lr learningrate batchsize weightdecay dropout optimizer momentum temperature hyperparams "
+    "hyperparameters config hiddensize numlayers maxdepth nestimators hiddendim hiddenunits "
+    "hiddenlayers convlayers nlayers numheads activation"
+)
+_GROUPS = _set("group patient subject speaker passage article user conversation video")
+_NUMBERED = re.compile(
+    r"(?P<before>.*?)(?<![a-z])(?P<word>fold|split|resample|seed|run|rep|repeat|trial)"
+    r"[ _#=.-]*(?P<number>\d+)(?P<after>.*)",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    """'testRMSE_top5' has the words test, rmse, top and 5."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+    return tuple(re.findall(r"f1(?!\d)|r2(?!\d)|[^\W\d_]+|\d+|[↓↑]", spaced))
+
+
+@lru_cache(maxsize=4096)
+def stem(name: str) -> str:
+    """A column's name without spacing, an export's prefix, or an ending such as id."""
+    joined = "".join(words(re.sub(r"^(params|config|tags)\.", "", name, flags=re.IGNORECASE)))
+    for ending in _ENDINGS:
+        bare = joined.removesuffix(ending)
+        if bare != joined and (bare in _ROLE_OF or bare in _GROUPS):
+            return bare
+    return joined
+
+
+def usual_role(name: str) -> str | None:
+    return _ROLE_OF.get(stem(name))
+
+
+def by_preference(names: Iterable[str]) -> list[str]:
+    """Usual names, the most telling first: `model` before `method`, a name before an id."""
+    return sorted(names, key=lambda name: (_PREFERENCE[stem(name)], "id" in words(name), name))
+
+
+def is_row_number(name: str) -> bool:
+    return (
+        re.fullmatch(r"(unnamed\d*|column\d+|id|idx|index|row|rowid|no)?", stem(name)) is not None
+    )
+
+
+def is_id(name: str) -> bool:
+    return words(name)[-1:] == ("id",)
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Whether a column of numbers describes the run or the data, rather than scoring it."""
+    found = set(words(name))
+    if not found <= _BOOKKEEPING | _DETAILS | _PARTS:
+        return False  # InceptionTime is a model
+    return bool(found & _BOOKKEEPING)
+
+
+def is_setting(name: str) -> bool:
+    return stem(name) in _SETTINGS or name.startswith(("params.", "param_", "config."))
+
+
+def is_contrast(name: str) -> bool:
+    """Whether a column compares the others, as a paper's Δ or p-value does."""
+    contrasts = ("δ", "delta", "diff", "difference", "gain", "improvement", "pvalue", "pval")
+    return "".join(words(name)) in contrasts
+
+
+def is_spread(name: str) -> bool:
+    return spread_kind(name) is not None or not _SPREADS.isdisjoint(words(name)[-1:])
+
+
+def subject(name: str) -> tuple[str, ...]:
+    """What a column is about: the same for a_mean and a_std."""
+    return tuple(word for word in words(name) if word not in _SPREADS | {"mean", "avg"})
+
+
+def spread_kind(name: str) -> str | None:
+    """'sd' for accuracy_std, 'se' for 'Std. error', and None for anything else."""
+    found = words(name)
+    edges = ["".join(part) for part in (found[-2:], found[:2], found[-1:])]
+    # As a first word, SD and SE also begin the names of models.
+    edges += [word for word in found[:1] if word not in ("sd", "se", "sem")]
+    kinds = {_ROLE_OF.get(edge) for edge in edges}
+    return next((kind for kind in ("se", "sd") if kind in kinds), None)
+
+
+def is_total(name: str) -> bool:
+    return not _TOTALS.isdisjoint(words(name))
+
+
+def is_part(name: str) -> bool:
+    """Whether this names a part of the data, such as train or test."""
+    return stem(name) in _PARTS
+
+
+def is_step(name: str) -> bool:
+    """Whether this names a moment in training."""
+    return stem(name) in ("epoch", "step", "globalstep", "checkpoint")
+
+
+def are_measures(names: Sequence[str]) -> bool:
+    """Whether labels name kinds of score: accuracy and f1, mean and sd, train and test."""
+    kinds = [n for n in names[:50] if is_metric(n) or is_part(n) or usual_role(n) in ("sd", "n")]
+    return 2 * len(kinds) > len(names[:50])
+
+
+def is_group(name: str) -> bool:
+    return stem(name) in _GROUPS
+
+
+def is_rate(name: str) -> bool:
+    return not _RATES.isdisjoint(words(name)) and not {"balanced", "squared", "absolute"} & {
+        *words(name)
+    }
+
+
+def is_share(name: str) -> bool:
+    """Whether a score of this name runs from 0 to 1, or to 100 in percent."""
+    return not _SHARES.isdisjoint(words(name))
+
+
+def is_statistic(name: str) -> bool:
+    """Whether this names a figure about scores, as the headers of pandas' `describe` do."""
+    return re.fullmatch(r"(.*[ _.])?(min|max)(imum)?|\d+%", name, re.IGNORECASE) is not None
+
+
+def is_neutral(name: str) -> bool:
+    """Whether the name says only that this is a score."""
+    return _NEUTRAL.issuperset(words(name))
+
+
+def metric_words(name: str) -> frozenset[str]:
+    return (_LOWER | _HIGHER | _NEUTRAL).intersection(words(name))
+
+
+def is_metric(name: str) -> bool:
+    """Whether the name is a metric's and nothing more: test_f1, but not resnet_f1."""
+    rest = set(words(name)) - metric_words(name) - _QUALIFIERS
+    return bool(metric_words(name)) and all(word.isdigit() for word in rest)
+
+
+def says_lower(name: str) -> bool:
+    return not _LOWER.isdisjoint(words(name)) and _REVERSING.isdisjoint(words(name))
+
+
+def higher_is_better(score: str) -> bool:
+    if "↑" in score or "↓" in score:
+        return "↑" in score
+    if says_lower(score) and not _HIGHER.isdisjoint(words(score)):
+        raise NoflukeError(
+            f"The name '{score}' does not settle which way is better. Pass "
+            f"{option('higher_is_better', True)} or {option('higher_is_better', False)}."
+        )
+    return not says_lower(score)
+
+
+def is_numbered(name: str) -> bool:
+    return _NUMBERED.fullmatch(name) is not None
+
+
+def numbered(names: Sequence[str]) -> tuple[str, list[str], list[str]] | None:
+    """Read fold1, fold2, … or a_seed0, b_seed0, …: the word, the numbers and the other text."""
+    matches = []
+    for name in names:
+        match = _NUMBERED.fullmatch(name)
+        if match is None:
+            return None
+        matches.append(match)
+    if len(matches) < 2 or len({match["word"].lower() for match in matches}) > 1:
+        return None
+    rests = [
+        "_".join(filter(None, (match[side].strip(" _-./()") for side in ("before", "after"))))
+        for match in matches
+    ]
+    return matches[0]["word"].lower(), [match["number"] for match in matches], rests
+
+
+def canonical(name: str) -> str:
+    """One spelling for a class that is written 1, 1.0 or True."""
+    return {"true": "1", "false": "0"}.get(name.casefold(), re.sub(r"^(-?\d+)\.0*$", r"\1", name))

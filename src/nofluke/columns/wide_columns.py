@@ -1,0 +1,169 @@
+"""Which columns of a wide table are compared, and what is said of the rest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nofluke.columns import vocabulary
+from nofluke.columns.prediction_columns import holds_predictions
+from nofluke.columns.request import Request
+from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.score_columns import measures, metric_columns, numbers_rows, readable
+from nofluke.columns.vocabulary import canonical
+from nofluke.core.errors import NoflukeError, listing, marked
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat
+from nofluke.stats.metrics import metric_of
+from nofluke.table import Table
+from nofluke.table.cells import is_number
+
+
+def model_columns(roles: Roles, request: Request, notes: list[Caveat]) -> list[str]:
+    """The columns that are models, in a table without a column that names them."""
+    table = roles.table
+    for role in ("score", "prediction"):
+        if role in roles.columns:
+            raise _no_model_column(roles, f"'{roles.columns[role]}' holds the {role}s")
+    if "label" in roles.columns:
+        candidates = _prediction_columns(roles, request)
+    else:
+        candidates = measures(roles)
+    # A blank column is a model without scores, which must not vanish unremarked.
+    candidates += [c for c in roles.free if table.is_blank(c) and _is_plain(table, c)]
+    if request.only:  # which may name a model that is called like a setting
+        candidates += [c for c in roles.free if vocabulary.is_setting(c) and table.is_numeric(c)]
+        return [column for column in roles.free if column in candidates]
+    if metrics := metric_columns(candidates):
+        raise _no_model_column(roles, f"its scores are headed {listing(map(repr, metrics))}")
+    if not candidates:
+        raise NoflukeError(
+            f"{table.source} has no column of scores among {listing(table.columns, most=12)}. "
+            "Give numbers, or put the true labels in a column beside the predictions."
+        )
+    return without_totals(table, candidates, notes, totals=False)
+
+
+def _is_plain(table: Table, column: str) -> bool:
+    remark = vocabulary.stem(column) in ("note", "notes", "comment", "comments", "remarks")
+    return (
+        column not in (*table.unnamed, FILE)
+        and not remark
+        and vocabulary.usual_role(column) is None
+    )
+
+
+def _prediction_columns(roles: Roles, request: Request) -> list[str]:
+    table, label = roles.table, roles.columns["label"]
+    if table.is_numeric(label):
+        return measures(roles)
+    numeric = measures(roles)
+    classes = {canonical(name).casefold() for name in table.labels(label).names}
+    names = {column: table.labels(column).names for column in roles.free}
+    like_labels = [c for c in names if any(canonical(n).casefold() in classes for n in names[c])]
+    if metric_of(request.metric).takes_scores or not like_labels:
+        return numeric
+    # Classes coded as 0, 1, … are predictions too, and are refused for how they are written.
+    coded = [c for c in numeric if set(names[c]) <= set(map(str, range(len(classes))))]
+    return list(dict.fromkeys([*like_labels, *coded]))
+
+
+def without_totals(
+    table: Table, columns: Sequence[str], notes: list[Caveat], *, totals: bool = True
+) -> list[str]:
+    """Leave out what describes the scores or the rows. As a model, 'mean' is a baseline."""
+    counts = _counts_among_rates(table, columns)
+    subjects = [vocabulary.subject(column) for column in columns]
+    aside = [
+        column
+        for column in columns
+        if vocabulary.is_bookkeeping(column)
+        or vocabulary.is_contrast(column)
+        or column in counts
+        or (vocabulary.is_spread(column) and subjects.count(vocabulary.subject(column)) > 1)
+        or (totals and vocabulary.is_total(column))
+    ]
+    if not aside or len(aside) == len(columns):
+        return list(columns)
+    remedy = (
+        "Rename any that holds scores."
+        if totals
+        else f"To compare one, name it with {option('only')}."
+    )
+    notes.append(
+        Caveat(
+            code="columns_left_out",
+            message=f"Left out {listing(map(repr, aside))}, as totals, spreads or details rather "
+            f"than scores. {remedy}",
+        )
+    )
+    return [column for column in columns if column not in aside]
+
+
+def _counts_among_rates(table: Table, columns: Sequence[str]) -> list[str]:
+    """Columns of whole numbers above 1, where two or more others all hold fractions of 1."""
+    if len(columns) < 3 or vocabulary.numbered(columns):
+        return []
+    heads = np.column_stack([readable(table, column)[:1000] for column in columns])
+    whole, large = ~np.any(heads % 1 > 0, axis=0), np.any(np.abs(heads) > 1, axis=0)
+    if np.any(whole != large) or np.sum(~whole) < 2:
+        return []
+    return [column for column, is_count in zip(columns, whole, strict=True) if is_count]
+
+
+def note_unused_columns(roles: Roles, notes: list[Caveat]) -> None:
+    """A model whose column is mostly words, such as OOM, must not vanish unremarked."""
+    table = roles.table
+    unused = [column for column in roles.free if _is_plain(table, column)]
+    texts = [column for column in unused if not table.is_numeric(column)]
+    if "label" in roles.columns:
+        texts = [c for c in unused if c in texts or not numbers_rows(table, c)]
+    else:
+        for column in texts:
+            _refuse_stray_text(table, column)
+        texts += [c for c in unused if c not in texts and vocabulary.is_setting(c)]
+    if texts:
+        kind = "predictions" if "label" in roles.columns else "scores"
+        message = f"Left out {listing(map(repr, texts))}, as not holding a model's {kind}."
+        notes.append(Caveat(code="columns_left_out", message=message))
+
+
+def note_mostly_text(roles: Roles, notes: list[Caveat]) -> None:
+    """Nor must a data set on which most models say OOM."""
+    table = roles.table
+    texts = [column for column in roles.free if not table.is_numeric(column)]
+    if mixed := [column for column in texts if _has_numbers(table, column)]:
+        message = f"Left out {listing(map(repr, mixed))}, as holding more words than scores."
+        notes.append(Caveat(code="columns_left_out", message=message))
+
+
+def _has_numbers(table: Table, column: str) -> bool:
+    return any(map(is_number, table.labels(column).names[:200]))
+
+
+def _refuse_stray_text(table: Table, column: str) -> None:
+    if _has_numbers(table, column):
+        try:
+            table.numbers(column)
+        except NoflukeError as error:
+            raise NoflukeError(
+                f"{marked(error)} If it is no model, choose models with {option('only')}."
+            ) from None
+
+
+def _no_model_column(roles: Roles, reason: str) -> NoflukeError:
+    table = roles.table
+    texts = [c for c in roles.free if not table.is_numeric(c) and not table.is_blank(c)]
+    if holds_predictions(roles):
+        texts = [column for column in texts if 2 * len(table.labels(column).names) <= len(table)]
+        texts = [column for column in texts if vocabulary.usual_role(column) is None]
+    choices = listing((option("model", column) for column in texts), last="or")
+    remedy = (
+        f"Pass {choices}."
+        if texts
+        else f"Name it with {option('model')}, or give one file a model."
+    )
+    if "score" in roles.columns:
+        remedy += f" If each column is a model, leave out {option('score')}."
+    elif len(measures(roles)) > 1:
+        remedy += f" If those columns are models, name each with {option('only')}."
+    return NoflukeError(f"No column of {table.source} names the models, and {reason}. {remedy}")

@@ -1,0 +1,76 @@
+"""The data of the charts that several results share."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from nofluke.core.arrays import Floats
+
+Tone = Literal["plain", "good", "bad", "equal", "muted"]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Chart:
+    """The data of a figure. The module of `render.figures` that `kind` names draws it."""
+
+    kind: ClassVar[str]
+
+    name: str  # what .plot(kind=...) and file names call it
+    caption: str
+    main: bool = False  # --plot draws the main charts
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RankDiagram(Chart):
+    """A critical-difference diagram. A group's members need not be neighbours in rank."""
+
+    kind = "rank_diagram"
+
+    names: tuple[str, ...]  # best first
+    mean_ranks: tuple[float, ...]
+    groups: tuple[tuple[int, ...], ...]  # within each, no two models were shown to differ
+    critical_difference: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntervalRow:
+    label: str
+    estimate: float
+    low: float  # either end may be infinite, or NaN where a test gives no interval
+    high: float
+    tone: Tone = "plain"
+    note: str = ""  # beside the row: a verdict, or a range of ranks
+    points: tuple[float, ...] = ()  # the scores behind it
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class IntervalChart(Chart):
+    """A leaderboard, or with `reference` at 0 a forest plot of differences."""
+
+    kind = "intervals"
+
+    rows: tuple[IntervalRow, ...]
+    axis: str
+    reference: float | None = None
+    margins: tuple[float, ...] = ()  # two bound a shaded band; one is a gate's limit
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Line:
+    label: str
+    x: Floats
+    y: Floats
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LineChart(Chart):
+    """Power curves, performance profiles, likelihood traces and the like."""
+
+    kind = "lines"
+
+    lines: tuple[Line, ...]
+    x_axis: str
+    y_axis: str
+    log_x: bool = False
+    steps: bool = False
+    x_marks: tuple[tuple[float, str], ...] = ()  # labelled vertical rules
+    y_marks: tuple[tuple[float, str], ...] = ()

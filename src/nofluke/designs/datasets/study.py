@@ -1,0 +1,104 @@
+"""The study of many data sets, and its builder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from nofluke.columns import vocabulary
+from nofluke.columns.completeness import complete
+from nofluke.columns.keys import Key, grouped
+from nofluke.columns.observations import Observations, score_matrix
+from nofluke.columns.request import Request
+from nofluke.columns.splits import folds_are_countable, stated_fraction, without_private_runs
+from nofluke.core.arrays import Floats
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.remedies import option
+from nofluke.designs.folds.study import FoldsStudy
+from nofluke.inference.study import Study
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DatasetsStudy(Study):
+    """Models on many data sets."""
+
+    design = "datasets"
+
+    datasets: tuple[str, ...]
+    scores: Floats  # data sets × models, with runs and folds averaged
+    averaged: tuple[int, int] = (1, 1)  # fewest and most scores behind a cell
+    folds: Mapping[str, FoldsStudy] = field(default_factory=dict)  # by data set
+
+
+def datasets_study(found: Observations, request: Request) -> DatasetsStudy:
+    if request.dataset is None and request.design is None:
+        _refuse_measures(found)
+    found = without_private_runs(found)
+    drop = request.missing == "drop"
+    has_splits = "fold" in found.keys or (
+        "run" in found.keys and stated_fraction(found, request) is not None
+    )
+    fold_counts = _fold_counts(found) if has_splits else {}
+    # Means over different folds or items are not comparable; means over different seeds are.
+    shared = [*(("run", "fold") if has_splits else ()), *found.having("item")]
+    found = complete(found, ["dataset", *shared], drop=drop)
+    if len(found.keys["dataset"].names) == 1:
+        only = {found.layout.roles["dataset"]: found.keys["dataset"].names[0]}
+        raise NoflukeError(
+            f"Only one data set in {found.source} has scores for every model. To compare them on "
+            f"it alone, pass {option('where', only)}."
+        )
+    counts = found.key("dataset", "model").counts()
+    return DatasetsStudy(
+        **found.study_fields(),
+        datasets=found.keys["dataset"].names,
+        scores=score_matrix(found, "dataset"),
+        averaged=(int(counts.min()), int(counts.max())),
+        folds=_folds_by_dataset(found, request, fold_counts) if has_splits else {},
+    )
+
+
+def _refuse_measures(found: Observations) -> None:
+    names = found.keys["dataset"].names
+    if vocabulary.are_measures(names):
+        raise NoflukeError(
+            f"In {found.source}, {listing(names)} read like kinds of score, which no test can "
+            "take as independent. Give a score for each run, data set or item, or a row for each "
+            "model with its mean, sd and n. If they are data sets, pass "
+            f"{option('design', 'datasets')}."
+        )
+
+
+def _fold_counts(found: Observations) -> dict[str, int]:
+    """Each data set's folds a repeat, counted before any is dropped."""
+    repeat = found.key("dataset", "run")
+    folds = np.bincount(repeat.codes[found.key("dataset", "run", "fold").members()])
+    most = np.zeros(len(found.keys["dataset"].names), dtype=np.int64)
+    np.maximum.at(most, found.keys["dataset"].codes[repeat.members()], folds)
+    return dict(zip(found.keys["dataset"].names, most.tolist(), strict=True))
+
+
+def _folds_by_dataset(
+    found: Observations, request: Request, fold_counts: dict[str, int]
+) -> dict[str, FoldsStudy]:
+    """Empty unless every data set has several splits and a known test share."""
+    given = stated_fraction(found, request)
+    datasets = found.keys["dataset"]
+    owner = Key(datasets.codes[found.key("dataset", "run", "fold").members()], len(datasets.names))
+    known = given or all(folds_are_countable(found, fold_counts[name]) for name in datasets.names)
+    if not known or owner.counts().min() < 2:
+        return {}
+    repeats = np.bincount(datasets.codes[found.key("dataset", "run").members()])
+    matrices = grouped(score_matrix(found, "dataset", "run", "fold"), owner)
+    fields = found.study_fields()
+    fields["caveats"] = ()
+    return {
+        name: FoldsStudy(
+            **fields,
+            scores=scores,
+            repeats=int(count) if "fold" in found.keys else 1,
+            test_fraction=stated_fraction(found, request, name) or 1 / fold_counts[name],
+            test_fraction_given=given is not None,
+        )
+        for name, scores, count in zip(datasets.names, matrices, repeats, strict=True)
+    }

@@ -1,0 +1,19 @@
+"""Models on one test set. The kind of score chooses the analysis."""
+
+from nofluke.designs.items.metrics import MetricAnalysis
+from nofluke.designs.items.outcomes import OutcomesAnalysis
+from nofluke.designs.items.score_range import ScoreRange, item_scores
+from nofluke.designs.items.scores import ScoresAnalysis
+from nofluke.designs.items.study import ItemsStudy
+from nofluke.inference.analysis import Analysis
+from nofluke.inference.settings import Settings
+
+
+def items_analysis(study: ItemsStudy, settings: Settings) -> Analysis[ItemsStudy]:
+    if (scores := item_scores(study)) is None:
+        assert study.truth is not None
+        return MetricAnalysis(study, settings, study.truth)
+    plain = study.clusters is None and all(len(runs) == 1 for runs in scores)
+    seen = ScoreRange.of(study, scores)
+    kind = OutcomesAnalysis if plain and seen.two_valued else ScoresAnalysis
+    return kind(study, settings, scores, seen)

@@ -1,0 +1,132 @@
+"""The tests of a pair on one test set."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from nofluke.core.arrays import Floats
+from nofluke.inference.contrasts import StudentContrasts
+from nofluke.inference.max_t import CorrelatedContrasts
+from nofluke.inference.monte_carlo import DrawnContrasts
+from nofluke.stats.melding import melded_lower_bound, melded_tail
+from nofluke.stats.paired_outcomes import sign_tail
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MeldedContrasts(CorrelatedContrasts):
+    """For scores that take two values, `step` apart."""
+
+    wins: Floats  # items on which a alone has the higher value
+    losses: Floats
+    n: int
+    step: float
+
+    def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
+        if shift == 0:
+            return sign_tail(self.losses, self.wins), sign_tail(self.wins, self.losses)
+        wins, losses, pair = self._distinct()
+        return (
+            melded_tail(losses, wins, self.n, -shift / self.step)[pair],
+            melded_tail(wins, losses, self.n, shift / self.step)[pair],
+        )
+
+    def interval(self, confidence: float) -> tuple[Floats, Floats]:
+        wins, losses, pair = self._distinct()
+        error = (1 - confidence) / 2
+        return (
+            self.step * melded_lower_bound(wins, losses, self.n, error)[pair],
+            -self.step * melded_lower_bound(losses, wins, self.n, error)[pair],
+        )
+
+    def _distinct(self) -> tuple[Floats, Floats, np.ndarray]:
+        counts, pair = np.unique(self.wins + 1j * self.losses, return_inverse=True)
+        return counts.real, counts.imag, pair
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Unseen:
+    """What a test set may have missed: rare units on which one model loses much.
+
+    A standard error cannot allow for them, so a t test alone certifies too many candidates.
+    """
+
+    span: Floats  # the largest difference that one unit could show
+    agreement: Floats  # the share of units on which the two models score the same
+    skew: Floats  # of the estimate
+    units: Floats | float
+
+    def loss(self, error: Floats, skew: Floats) -> tuple[Floats, Floats, Floats]:
+        """The fall, standard error and skew that one more losing unit brings.
+
+        `skew` is towards losses. Where nearly all units tie, the unit loses the whole span, as the
+        extra disagreement of the melded test does. Where none do, it only makes up for the skew.
+        """
+        skew = np.maximum(skew, 0)
+        fall = np.maximum(
+            self.agreement * self.span / (self.units + 1), skew * (1 + 4 * skew) * error
+        )
+        wider = np.hypot(error, fall)
+        unit = np.where(wider > 0, wider, np.inf)
+        return fall, wider, 2 * (skew * (error / unit) ** 3 + (fall / unit) ** 3)
+
+    def tail_without_variation(self, gap: Floats) -> Floats:
+        """The chance of seeing no losing unit, if there are enough to take `gap` off the mean."""
+        share = gap / np.where(self.span > 0, self.span, np.inf)
+        return np.asarray((1 - np.clip(share, 0, 1)) ** self.units)
+
+    def reach_without_variation(self, level: float) -> Floats:
+        return np.where(self.span > 0, -self.span * np.expm1(np.log(level) / self.units), np.inf)
+
+
+def straightened(t: Floats, skew: Floats) -> Floats:
+    """A standardised gamma variable as a normal one (Wilson and Hilferty)."""
+    root = np.cbrt(1 + skew * t / 2)
+    return np.asarray(3 * t / (root * root + root + 1) + skew / 6)
+
+
+def bent(z: Floats, skew: Floats) -> Floats:
+    """The inverse of `straightened`."""
+    centred = z - skew / 6
+    root = 1 + skew * centred / 6
+    return np.asarray(centred * (root * root + root + 1) / 3)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class GuardedContrasts(CorrelatedContrasts):
+    """A test that relies on the variation seen, guarded against what was not seen."""
+
+    test: StudentContrasts | DrawnContrasts
+    error: Floats
+    df: Floats
+    widest: float  # the largest difference that there can be
+    unseen: Callable[[], Unseen]  # costs a pass over the data, and is often not needed
+
+    def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
+        less, greater = self.test.tails(shift)
+        if np.any(flat := self.error == 0):
+            tail = self.unseen().tail_without_variation
+            less = np.where(flat, tail(shift - self.estimate), less)
+            greater = np.where(flat, tail(self.estimate - shift), greater)
+        return less, greater
+
+    def interval(self, confidence: float) -> tuple[Floats, Floats]:
+        low, high = self.test.interval(confidence)
+        if np.any(flat := self.error == 0):
+            reach = self.unseen().reach_without_variation((1 - confidence) / 2)
+            low = np.where(flat, self.estimate - reach, low)
+            high = np.where(flat, self.estimate + reach, high)
+        return np.maximum(low, -self.widest), np.minimum(high, self.widest)
+
+    def cautious_tails(self, shift: float) -> tuple[Floats, Floats]:
+        less, greater = self.tails(shift)
+        if shift == 0:
+            return less, greater
+        return np.maximum(less, self._wary(-1, shift)), np.maximum(greater, self._wary(1, shift))
+
+    def _wary(self, side: int, shift: float) -> Floats:
+        unseen, varies = self.unseen(), self.error > 0
+        fall, error, skew = unseen.loss(self.error, -side * unseen.skew)
+        t = (side * (self.estimate - shift) - fall) / np.where(varies, error, np.inf)
+        return np.where(varies, special.stdtr(self.df, -straightened(t, skew)), 0.0)

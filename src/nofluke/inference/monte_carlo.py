@@ -1,0 +1,51 @@
+"""Contrasts whose tails are counts of random draws."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from nofluke.core import limits
+from nofluke.core.arrays import Floats
+from nofluke.inference.max_t import CorrelatedContrasts
+from nofluke.inference.settings import Settings
+
+
+def draws_needed(settings: Settings, comparisons: int) -> int:
+    """At least twice as many as it takes to reach alpha after Bonferroni's correction."""
+    draws = max(settings.resamples, math.ceil(4 * comparisons / settings.alpha))
+    limits.RESAMPLES.check(draws, f"To reach alpha among {comparisons:,} comparisons")
+    return draws
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DrawnContrasts(CorrelatedContrasts):
+    """A tail is the share of a pair's draws on the far side of the shift, counting the sample.
+
+    Draws that never vary bound nothing: both tails are 1 and the interval is the whole line.
+    """
+
+    draws: Floats  # models × draws
+    slack: Floats  # for each pair, how far rounding may have moved a draw
+
+    def _pairs(self) -> Iterator[tuple[int, Floats]]:
+        for pair, (a, b) in enumerate(zip(self.law.a, self.law.b, strict=True)):
+            gaps = self.draws[a] - self.draws[b]
+            if np.ptp(gaps) > self.slack[pair]:
+                yield pair, np.where(np.abs(gaps) <= self.slack[pair], 0.0, gaps)
+
+    def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
+        less, greater = np.ones((2, len(self.estimate)))
+        for pair, gaps in self._pairs():
+            less[pair] = (1 + np.sum(gaps >= shift - self.slack[pair])) / (len(gaps) + 1)
+            greater[pair] = (1 + np.sum(gaps <= shift + self.slack[pair])) / (len(gaps) + 1)
+        return less, greater
+
+    def interval(self, confidence: float) -> tuple[Floats, Floats]:
+        low, high = np.full(len(self.estimate), -np.inf), np.full(len(self.estimate), np.inf)
+        rank = math.floor((1 - confidence) / 2 * (self.draws.shape[1] + 1) + 1e-9)
+        if rank:
+            for pair, gaps in self._pairs():
+                low[pair], high[pair] = np.partition(gaps, [rank - 1, -rank])[[rank - 1, -rank]]
+        return low, high

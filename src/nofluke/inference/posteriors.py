@@ -1,0 +1,167 @@
+"""The Bayesian models of a pair's difference.
+
+Here, as in `nofluke.bayes`, `a_better` is the probability that a's score is the higher.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+from scipy import special
+
+from nofluke.bayes import means, outcomes
+from nofluke.bayes.distributions import Distribution, Student
+from nofluke.core import ties
+from nofluke.core.arrays import Floats
+from nofluke.core.charts import Chart
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat, Posterior
+from nofluke.inference.analysis import Analysis
+from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
+from nofluke.inference.settings import Settings
+from nofluke.inference.study import Study, unit_noun
+
+_STUDENT = Method(key="student_posterior", name="Student's t posterior")
+_NORMAL = Method(key="normal_posterior", name="normal approximation to the posterior")
+_UNBOUNDED = Caveat(
+    code="posterior_unbounded",
+    message="The data do not bound the difference, so the posterior favours neither. Add more.",
+)
+
+
+@dataclass(frozen=True)
+class Law:
+    """The difference is `scale` times a variable with this distribution."""
+
+    distribution: Distribution
+    scale: float = 1.0
+
+
+# What a figure draws: a law, draws of the difference, or outcomes × draws of their probabilities.
+Shape = Law | Floats | None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Fit:
+    posteriors: Sequence[Posterior]
+    shapes: Sequence[Shape]  # for the first pairs at least
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Model(ABC):
+    """Each answers for all the pairs at once, under a prior whose weight is counted in units."""
+
+    default_weight: ClassVar[float] = 0.0
+
+    method: Method
+    settings: Settings
+    noun: str  # the unit
+    estimand: str = "mean"  # of the difference
+
+    @property
+    def margin(self) -> float:
+        return self.settings.margin or 0.0
+
+    @abstractmethod
+    def prior(self, weight: float) -> str:
+        """In words that follow 'The prior is'."""
+
+    @abstractmethod
+    def fit(self, weight: float) -> Fit: ...
+
+    def alternatives(self, weight: float) -> Iterator[tuple[str, Fit]]:
+        """The fits under other reasonable priors, each with the words for it."""
+        usual = self.default_weight
+        for other in sorted({usual / 4, usual, 4 * usual or 1.0} - {weight}):
+            yield option("prior", other), self.fit(other)
+
+    def supplement(self, fit: Fit) -> dict[str, object]:
+        """Further keys of the JSON."""
+        return {}
+
+    def figures(self, fit: Fit) -> Iterator[Chart]:
+        yield from ()
+
+    def _worth(self, weight: float) -> str:
+        return f"worth {weight:g} {self.noun}{'' if weight == 1 else 's'}"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StudentModel(Model):
+    """Each estimate is the true difference plus `error` times a t or normal variable."""
+
+    estimate: Floats
+    error: Floats
+    df: Floats
+    worth: float  # how many independent units the data amount to
+    slack: float
+
+    def prior(self, weight: float) -> str:
+        return f"centred on a difference of 0 and {self._worth(weight)}" if weight else "flat"
+
+    def fit(self, weight: float) -> Fit:
+        pairs = np.column_stack(np.broadcast_arrays(self.estimate, self.error, self.df)).tolist()
+        posteriors, shapes = zip(*(self._pair(weight, *pair) for pair in pairs), strict=True)
+        return Fit(posteriors=posteriors, shapes=shapes)
+
+    def _pair(
+        self, weight: float, estimate: float, error: float, df: float
+    ) -> tuple[Posterior, Shape]:
+        caveats: tuple[Caveat, ...] = ()
+        law = None
+        if error == 0:
+            chances = outcomes.outcomes_of_point(estimate, self.margin, self.slack)
+            caveats = (outcomes.NO_VARIATION,)
+        elif not np.isfinite(error):
+            chances, caveats = np.array([0.5, 0.0, 0.5]), (_UNBOUNDED,)
+        else:
+            flat = Student(location=estimate, scale=error, df=df)
+            law = Law(means.shrunk(flat, self.worth, weight))
+            chances = outcomes.outcomes_of_law(law.distribution, self.margin)
+        return outcomes.as_posterior("mean_difference", chances, self.margin, caveats), law
+
+
+def student_model(analysis: Analysis[Study], contrasts: Contrasts) -> StudentModel:
+    """For any design: the test's own standard errors, or its intervals, give the likelihood."""
+    settings = analysis.settings
+    if isinstance(contrasts, StudentContrasts):
+        method, estimate, error, df = _STUDENT, contrasts.estimate, contrasts.error, contrasts.df
+        source = "the standard error and degrees of freedom"
+    else:
+        low, high = contrasts.interval(0.95)
+        bounded = np.isfinite(low) & np.isfinite(high)
+        low, high = np.where(bounded, low, 0), np.where(bounded, high, 0)
+        error = np.where(bounded, (high - low) / (2 * special.ndtri(0.975)), np.inf)
+        method, estimate, df = _NORMAL, (low + high) / 2, np.full(len(low), np.inf)
+        source = "the 95% interval"
+    method = replace(method, detail=f"The likelihood has {source} of the {contrasts.method.name}.")
+    return StudentModel(
+        method=method,
+        settings=settings,
+        noun=unit_noun(analysis.unit),
+        estimand=analysis.estimand.pairs,
+        estimate=estimate,
+        error=error,
+        df=df,
+        worth=float(analysis.n),
+        slack=rounding_slack(_typical_scores(analysis), settings) if np.any(error == 0) else 0.0,
+    )
+
+
+def _typical_scores(analysis: Analysis[Study]) -> Floats:
+    """Scores from which the tie rule can tell how much rounding a difference may carry."""
+    if (scores := analysis.unit_scores()) is not None:
+        return np.concatenate(scores)
+    return np.array([model.estimate for model in analysis.estimates()])
+
+
+def rounding_slack(scores: Floats, settings: Settings) -> float:
+    return float(ties.tolerance(scores, settings.margin or 0.0).max())
+
+
+def with_draws(method: Method, settings: Settings) -> Method:
+    return replace(
+        method, detail=f"It took {settings.resamples:,} draws with seed {settings.seed}."
+    )

@@ -1,0 +1,63 @@
+"""Rank tests as contrasts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nofluke.core.arrays import Floats
+from nofluke.core.errors import NoflukeError
+from nofluke.core.progress import track
+from nofluke.core.remedies import option
+from nofluke.inference.contrasts import Contrasts, StudentContrasts
+
+OnPair = Callable[[Floats, Floats, float], tuple[float, float]]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ShiftContrasts(Contrasts):
+    """A test that runs on one pair of samples at a time, at any supposed shift."""
+
+    samples: Sequence[tuple[Floats, Floats]]
+    tails_of: OnPair
+    bounds_of: OnPair
+    seconded_by: StudentContrasts | None = None  # must agree before a model is certified
+
+    def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
+        return self._each(self.tails_of, shift, "Testing pairs")
+
+    def interval(self, confidence: float) -> tuple[Floats, Floats]:
+        return self._each(self.bounds_of, confidence, "Finding intervals")
+
+    def cautious_tails(self, shift: float) -> tuple[Floats, Floats]:
+        own, second = self.tails(shift), self.seconded_by
+        if second is None:
+            return own
+        # Differences that are all the same hide no collapse, so the t test has nothing to add.
+        less, greater = np.maximum(own, np.where(second.error > 0, second.tails(shift), 0.0))
+        return less, greater
+
+    def _each(self, work: OnPair, argument: float, label: str) -> tuple[Floats, Floats]:
+        samples = track(self.samples, label, len(self.samples))
+        first, second = np.array([work(x, y, argument) for x, y in samples]).T
+        return first, second
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class UnshiftedContrasts(Contrasts):
+    """A test of equality alone. It has no interval in the score's units, and takes no margin."""
+
+    pvalues: Floats  # two-sided
+    statistic: Floats  # positive where a scores higher
+
+    def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
+        if shift:
+            raise NoflukeError(
+                f"{self.method.name} tests equality only, so it cannot judge a "
+                f"{option('margin')}. Leave out {option('test')}."
+            )
+        near, below = self.pvalues / 2, self.statistic < 0
+        return np.where(below, near, 1 - near), np.where(below, 1 - near, near)
+
+    def interval(self, confidence: float) -> tuple[Floats, Floats]:
+        return np.full_like(self.pvalues, np.nan), np.full_like(self.pvalues, np.nan)

@@ -1,0 +1,79 @@
+"""From a test's tails to better, worse, equivalent or inconclusive."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from nofluke.core.arrays import Bools, Floats, Ints
+from nofluke.inference.contrasts import Contrasts
+from nofluke.inference.settings import Settings
+from nofluke.stats.corrections import adjust
+
+Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
+
+# These two lean on how equalities among models constrain each other, which margins do not.
+FOR_EQUALITY_ONLY = ("shaffer", "max_t")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Evidence:
+    """Each pair on its own, before any correction for the family."""
+
+    pvalue: Floats
+    favours_a: Bools
+    equivalence_pvalue: Floats  # 1 without a margin
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Rulings:
+    adjusted_pvalue: Floats
+    verdicts: list[Verdict]
+
+
+def margin_pvalues(
+    tails: Callable[[float], tuple[Floats, Floats]], sign: int, margin: float, one_sided: bool
+) -> Floats:
+    """For a being no worse than b by the margin and, unless `one_sided`, no better by it either."""
+    # Tails come as (less, greater); turned by the score's direction they are (worse, better).
+    _, no_worse = tails(-sign * margin)[::sign]
+    return no_worse if one_sided else np.maximum(no_worse, tails(sign * margin)[::sign][0])
+
+
+def weigh(contrasts: Contrasts, sign: int, margin: float | None) -> Evidence:
+    less, greater = contrasts.tails()
+    equivalence = np.ones_like(less)
+    if margin:
+        equivalence = margin_pvalues(contrasts.cautious_tails, sign, margin, one_sided=False)
+    return Evidence(
+        pvalue=np.minimum(1.0, 2 * np.minimum(less, greater)),
+        favours_a=sign * (less - greater) > 0,
+        equivalence_pvalue=equivalence,
+    )
+
+
+def rule(evidence: Evidence, contrasts: Contrasts, settings: Settings) -> Rulings:
+    correction = settings.correction
+    adjusted = contrasts.adjusted(evidence.pvalue, correction)
+    equivalence = evidence.equivalence_pvalue
+    if not contrasts.simultaneous:
+        equivalence = adjust(
+            equivalence, method="holm" if correction in FOR_EQUALITY_ONLY else correction
+        )
+    verdicts = np.select(
+        [equivalence <= settings.alpha, adjusted > settings.alpha, evidence.favours_a],
+        ["equivalent", "inconclusive", "better"],
+        default="worse",
+    )
+    return Rulings(adjusted_pvalue=adjusted, verdicts=verdicts.tolist())
+
+
+def rank_ranges(winners: Ints, losers: Ints, models: int) -> tuple[Ints, Ints]:
+    """Each model's best and worst possible rank, given the differences that were shown.
+
+    The ranges all hold whenever no difference is claimed falsely, so they are as simultaneous as
+    the correction is.
+    """
+    above, below = (np.bincount(side, minlength=models) for side in (losers, winners))
+    return 1 + above, models - below
