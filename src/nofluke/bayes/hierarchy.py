@@ -14,6 +14,7 @@ from nofluke.bayes import mixing, outcomes
 from nofluke.core import checks, limits, ties
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval, Posterior
 from nofluke.core.streams import Seed, generator
 from nofluke.stats.group_summaries import standard_deviation
@@ -225,6 +226,6 @@ def _mixing_caveats(r_hat: float, effective: float) -> tuple[Caveat, ...]:
     message = (
         f"The chains mixed poorly: R-hat is {r_hat:.3f} (it should be at most {_HIGHEST_R_HAT}) "
         f"and the draws are worth {effective:,.0f} independent ones (at least "
-        f"{_FEWEST_EFFECTIVE_DRAWS}). Ask for more draws (--resamples)."
+        f"{_FEWEST_EFFECTIVE_DRAWS}). Ask for more draws ({option('resamples')})."
     )
     return (Caveat(code="poor_mixing", message=message),)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from nofluke.bayes.distributions import Distribution, as_levels
 from nofluke.bayes.rates import RatePosterior
 from nofluke.core.arrays import Floats
+from nofluke.core.roots import bisect
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(200)
 
@@ -35,11 +36,8 @@ class RateGapPosterior(Distribution):
 
     def quantile(self, level: ArrayLike) -> Floats:
         levels = as_levels(level)
-        low, high = np.full(levels.shape, -1.0), np.ones(levels.shape)
-        for _ in range(50):
-            middle = (low + high) / 2
-            short = self.cdf(middle) < levels
-            low, high = np.where(short, middle, low), np.where(short, high, middle)
+        ones = np.ones(levels.shape)
+        _, high = bisect(lambda gap: self.cdf(gap) < levels, -ones, ones, steps=50)
         return np.where((levels == 0) | (levels == 1), 2 * levels - 1, high)
 
 

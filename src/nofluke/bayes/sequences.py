@@ -21,6 +21,7 @@ from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Interval
+from nofluke.core.roots import bisect
 
 # Saved sequences carry on across versions, so these shares may never change.
 _SHARES = special.expit(np.linspace(-7, 3, 21))[:, None]
@@ -132,9 +133,11 @@ def _interval(
 def _lower_bound(values: Floats, counts: Floats, tail: float) -> float:
     """The largest mean ruled out for `values` from 0 to 1. The wealth falls as the mean rises."""
     target = math.log(len(_SHARES) / tail)
-    low, high = 0.0, float(counts @ values / counts.sum())
-    while high - low > 1e-7 * high + 1e-15:
-        mean = (low + high) / 2
-        wealth = np.logaddexp.reduce(np.log1p(_SHARES * (values / mean - 1)) @ counts)
-        low, high = (mean, high) if wealth >= target else (low, mean)
-    return low
+
+    def is_ruled_out(mean: Floats) -> bool:
+        log_wealth = np.logaddexp.reduce(np.log1p(_SHARES * (values / mean - 1)) @ counts)
+        return bool(log_wealth >= target)
+
+    return float(
+        bisect(is_ruled_out, 0.0, counts @ values / counts.sum(), rtol=1e-7, atol=1e-15)[0]
+    )

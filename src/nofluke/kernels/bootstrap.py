@@ -33,7 +33,7 @@ def _windows(key: np.uint64, edges: Ints) -> list[tuple[int, int, int, int]]:
     for stratum in range(len(edges) - 1):
         first, drawn, end = edges[stratum], edges[stratum], edges[stratum + 1]
         while end - first > _WINDOW:
-            # Counters below 0 are free: the draws count up from 0.
+            # The draws use counters from 0 up, so a negative one is independent of them.
             count = random_binomial(key, -1 - first, end - drawn, _WINDOW / (end - first))
             windows.append((first, first + _WINDOW, drawn, drawn + count))
             first, drawn = first + _WINDOW, drawn + count

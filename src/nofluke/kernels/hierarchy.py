@@ -106,7 +106,7 @@ def _move_population(
         )
         precision += weight
         pull += weight * observed.means[i]
-    # Refusing an unbounded conditional draw that lies out of bounds is a Metropolis step.
+    # A Metropolis step: propose from the untruncated conditional, and reject out of bounds.
     proposal = pull / precision + random.standard_normal() / math.sqrt(precision)
     if abs(proposal) < prior.centre_bound:
         state.population[0] = proposal

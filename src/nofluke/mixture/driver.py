@@ -108,7 +108,7 @@ def em(
         runs.append(climb(start(stream), (), rough_tol))
         if sum(not run.collapsed for run in runs) == restarts:
             break
-    # The leader may yet collapse as it is finished, and then the next one's turn comes.
+    # The best start may collapse when run to convergence; then the next best is run.
     while is_unfinished(best := max(runs, key=standing)):
         runs[runs.index(best)] = climb(best.parameters, best.trace[:-1], tol)
 

@@ -159,7 +159,7 @@ def fit(
     deviance = math.inf if run.collapsed else -2 * float(trace[-1])
     bic = deviance + n_parameters * math.log(n)
     means, covariances = in_users_units(found, units)
-    if run.collapsed:  # rounding must not carry a mean that sits on an end past it
+    if run.collapsed:  # rounding must not put a mean outside the data's range
         means = means.clip(rows.min(axis=0), rows.max(axis=0))
     return Mixture(
         weights=found.weights.copy(),

@@ -17,7 +17,7 @@ from nofluke.mixture.family import Family
 
 Parts = TypeVar("Parts", bound=tuple[Any, ...])
 
-ROUGH_TOL = 1e-6  # gain a point: near enough to a summit to compare its height with others
+ROUGH_TOL = 1e-6  # gain in log-likelihood a point at which starts can be compared
 
 _MOST_CHUNKS = 32  # each holds a set of moments until all are added
 _PINPOINT = 1e-9  # components this narrow give each point wholly to the nearest
@@ -60,7 +60,7 @@ def climb(
 
     def start(stream: np.random.Generator) -> Components:
         if given:
-            return given.pop() if restarts > 1 else given[0]  # a sole start is not replaced
+            return given.pop() if restarts > 1 else given[0]  # a single start is reused
         return start_at(points, family, spread_means(points, family.components, stream))
 
     return em(
@@ -191,6 +191,6 @@ def _over_chunks(
     size = max(chunk_size(k * (d * d + 20)), BLOCK, n // _MOST_CHUNKS + 1)
     if n <= size:
         return work(0, n)
-    with watching(lambda *_: None):  # one step of many is no progress to show
+    with watching(lambda *_: None):  # the caller reports progress over all its fits
         chunks = in_chunks(work, n, size=size, label="")
     return cast(Parts, tuple(map(join, zip(*chunks, strict=True))))

@@ -3,17 +3,12 @@
 `difference` is a's accuracy less b's; `disagreement` is the share of items with just one right.
 """
 
-import math
 from functools import partial
 
-import numpy as np
-from numpy.typing import ArrayLike
-from scipy import special
-
 from nofluke.core import checks
-from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative
+from nofluke.power.mcnemar import mcnemar_tail
 from nofluke.power.proportions import checked_rate
 from nofluke.power.solving import (
     Power,
@@ -24,9 +19,6 @@ from nofluke.power.solving import (
     smallest_effect,
     smallest_n,
 )
-from nofluke.stats.inversion import rejection_level
-
-MOST_TERMS = 2_001  # enough for every likely count of up to 15,000 disagreements
 
 
 def mcnemar_power(
@@ -97,49 +89,3 @@ def mcnemar_detectable(
     share = checked_rate(disagreement, "disagreement")
     power_at = partial(mcnemar_power, disagreement=share, alpha=alpha, alternative=alternative)
     return sign * smallest_effect(lambda gap: power_at(sign * gap, n) >= target, largest=share)
-
-
-def mcnemar_tail(
-    difference: ArrayLike, disagreement: ArrayLike, n: ArrayLike, level: float
-) -> Floats:
-    """For many pairs at once, the chance that a is found better, one-sided at `level`.
-
-    The power for each count of disagreements is averaged over the likely counts. The arguments
-    broadcast and are not checked.
-    """
-    gain, share, items = (
-        np.asarray(a, float)[..., None] for a in np.broadcast_arrays(difference, disagreement, n)
-    )
-    items = np.floor(items)
-    mean, reach = items * share, 8 * np.sqrt(items * share * (1 - share)) + 16
-    terms = min(math.ceil(2 * reach.max(initial=0)) + 1, MOST_TERMS)
-    # The power zigzags between odd and even counts, so a stride must be odd.
-    stride = 2 * np.ceil((2 * reach / (terms - 1) - 1) / 2) + 1
-    counts = np.maximum(np.floor(mean - reach), 0) + stride * np.arange(terms)
-    possible, counts = counts <= items, np.minimum(counts, items)
-    log_weights = special.xlogy(counts, share) + special.xlog1py(items - counts, -share)
-    log_weights -= special.betaln(counts + 1, items - counts + 1)
-    weights = special.softmax(np.where(possible, log_weights, -np.inf), axis=-1)
-
-    distinct, place = np.unique(counts, return_inverse=True)
-    losses = _most_losses(distinct, level)[place].reshape(counts.shape)
-    wins_share = np.clip((1 + gain / np.where(share > 0, share, 1.0)) / 2, 0, 1)
-    return np.asarray(
-        (weights * _at_most_losses(losses, counts, wins_share)).sum(axis=-1).clip(0, 1)
-    )
-
-
-def _at_most_losses(losses: Floats, counts: Floats, wins_share: ArrayLike) -> Floats:
-    inside = special.betainc(np.maximum(counts - losses, 1), np.maximum(losses + 1, 1), wins_share)
-    return np.where(losses < 0, 0.0, np.where(losses >= counts, 1.0, inside))
-
-
-def _most_losses(counts: Floats, level: float) -> Floats:
-    """The most losses, among `counts` disagreements, at which the test rejects; −1 if none."""
-    guess = np.floor((counts - 1 + special.ndtri(level) * np.sqrt(counts)) / 2)
-    losses, bar = np.clip(guess, -1, counts), rejection_level(level)
-    while (too_many := _at_most_losses(losses, counts, 0.5) > bar).any():
-        losses -= too_many
-    while (too_few := (losses < counts) & (_at_most_losses(losses + 1, counts, 0.5) <= bar)).any():
-        losses += too_few
-    return np.asarray(losses)

@@ -7,8 +7,6 @@ pairs. A one-sample test is the paired one.
 import math
 from functools import partial
 
-from scipy import special
-
 from nofluke.core import checks
 from nofluke.core.results import Alternative
 from nofluke.power.solving import (
@@ -20,7 +18,7 @@ from nofluke.power.solving import (
     smallest_effect,
     smallest_n,
 )
-from nofluke.stats.noncentral import t_tail
+from nofluke.stats.student import t_power
 
 
 def t_test_power(
@@ -141,7 +139,7 @@ def _power(
     """`weight` is the variance of one score over that of the estimate."""
     shift = checks.number(effect, "effect") * math.sqrt(weight)
     return rejection_chance(
-        lambda sign, level: float(t_tail(-special.stdtrit(df, level), df, sign * shift)),
+        lambda sign, level: float(t_power(sign * shift, 1.0, df, level)),
         alpha,
         alternative,
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative
+from nofluke.core.roots import bisect
 
 
 class Power(float):
@@ -79,9 +80,4 @@ def smallest_effect(
                 "No effect, however large, reaches that power with so little data. Raise n."
             )
         low, high = high, min(2 * high, largest)
-    for _ in range(100):
-        if high - low <= precision * high:
-            break
-        middle = (low + high) / 2
-        low, high = (low, middle) if is_enough(middle) else (middle, high)
-    return high
+    return float(bisect(lambda effect: not is_enough(float(effect)), low, high, rtol=precision)[1])

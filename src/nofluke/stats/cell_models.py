@@ -111,7 +111,7 @@ class UnbalancedFit:
         self.rank = int(groups.shape[1] + seen.sum())
 
         self._effects = np.zeros((columns.shape[1], means.shape[1]))
-        for _ in range(2):  # the second pass wins back what the normal equations lose
+        for _ in range(2):  # iterative refinement, since the normal equations lose precision
             left = means - columns @ self._effects
             left -= groups @ (average @ left)
             self._effects += self._root @ (self._root.T @ (weighted @ left))

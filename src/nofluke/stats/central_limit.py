@@ -14,6 +14,7 @@ from nofluke.core.results import Alternative, Caveat
 from nofluke.core.streams import Seed
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import is_constant
+from nofluke.stats.student import t_critical
 
 DRAWS = 10_000
 EXCESS_ALLOWED = 0.2  # good enough: a 95% interval misses at most 6% of the time
@@ -126,7 +127,7 @@ def _check(n: int, totals: Floats, squares: Floats, tails: tuple[float, float]) 
         covers = np.ones(DRAWS, dtype=bool)
         for side, tail in zip((1, -1), tails, strict=True):
             if tail:
-                covers &= side * means <= -special.stdtrit(df, tail) * errors
+                covers &= side * means <= t_critical(df, tail) * errors
         return float(covers.mean())
 
     gaps = special.ndtr(np.sort(totals) / math.sqrt(n)) - np.arange(DRAWS) / DRAWS

@@ -13,9 +13,10 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from nofluke.core import checks
-from nofluke.core.arrays import Floats, Ints
+from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Caveat, Interval
+from nofluke.core.roots import bisect
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import is_constant
 from nofluke.stats.group_summaries import standardize, summarize
@@ -98,11 +99,10 @@ def cohens_f(groups: Iterable[ArrayLike], *, confidence: float = 0.95) -> Interv
         return _unbounded(math.inf if between else 0.0, (0.0, math.inf), confidence, "cohens_f")
     estimate, f = math.sqrt(between / within), between / df / summary.pooled_variance
 
-    # The tail rises with the effect. The last bracket is 1e-15 of the first, which holds both ends.
-    ends, step = np.zeros(2), 10 * (estimate + 1)
-    for _ in range(50):
-        tail = f_tail(f, df, summary.df, (ends + step) ** 2 * summary.counts.sum())
-        ends, step = np.where(tail < [area, 1 - area], ends + step, ends), step / 2
+    def is_below(effect: Floats) -> Bools:
+        return f_tail(f, df, summary.df, effect**2 * summary.counts.sum()) < [area, 1 - area]
+
+    ends, _ = bisect(is_below, np.zeros(2), np.full(2, 20 * (estimate + 1)), steps=50)
     return Interval(
         estimate=estimate,
         low=float(ends[0]),

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from nofluke.core.arrays import Floats, Ints
 from nofluke.stats.group_summaries import checked_blocks, standardize, summarize
 from nofluke.stats.largest_t import LargestT
+from nofluke.stats.student import welch_difference
 from nofluke.stats.studentized_range import against_control, all_pairs
 
 
@@ -56,7 +57,7 @@ class Means:
         if self.spread.ndim == 1:
             shared = float(self.spread[b[0]])
         else:
-            # One shared part stands for all the covariances; the smallest errs on the safe side.
+            # Take every covariance as equal to the smallest, which is conservative.
             with_control = self.spread[a, b]
             covariances = self.spread[np.ix_(a, a)] - with_control - with_control[:, None]
             shared = max(float(covariances.min() + self.spread[b[0], b[0]]), 0.0)
@@ -107,14 +108,13 @@ def blocked_means(scores: ArrayLike) -> Means:
 def games_howell_family(groups: Iterable[ArrayLike], a: Ints, b: Ints) -> Family:
     """Each pair has its own error, with Welch's degrees of freedom."""
     summaries = summarize(groups, at_least=2)
-    variances, dfs = summaries.variances / summaries.counts, summaries.counts - 1
-    total = variances[a] + variances[b]
-    share = variances[a] / np.where(total > 0, total, 1.0)
+    errors, dfs = np.sqrt(summaries.variances / summaries.counts), summaries.counts - 1
+    error, df = welch_difference(errors[a], dfs[a], errors[b], dfs[b])
     return Family(
         a=a,
         b=b,
         estimate=summaries.unit * (summaries.means[a] - summaries.means[b]),
-        error=summaries.unit * np.sqrt(total),
-        df=1 / (share**2 / dfs[a] + (1 - share) ** 2 / dfs[b]),
+        error=summaries.unit * error,
+        df=df,
         law=all_pairs(len(dfs)),
     )

@@ -13,11 +13,13 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from nofluke.core.arrays import Floats
+from nofluke.core.roots import bisect
+from nofluke.stats.student import t_critical
 
 # The inflation is tabulated at even steps of asinh(z), up to where a normal tail nears underflow.
 _KNOTS = 1024
 _KNOT_STEP = float(np.arcsinh(36.0)) / (_KNOTS - 1)
-_DEPTH = 24.0  # the error's density is followed until it has fallen by e to this power
+_DEPTH = 24.0  # the quadrature stops where the log density has fallen by this much
 _NORMAL_DF = 1e14  # stands in for infinity, where the quadrature needs a number
 _CHUNK = 256
 _MOST_SOLVED = 32  # with more distinct df than this, critical values are interpolated
@@ -38,7 +40,7 @@ class LargestT:
         """The family-wise, two-sided p-value of t. The df are at least 1, and may be infinite."""
         sizes, dfs = np.broadcast_arrays(np.abs(np.asarray(t, float)), np.asarray(df, float))
         inflation = np.empty(sizes.size)
-        order = np.argsort(dfs, axis=None)  # few df need many nodes, so like goes with like
+        order = np.argsort(dfs, axis=None)  # group similar df: low ones need more nodes
         for start in range(0, sizes.size, _CHUNK):
             part = order[start : start + _CHUNK]
             inflation[part] = self._mean_inflation(sizes.flat[part], dfs.flat[part])
@@ -59,12 +61,9 @@ class LargestT:
 
     def _log_critical(self, alpha: float, df: Floats) -> Floats:
         """Bisect between the uncorrected and the Bonferroni value."""
-        low = np.log(-special.stdtrit(df, alpha / 2))
-        high = np.log(-special.stdtrit(df, alpha / 2 / self.comparisons))
-        for _ in range(40):
-            middle = (low + high) / 2
-            too_low = self.tail(np.exp(middle), df) > alpha
-            low, high = np.where(too_low, middle, low), np.where(too_low, high, middle)
+        low = np.log(t_critical(df, alpha / 2))
+        high = np.log(t_critical(df, alpha / 2 / self.comparisons))
+        low, high = bisect(lambda log_t: self.tail(np.exp(log_t), df) > alpha, low, high, steps=40)
         return np.asarray((low + high) / 2)
 
     def _mean_inflation(self, t: Floats, df: Floats) -> Floats:

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from nofluke.core import checks
 from nofluke.core.results import Alternative, Caveat, Interval
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import is_constant
 from nofluke.stats.group_summaries import standard_deviation
+from nofluke.stats.student import t_half_width
 
 _NO_VARIATION = Caveat(
     code="no_variation",
@@ -44,16 +44,11 @@ def mean_interval(
         spread, df = 0.0, n - 1
     else:
         spread, df = standard_deviation(np.sort(scores)), n - 1
-
-    def reach(tail: float) -> float:
-        if tail == 0 or spread == 0:
-            return math.inf
-        return -float(special.stdtrit(df, tail)) * spread / math.sqrt(n)
-
+    error = spread / math.sqrt(n)
     return Interval(
         estimate=mean,
-        low=mean - reach(below),
-        high=mean + reach(above),
+        low=mean - float(t_half_width(error, df, below)),
+        high=mean + float(t_half_width(error, df, above)),
         confidence=float(confidence),
         method="t" if sigma is None else "normal",
         caveats=() if spread else (_NO_VARIATION,),

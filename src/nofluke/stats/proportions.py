@@ -10,9 +10,9 @@ from nofluke.core import checks, limits
 from nofluke.core.arrays import Bools, Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative, Caveat, Interval
+from nofluke.core.roots import bisect
 from nofluke.core.tails import tail_areas
 
-_BISECTIONS = 60
 _UNLIKELY = 10  # standard deviations
 
 # Each method treats successes and failures alike, so its lower bound defines it.
@@ -153,15 +153,20 @@ def proportion_coverage(
         # Only likely counts matter, and beta quantiles of the others are slow at a large n.
         reach = _UNLIKELY * (np.sqrt(n * rates * (1 - rates)) + _UNLIKELY)
         before = np.maximum(np.floor(n * rates - reach), -1)
-        first = np.minimum(np.ceil(n * rates + reach), n + 1)
-        while np.any(first - before > 1):
-            middle = np.clip((before + first) // 2, 0, n)
+        # A width that is a power of two keeps every midpoint a whole number.
+        after = before + 2 ** np.ceil(np.log2(min(2 * reach.max() + 2, n + 2)))
+
+        def is_before(count: Floats) -> Bools:
             bounds = proportion_bounds(
-                middle, n, method=method, confidence=confidence, alternative=alternative
+                np.minimum(count, n),
+                n,
+                method=method,
+                confidence=confidence,
+                alternative=alternative,
             )
-            past = is_past(*bounds)
-            before, first = np.where(past, before, middle), np.where(past, middle, first)
-        return np.asarray(first)
+            return (count <= n) & ~is_past(*bounds)
+
+        return bisect(is_before, before, after, atol=1)[1]
 
     def at_least(count: Floats) -> Floats:
         inside = np.clip(count, 1, n)
@@ -223,13 +228,13 @@ def rate_difference_bounds(
         counts: tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike], tail: float
     ) -> Floats:
         critical = -special.ndtri(tail)
-        rejected = np.full(np.broadcast(*counts).shape, -1.0)
-        kept = -rejected
-        for _ in range(_BISECTIONS if tail else 0):
-            middle = (rejected + kept) / 2
-            rejects = _difference_score(*counts, middle) > critical
-            rejected, kept = np.where(rejects, middle, rejected), np.where(rejects, kept, middle)
-        return rejected
+        ones = np.ones(np.broadcast(*counts).shape)
+        return bisect(
+            lambda shift: _difference_score(*counts, shift) > critical,
+            -ones,
+            ones,
+            steps=60 if tail else 0,
+        )[0]
 
     below, above = tail_areas(confidence, alternative)
     return lower_bound((x1, n1, x2, n2), below), -lower_bound((x2, n2, x1, n1), above)

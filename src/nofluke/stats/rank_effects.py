@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from nofluke.core import checks
-from nofluke.core.arrays import Floats
+from nofluke.core.arrays import Bools, Floats
 from nofluke.core.results import Interval
+from nofluke.core.roots import bisect
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import differences, midranks
 from nofluke.stats.blocked_ranks import friedman
@@ -116,12 +117,12 @@ def superiority_bounds(
     z = special.ndtri(tail_areas(confidence, "two-sided")[0])
     share, n1, n2 = np.broadcast_arrays(*(np.asarray(a, float) for a in (share, n1, n2)))
     observed = np.stack([share, 1 - share])
-    low, step = np.zeros_like(observed), observed / 2
-    for _ in range(45):
-        p = low + step
+
+    def too_far(p: Floats) -> Bools:
         shape = 1 + ((n1 + n2) / 2 - 1) * ((1 - p) / (2 - p) + p / (1 + p))
-        too_far = (observed - p) ** 2 * n1 * n2 > z**2 * p * (1 - p) * shape
-        low, step = np.where(too_far, p, low), step / 2
+        return np.asarray((observed - p) ** 2 * n1 * n2 > z**2 * p * (1 - p) * shape)
+
+    low, _ = bisect(too_far, np.zeros_like(observed), observed, steps=45)
     return low[0], 1 - low[1]
 
 

@@ -36,7 +36,7 @@ class Replicator:
         """The replicates, the standard error of each, and that of the estimate."""
 
         def inner_error(resample: int, counts: Ints) -> float:
-            # Counters below 0 are free: the outer resamples count up from 0.
+            # The outer resamples use counters from 0 up, so negative ones give independent draws.
             key = np.uint64(random_word(self.key, -1 - resample))
             pool = np.repeat(self.every_unit, counts)
             inner = [

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from nofluke.core import checks, limits
 from nofluke.core.arrays import Floats, Ints
+from nofluke.core.chunks import chunks
 from nofluke.core.errors import NoflukeError
-from nofluke.core.progress import track
 from nofluke.core.ties import tolerance
 from nofluke.stats.group_summaries import power_of_two
 
@@ -54,9 +54,7 @@ class Evaluator:
         if not callable(self.statistic):
             return np.concatenate(in_chunks(work, total, size=size, label=label), axis=-1)
         # The user's function may be slow, and need not be safe on threads.
-        size = min(size, 16)
-        starts = range(0, total, size)
-        parts = [work(at, min(at + size, total)) for at in track(starts, label, len(starts))]
+        parts = [work(chunk.start, chunk.stop) for chunk in chunks(total, min(size, 16), label)]
         return np.concatenate(parts, axis=-1)
 
     def _call_user(self, function: Callable[..., float], counts: Ints) -> float:

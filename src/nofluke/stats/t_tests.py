@@ -15,6 +15,7 @@ from nofluke.core.tails import pvalue_from_tails, tail_areas
 from nofluke.core.ties import differences, is_constant, tolerance
 from nofluke.stats.group_summaries import standardize, summarize
 from nofluke.stats.outcomes import DifferenceResult
+from nofluke.stats.student import satterthwaite_df, t_half_width
 
 _ZERO_VARIANCE = Caveat(
     code="no_variation",
@@ -66,7 +67,7 @@ def t_test(
         variances = groups.pooled_variance if equal_var else groups.variances
         shares = variances / groups.counts
         if not equal_var and shares.any():
-            df = float(1 / np.sum((shares / shares.sum()) ** 2 / (groups.counts - 1)))
+            df = float(satterthwaite_df(shares / shares.sum(), groups.counts - 1))
         estimate = float(groups.means[0] - groups.means[1]) * groups.unit
         error = math.sqrt(shares.sum()) * groups.unit
         slack = tolerance(first[0], second[0], mean)
@@ -140,8 +141,7 @@ def student_result(
 ) -> TTestResult:
     """The test and interval for an estimate whose error, standardized, follows Student's t."""
     below, above = (
-        -float(special.stdtrit(df, area)) * error if area and error else math.inf
-        for area in tail_areas(confidence, alternative)
+        float(t_half_width(error, df, area)) for area in tail_areas(confidence, alternative)
     )
     if error:
         t = (estimate - mean) / error

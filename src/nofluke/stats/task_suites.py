@@ -10,7 +10,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.progress import track
+from nofluke.core.chunks import chunks
 
 _CHUNK = 250_000  # scores drawn at once
 
@@ -57,10 +57,9 @@ class TaskScores:
         runs = np.repeat(self.runs, drawn)
         first = np.repeat(np.cumsum(self.runs) - self.runs, drawn)
         bound = int(runs[0]) if np.ptp(runs) == 0 else runs  # one bound is much the quicker
-        starts = range(0, resamples, max(1, _CHUNK // len(runs)))
         aggregates = []
-        for start in track(starts, "Resampling runs", len(starts)):
-            shape = min(starts.step, resamples - start), len(runs)
+        for chunk in chunks(resamples, _CHUNK // len(runs), "Resampling runs"):
+            shape = chunk.stop - chunk.start, len(runs)
             picks = first + rng.integers(bound, size=shape)
             aggregates.append(_of_means(how, self.scores[picks], drawn))
         return np.concatenate(aggregates)
