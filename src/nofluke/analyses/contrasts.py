@@ -12,6 +12,7 @@ from scipy import special
 
 from nofluke.core.arrays import Floats
 from nofluke.stats.corrections import adjust
+from nofluke.stats.student import t_half_width
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +72,5 @@ class StudentContrasts(Contrasts):
         )
 
     def interval(self, confidence: float) -> tuple[Floats, Floats]:
-        reach = -special.stdtrit(self.df, (1 - confidence) / 2) * self.error
-        reach = np.where(self.error > 0, reach, np.inf)
+        reach = t_half_width(self.error, self.df, (1 - confidence) / 2)
         return self.estimate - reach, self.estimate + reach

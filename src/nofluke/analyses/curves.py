@@ -4,10 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from nofluke.core.arrays import Floats
-from nofluke.stats.noncentral import t_tail
+from nofluke.stats.student import t_power
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,15 +45,10 @@ class StudentCurve(PowerCurve):
     def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
         df = np.minimum(self.df_per_unit * np.maximum(n - 1, 1), self.most_df)
         error = np.sqrt(self.floor + self.variance / n)
-        return student_power(gain + margin, error, df, level)
+        return t_power(gain + margin, error, df, level)
 
     def scale(self) -> Floats:
         return np.sqrt(self.floor + self.variance / self.current)
-
-
-def student_power(distance: Floats, error: Floats, df: Floats, level: float) -> Floats:
-    """Of a one-sided t test whose null lies `distance` from the truth."""
-    return t_tail(-special.stdtrit(df, level), df, distance / np.where(error > 0, error, np.inf))
 
 
 def runs_after(runs: Floats, fewest: int, planned: Floats) -> Floats:

@@ -9,13 +9,14 @@ import numpy as np
 from nofluke.analyses import doubts
 from nofluke.analyses.base import Analysis, Omnibus, StudyType
 from nofluke.analyses.contrasts import Contrasts, Method, StudentContrasts
-from nofluke.analyses.curves import PowerCurve, StudentCurve, student_power
+from nofluke.analyses.curves import PowerCurve, StudentCurve
 from nofluke.analyses.student import student_effects, student_intervals
 from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import counted
 from nofluke.core.results import Caveat, Interval
 from nofluke.stats.one_way import welch_anova_from_summaries
+from nofluke.stats.student import t_power, welch_difference
 
 WELCH = Method(
     key="welch_t",
@@ -44,7 +45,7 @@ class WelchCurve(StudentCurve):
     now: StudentContrasts
 
     def power_now(self, gain: Floats, *, level: float, margin: float = 0.0) -> Floats:
-        return student_power(gain + margin, self.now.error, self.now.df, level)
+        return t_power(gain + margin, self.now.error, self.now.df, level)
 
 
 class IndependentAnalysis(Analysis[StudyType]):
@@ -79,9 +80,7 @@ class IndependentAnalysis(Analysis[StudyType]):
     def _welch(self, a: Ints, b: Ints) -> StudentContrasts:
         counts = self.moments.counts
         errors = self.moments.sds / np.sqrt(counts)
-        error = np.hypot(errors[a], errors[b])
-        share = (errors[a] / np.where(error > 0, error, np.inf)) ** 2
-        df = 1 / (share**2 / (counts[a] - 1) + (1 - share) ** 2 / (counts[b] - 1))
+        error, df = welch_difference(errors[a], counts[a] - 1, errors[b], counts[b] - 1)
         # With so few runs, a variance that is low by chance would also win the larger group's df.
         fewest = np.minimum(counts[a], counts[b])
         df = np.where((counts[a] != counts[b]) & (fewest < 5), fewest - 1, df)

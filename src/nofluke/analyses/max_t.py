@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from nofluke.analyses.contrasts import Contrasts
 from nofluke.analyses.settings import Settings
@@ -14,6 +13,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.progress import track
 from nofluke.core.streams import generator
 from nofluke.stats.corrections import CORRECTIONS, adjust
+from nofluke.stats.student import t_critical
 
 _CHUNK = 1_000_000
 _MOST_DF = 300  # past this, the standard errors are as good as known
@@ -38,7 +38,7 @@ class JointLaw:
         """
         order = np.argsort(-pvalues, kind="stable")
         df = max(int(self.df), 1) if self.df <= _MOST_DF else None
-        observed = -special.stdtrit(df or np.inf, np.maximum(pvalues[order] / 2, 1e-100))
+        observed = t_critical(df or np.inf, np.maximum(pvalues[order] / 2, 1e-100))
         reached, draws = np.zeros(len(order)), 0
         for sizes in self._sizes(self.a[order], self.b[order], df):
             reached += (np.maximum.accumulate(sizes, axis=1) >= observed).sum(axis=0)

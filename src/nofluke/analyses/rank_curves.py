@@ -7,7 +7,7 @@ from scipy import special
 
 from nofluke.analyses.curves import PowerCurve
 from nofluke.core.arrays import Floats, Ints
-from nofluke.stats.inversion import rejection_level
+from nofluke.power.mcnemar import at_most_losses, critical_losses
 from nofluke.stats.rank_nulls import largest_rejected_t, largest_rejected_u
 
 # The share of a t test's information that each keeps, on normal scores.
@@ -53,15 +53,8 @@ class SignCurve(PowerCurve):
     sd: Floats  # of the differences
 
     def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
-        def at_most(losses: Floats, win: Floats | float) -> Floats:
-            inside = np.clip(losses, 0, n - 1)
-            return np.where(losses < 0, 0.0, special.betainc(n - inside, inside + 1, win))
-
-        allowed = np.floor((n + special.ndtri(level) * np.sqrt(n)) / 2) + 1
-        while np.any(too_many := (at_most(allowed, 0.5) > rejection_level(level)) & (allowed >= 0)):
-            allowed = allowed - too_many
         effect = (gain + margin) / np.where(self.sd > 0, self.sd, np.inf)
-        return at_most(allowed, special.ndtr(effect))
+        return at_most_losses(critical_losses(n, level), n, special.ndtr(effect))
 
     def scale(self) -> Floats:
         return np.asarray(self.sd / np.sqrt(_SIGN_EFFICIENCY * self.current))

@@ -2,12 +2,12 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from nofluke.analyses.contrasts import StudentContrasts
 from nofluke.core.arrays import Floats
 from nofluke.core.results import Interval
 from nofluke.stats.effects import standardized_bounds
+from nofluke.stats.student import t_half_width
 
 
 def intervals(
@@ -23,7 +23,7 @@ def student_intervals(
     means: Floats, errors: Floats, df: ArrayLike, confidence: float
 ) -> list[Interval]:
     """Scores that do not vary bound nothing."""
-    reach = np.where(errors > 0, -special.stdtrit(df, (1 - confidence) / 2) * errors, np.inf)
+    reach = t_half_width(errors, df, (1 - confidence) / 2)
     return intervals("t", means, means - reach, means + reach, confidence)
 
 

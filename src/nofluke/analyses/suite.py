@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
-from scipy import special
 
 from nofluke.analyses.base import Analysis, Estimand
 from nofluke.analyses.contrasts import Contrasts, Method, StudentContrasts
@@ -22,6 +21,7 @@ from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat, Interval
 from nofluke.design.study import Study, SuiteStudy
 from nofluke.stats.effective_rates import effective_wilson
+from nofluke.stats.student import t_half_width
 from nofluke.stats.task_suites import TaskScores, superiority
 
 _UNLIKE_SCALES = 30  # the ratio of two tasks' typical scores that suggests raw, unnormalised ones
@@ -74,7 +74,7 @@ class SuiteAnalysis(Analysis[SuiteStudy]):
                 self._plain_draws(self.settings.bootstrap_resamples), tails, axis=1
             )
         else:
-            reach = -special.stdtrit(self._errors.df, self.settings.alpha / 2) * self._errors.error
+            reach = t_half_width(self._errors.error, self._errors.df, self.settings.alpha / 2)
             low, high = self._scores - reach, self._scores + reach
         flat = high - low <= self._slack
         low, high = np.where(flat, -np.inf, low), np.where(flat, np.inf, high)
@@ -231,7 +231,7 @@ class SuiteAnalysis(Analysis[SuiteStudy]):
             runs = self.runs[[first, second]]
             error = math.sqrt(np.sum(variances) / np.mean(runs > 1))
             df = welch_df(np.ravel(variances), runs.ravel())
-            reach = -special.stdtrit(df, self.settings.alpha / 2) * error if error else np.inf
+            reach = t_half_width(error, df, self.settings.alpha / 2)
             rows.append((chance, reach, runs.min(axis=0).sum()))
         chances, reaches, trials = np.array(rows).T
         bounds = effective_wilson(chances, reaches, trials, self.settings.confidence)

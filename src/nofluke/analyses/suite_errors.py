@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.analyses.curves import PowerCurve, runs_after, student_power
+from nofluke.analyses.curves import PowerCurve, runs_after
 from nofluke.core.arrays import Floats, Ints
+from nofluke.stats.student import satterthwaite_df, t_power, welch_difference
 from nofluke.stats.task_suites import TaskScores
 
 
@@ -26,9 +27,7 @@ class Errors:
 
     def combined(self, other: "Errors") -> tuple[Floats, Floats]:
         """The error of the difference, and Satterthwaite's degrees of freedom."""
-        error = np.hypot(self.error, other.error)
-        share = (self.error / np.where(error > 0, error, np.inf)) ** 2
-        return error, 1 / (share**2 / self.df + (1 - share) ** 2 / other.df)
+        return welch_difference(self.error, self.df, other.error, other.df)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -38,7 +37,7 @@ class SuiteCurve(PowerCurve):
 
     def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
         a, b = (side.with_runs(runs_after(side.runs, self.current, n)) for side in (self.a, self.b))
-        return student_power(gain + margin, *a.combined(b), level)
+        return t_power(gain + margin, *a.combined(b), level)
 
     def scale(self) -> Floats:
         return self.a.combined(self.b)[0]
@@ -62,4 +61,4 @@ def welch_df(variances: Floats, runs: Ints) -> float:
     dfs = np.maximum(runs - 1, 1)
     if not variances.any():
         return float(dfs.min())
-    return float(min(1 / np.sum((variances / variances.sum()) ** 2 / (dfs + 2)) - 2, dfs.sum()))
+    return float(min(satterthwaite_df(variances / variances.sum(), dfs + 2) - 2, dfs.sum()))

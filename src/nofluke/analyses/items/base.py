@@ -27,6 +27,7 @@ from nofluke.core.lazy import Lazy
 from nofluke.core.results import Caveat, Interval
 from nofluke.design.study import ItemsStudy, Study
 from nofluke.stats.effective_rates import effective_wilson
+from nofluke.stats.student import t_half_width
 
 _SURVEYED = 1024  # units enough to tell how often two models tie
 _GUARDED = (
@@ -106,8 +107,7 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
     def _estimates_within(self, bounds: tuple[float, float]) -> Sequence[Interval]:
         scores, variance = self.spread.estimates, self.spread.of_models()
         confidence = self.settings.confidence
-        t = -special.stdtrit(variance.df, self.settings.alpha / 2)
-        reach = np.where(variance.error > 0, t * variance.error, np.inf)
+        reach = t_half_width(variance.error, variance.df, self.settings.alpha / 2)
         floor, width = bounds[0], bounds[1] - bounds[0]
         trials, rate = np.full(len(scores), self.units.df + 1), (scores - floor) / width
         # A perfect recall rests on the positive items alone, however many others there are.

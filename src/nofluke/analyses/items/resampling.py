@@ -1,7 +1,7 @@
 """Score resamples of a test set. All models and runs get the same draws."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +10,8 @@ from nofluke.analyses.contrasts import Method
 from nofluke.analyses.items.variance import Units
 from nofluke.analyses.settings import Settings
 from nofluke.core.arrays import Floats, Ints
+from nofluke.core.chunks import chunks
 from nofluke.core.errors import NoflukeError
-from nofluke.core.progress import track
 from nofluke.core.streams import generator
 
 _CHUNK = 500_000  # counts held at once
@@ -136,9 +136,3 @@ def subset_means(scores: Floats, units: Units, draws: int, seed: int) -> Floats:
         weights = chosen[chosen.any(axis=1)].astype(float)
         means.append(sums @ weights.T / (weights @ units.sizes))
     return np.hstack(means)
-
-
-def chunks(total: int, size: int, label: str) -> Iterator[slice]:
-    starts = range(0, total, max(size, 1))
-    for start in track(starts, label, len(starts)):
-        yield slice(start, min(start + starts.step, total))

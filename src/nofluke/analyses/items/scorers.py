@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nofluke.analyses.items.resampling import Cells, Scorer, chunks
+from nofluke.analyses.items.resampling import Cells, Scorer
 from nofluke.analyses.items.variance import Units
 from nofluke.core.arrays import Floats
+from nofluke.core.chunks import chunks
 from nofluke.core.errors import NoflukeError
 from nofluke.design.study import MetricFunction
 from nofluke.stats.metrics import SummedMetric

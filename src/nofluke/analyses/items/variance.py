@@ -8,6 +8,7 @@ import numpy as np
 
 from nofluke.analyses.curves import runs_after
 from nofluke.core.arrays import Floats, Ints
+from nofluke.stats.student import satterthwaite_df
 
 _CANCELLED = 1e-6  # a pair's variance this far below its models' has too few digits left
 _BLOCK = 1_000_000  # deviations squared at once
@@ -105,10 +106,8 @@ class Variance:
         total = np.where(self.total > 0, self.total, np.inf)
         first, last = self.sides[0].runs, self.sides[-1].runs
         shares = [side.between / total for side in self.sides]
-        from_runs = sum(
-            share**2 / np.maximum(side.runs - 1, 1)
-            for share, side in zip(shares, self.sides, strict=True)
-        )
+        dfs = [np.maximum(side.runs - 1, 1) for side in self.sides]
+        from_runs = 1 / satterthwaite_df(shares, dfs)
         # As in Welch's test, a few runs against more can look steady by luck and lose their say.
         fewest = np.minimum(first, last)
         lopsided = (first != last) & (fewest > 1) & (fewest < 5)
