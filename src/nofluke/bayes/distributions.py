@@ -22,17 +22,66 @@ class Distribution(ABC):
 
     @abstractmethod
     def cdf(self, value: ArrayLike) -> Floats:
-        """The probability that the true value is at most `value`."""
+        """The probability that the true value is at most `value`.
+
+        Parameters
+        ----------
+        value
+            A number, or an array of them.
+
+        Examples
+        --------
+        >>> from nofluke.bayes import RatePosterior
+        >>> RatePosterior().update(12, 100).cdf([0.1, 0.2]).round(2).tolist()
+        [0.24, 0.98]
+        """
 
     @abstractmethod
-    def density(self, value: ArrayLike) -> Floats: ...
+    def density(self, value: ArrayLike) -> Floats:
+        """The posterior density at `value`.
+
+        Parameters
+        ----------
+        value
+            A number, or an array of them.
+
+        Examples
+        --------
+        >>> from nofluke.bayes import RatePosterior
+        >>> RatePosterior().update(12, 100).density([0.1, 0.2]).round(1).tolist()
+        [10.8, 1.0]
+        """
 
     @abstractmethod
     def quantile(self, level: ArrayLike) -> Floats:
-        """The inverse of `cdf`."""
+        """The inverse of `cdf`.
+
+        Parameters
+        ----------
+        level
+            A probability from 0 to 1, or an array of them.
+
+        Examples
+        --------
+        >>> from nofluke.bayes import RatePosterior
+        >>> RatePosterior().update(12, 100).quantile([0.05, 0.95]).round(2).tolist()
+        [0.07, 0.18]
+        """
 
     def probability(self, low: float = -math.inf, high: float = math.inf) -> float:
-        """The probability that the true value lies between `low` and `high`."""
+        """The probability that the true value lies between `low` and `high`.
+
+        Parameters
+        ----------
+        low, high
+            The ends of the range. One that is left out is open.
+
+        Examples
+        --------
+        >>> from nofluke.bayes import RatePosterior
+        >>> round(RatePosterior().update(12, 100).probability(high=0.15), 3)
+        0.797
+        """
         if not low <= high:
             raise NoflukeError(f"low must be at most high, but they are {low} and {high}.")
         below, upto = self.cdf([low, high])
@@ -43,7 +92,18 @@ class Distribution(ABC):
     ) -> Interval:
         """A credible interval, whose estimate is the posterior median.
 
-        `highest_density` is the shortest single interval that holds the probability.
+        Parameters
+        ----------
+        confidence
+            The posterior probability that the interval holds.
+        method
+            "equal_tailed", or "highest_density" for the shortest single interval.
+
+        Examples
+        --------
+        >>> from nofluke.bayes import RatePosterior
+        >>> round(RatePosterior().update(12, 100).interval().high, 2)
+        0.19
         """
         mass = checks.probability(confidence, "confidence")
         checks.one_of(method, ("equal_tailed", "highest_density"), "method")

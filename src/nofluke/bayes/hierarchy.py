@@ -40,7 +40,31 @@ _STORED = limits.Limit(
 
 @dataclass(frozen=True, kw_only=True)
 class HierarchicalPosterior(Posterior):
-    """The intervals are equal-tailed at 95%, about the posterior median."""
+    """What `hierarchical` returns. The intervals are equal-tailed at 95%, about the median.
+
+    Attributes
+    ----------
+    question
+        What the three probabilities are about.
+    a_better, equivalent, b_better
+        The probability of each outcome.
+    margin
+        Differences within this distance of 0 count as equivalent.
+    caveats
+        Doubts about the answer, each with its remedy.
+    centre
+        The centre of the data sets' true differences.
+    shrunken
+        Each data set's true difference.
+    r_hat, effective_draws
+        The worst mixing among the centre, the spread and ν.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(0.02, 0.01, (8, 10))
+    >>> hierarchical(x, test_fraction=0.1, rng=0).centre.low > 0
+    True
+    """
 
     centre: Interval  # of the data sets' true differences
     shrunken: tuple[Interval, ...]  # each data set's true difference
@@ -58,14 +82,31 @@ def hierarchical(
     draws: int = 20_000,
     rng: Seed = None,
 ) -> HierarchicalPosterior:
-    """Which is most probable for the true x − y on the next data set: above the margin, within
-    it, or below it? `x` and `y` are data sets × splits.
+    """Which is most probable for the true x − y on the next data set: above the margin, within it,
+    or below it?
 
-    The prior on the centre of the differences is flat, unless `prior` gives it the weight of that
-    many data sets with a difference of 0. `draws` is the total over four chains.
+    Parameters
+    ----------
+    x, y
+        Two models' scores, data sets × splits. Without `y`, `x` holds their differences.
+    test_fraction
+        n_test / (n_train + n_test): 0.1 for ten folds.
+    margin
+        Differences within this distance of 0 count as equivalent.
+    prior
+        The weight of the prior on the centre of the differences, in data sets with a difference of
+        0. At 0 it is flat.
+    draws
+        The total number of draws over four chains.
+    rng
+        A seed or a NumPy generator. None draws afresh.
 
+    References
+    ----------
     Corani, Benavoli, Demšar, Mangili and Zaffalon (2017), Machine Learning 106.
 
+    Examples
+    --------
     >>> differences = np.random.default_rng(0).normal(2, 3, size=(12, 10))
     >>> posterior = hierarchical(differences, test_fraction=0.1, margin=1, rng=0)
     >>> posterior.a_better > 0.9, posterior.r_hat < 1.01

@@ -19,9 +19,23 @@ from nofluke.core.errors import NoflukeError
 class MeanPosterior(Saveable, Distribution):
     """The posterior of a normal mean: normal if `sigma` is known, else Student's t.
 
-    The prior is flat (and 1/σ for an unknown σ), followed by `prior_weight` imagined observations
-    equal to `prior_mean`.
+    The prior is flat (and 1/σ for an unknown σ), followed by any imagined observations.
 
+    Parameters
+    ----------
+    sigma
+        The standard deviation of one observation, if it is known.
+    prior_mean, prior_weight
+        The value of the imagined observations, and their number.
+    n, sample_mean, sum_of_squares
+        The data so far, with squares taken about their mean. `update` keeps them.
+
+    References
+    ----------
+    Gelman et al. (2013), Bayesian data analysis, chapters 2 and 3.
+
+    Examples
+    --------
     >>> mean = MeanPosterior().update([0.81, 0.84]).update([0.80, 0.83, 0.82])
     >>> round(mean.probability(low=0.8), 3)
     0.976
@@ -47,7 +61,18 @@ class MeanPosterior(Saveable, Distribution):
         )
 
     def update(self, x: ArrayLike) -> Self:
-        """The posterior after the further observations `x`."""
+        """The posterior after the further observations `x`.
+
+        Parameters
+        ----------
+        x
+            The new observations.
+
+        Examples
+        --------
+        >>> MeanPosterior().update([1, 2]).update([6]).sample_mean
+        3.0
+        """
         values = checks.finite_array(x, "x", at_least=0)
         if not len(values):
             return self
@@ -93,9 +118,18 @@ class MeanPosterior(Saveable, Distribution):
 class UniformPosterior(Saveable, Distribution):
     """The posterior of the centre of a uniform law of known `width`.
 
-    `prior` gives the prior density, up to a factor, at each point of `grid`. It is linear between
-    them and zero outside. Without the two it is flat.
+    Parameters
+    ----------
+    width
+        The distribution's range, from end to end.
+    grid, prior
+        Rising points, and the prior density at each, up to a factor. It is linear between them and
+        zero outside. Without the two it is flat.
+    extremes
+        The smallest and the largest observation so far. `update` keeps them.
 
+    Examples
+    --------
     >>> credible = UniformPosterior().update([0.3, 0.9]).interval(confidence=0.8)
     >>> round(credible.low, 2), round(credible.high, 2)
     (0.44, 0.76)
@@ -118,7 +152,18 @@ class UniformPosterior(Saveable, Distribution):
             self._curve()
 
     def update(self, x: ArrayLike) -> Self:
-        """The posterior after the further observations `x`."""
+        """The posterior after the further observations `x`.
+
+        Parameters
+        ----------
+        x
+            The new observations.
+
+        Examples
+        --------
+        >>> UniformPosterior().update([0.3, 0.5]).update([0.9]).extremes
+        (0.3, 0.9)
+        """
         seen = np.append(checks.finite_array(x, "x", at_least=0), self.extremes or ())
         return replace(self, extremes=(seen.min(), seen.max())) if len(seen) else self
 

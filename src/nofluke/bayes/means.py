@@ -33,11 +33,23 @@ def correlated_t(
 ) -> Posterior:
     """Where the mean of x − y lies, from the splits of a cross-validation on one data set.
 
-    `test_fraction` is 0.1 for ten folds. The prior is flat, unless `prior` gives it the weight of
-    that many independent splits with a difference of 0.
+    Parameters
+    ----------
+    x, y
+        Two models' scores on the same splits. Without `y`, `x` holds their differences.
+    test_fraction
+        n_test / (n_train + n_test): 0.1 for ten folds.
+    margin
+        Differences within this distance of 0 count as equivalent.
+    prior
+        The prior's weight, in independent splits with a difference of 0. At 0 it is flat.
 
+    References
+    ----------
     Corani and Benavoli (2015), Machine Learning 100.
 
+    Examples
+    --------
     >>> x, y = [0.84, 0.79, 0.86, 0.82, 0.85], [0.81, 0.78, 0.82, 0.82, 0.80]
     >>> round(correlated_t(x, y, test_fraction=0.2, margin=0.01).a_better, 2)
     0.84
@@ -82,10 +94,28 @@ def bootstrap(
 ) -> Posterior:
     """Where the mean of x − y over items lies, assuming no shape for the scores.
 
-    With `clusters`, a label for each item, whole clusters are reweighted. The prior has the weight
-    of `prior` units, half at the largest difference seen and half at its opposite. At 0 this is
-    the Bayesian bootstrap of Rubin (1981), Annals of Statistics 9.
+    Parameters
+    ----------
+    x, y
+        Two models' scores on the same items. Without `y`, `x` holds their differences.
+    clusters
+        A label for each item. Whole clusters are then reweighted.
+    margin
+        Differences within this distance of 0 count as equivalent.
+    prior
+        The prior's weight in units, half at the largest difference seen and half at its opposite.
+        At 0 this is Rubin's Bayesian bootstrap.
+    draws
+        How many draws from the posterior to take.
+    rng
+        A seed or a NumPy generator. None draws afresh.
 
+    References
+    ----------
+    Rubin (1981), Annals of Statistics 9.
+
+    Examples
+    --------
     >>> bootstrap([0.3, -0.1, 0.2, 0.0, 0.4] * 8, margin=0.05, rng=0).a_better > 0.99
     True
     """

@@ -29,11 +29,28 @@ def signed_rank(
     draws: int = 50_000,
     rng: Seed = None,
 ) -> Posterior:
-    """Which is most probable for the average of two data sets' differences x − y: above the
-    margin, within it, or below it? The prior is one difference of 0, with weight `prior`.
+    """Which is most probable for the average of two data sets' differences x − y: above the margin,
+    within it, or below it?
 
+    Parameters
+    ----------
+    x, y
+        Two models' scores, one for each data set. Without `y`, `x` holds their differences.
+    margin
+        Differences within this distance of 0 count as equivalent.
+    prior
+        The weight of the prior, which is one difference of 0.
+    draws
+        How many draws from the posterior to take.
+    rng
+        A seed or a NumPy generator. None draws afresh.
+
+    References
+    ----------
     Benavoli, Corani, Demšar and Zaffalon (2017), JMLR 18(77).
 
+    Examples
+    --------
     >>> x, y = [84, 79, 91, 66, 72, 88, 95], [81, 78, 86, 67, 68, 85, 93]
     >>> signed_rank(x, y, margin=1, rng=0).a_better > 0.9
     True
@@ -50,11 +67,28 @@ def sign(
     draws: int = 50_000,
     rng: Seed = None,
 ) -> Posterior:
-    """Which is most probable for one data set's difference x − y: above the margin, within it,
-    or below it? The prior is one difference of 0, with weight `prior`.
+    """Which is most probable for one data set's difference x − y: above the margin, within it, or
+    below it?
 
+    Parameters
+    ----------
+    x, y
+        Two models' scores, one for each data set. Without `y`, `x` holds their differences.
+    margin
+        Differences within this distance of 0 count as equivalent.
+    prior
+        The weight of the prior, which is one difference of 0.
+    draws
+        How many draws from the posterior to take.
+    rng
+        A seed or a NumPy generator. None draws afresh.
+
+    References
+    ----------
     Benavoli, Corani, Demšar and Zaffalon (2017), JMLR 18(77).
 
+    Examples
+    --------
     >>> round(sign([3, 1, 5, -1, 4], rng=0).a_better, 2)
     0.94
     """

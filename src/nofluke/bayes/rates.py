@@ -26,8 +26,19 @@ _NEGLIGIBLE = 1e-12
 class RatePosterior(Saveable, Distribution):
     """The Beta posterior of an error rate, or of any other proportion.
 
-    `prior` holds imagined counts of errors and of right answers. The default is Jeffreys'.
+    Parameters
+    ----------
+    prior
+        Imagined counts of errors and of right answers. The default is Jeffreys'.
+    errors, n
+        The numbers of errors and of items seen so far.
 
+    References
+    ----------
+    Gelman et al. (2013), Bayesian data analysis, chapters 2 and 3.
+
+    Examples
+    --------
     >>> rate = RatePosterior().update(3, 40).update(9, 60)
     >>> round(rate.probability(high=0.15), 3)
     0.797
@@ -49,7 +60,20 @@ class RatePosterior(Saveable, Distribution):
         self._store(prior=tuple(prior.tolist()), **counts_within(self.n, errors=self.errors))
 
     def update(self, errors: int, n: int) -> Self:
-        """The posterior after `errors` more errors on `n` more items."""
+        """The posterior after `errors` more errors on `n` more items.
+
+        Parameters
+        ----------
+        errors
+            The number of errors in the new batch.
+        n
+            The number of items in the new batch.
+
+        Examples
+        --------
+        >>> RatePosterior().update(3, 40).update(9, 60)
+        RatePosterior(prior=(0.5, 0.5), errors=12, n=100)
+        """
         batch = counts_within(n, errors=errors)
         return replace(self, errors=self.errors + batch["errors"], n=self.n + batch["n"])
 
@@ -74,9 +98,24 @@ class RatePosterior(Saveable, Distribution):
 class PairedPosterior(Saveable, Distribution):
     """The posterior of a's accuracy minus b's, from their answers to the same items.
 
-    The four cells of right and wrong get a Dirichlet prior worth `prior` items, spread evenly.
-    The default is Jeffreys'. Probabilities come from quadrature, not from draws.
+    Probabilities come from quadrature, not from draws.
 
+    Parameters
+    ----------
+    prior
+        The weight, in items, of a Dirichlet prior spread evenly over the four cells of right and
+        wrong. The default is Jeffreys'.
+    only_a, only_b
+        The numbers of items that only a, and only b, got right.
+    n
+        The number of items seen so far.
+
+    References
+    ----------
+    Gelman et al. (2013), Bayesian data analysis, chapters 2 and 3.
+
+    Examples
+    --------
     >>> difference = PairedPosterior().update(15, 13, 164)
     >>> round(difference.probability(low=0), 3)
     0.647
@@ -94,7 +133,20 @@ class PairedPosterior(Saveable, Distribution):
         self._store(prior=checks.positive(self.prior, "prior"), **counts)
 
     def update(self, only_a: int, only_b: int, n: int) -> Self:
-        """The posterior after `n` more items, of which only a, or only b, got so many right."""
+        """The posterior after `n` more items, of which only a, or only b, got so many right.
+
+        Parameters
+        ----------
+        only_a, only_b
+            The numbers of items that only a, and only b, got right.
+        n
+            The number of items in the new batch.
+
+        Examples
+        --------
+        >>> PairedPosterior().update(15, 13, 164).update(2, 1, 36)
+        PairedPosterior(prior=2.0, only_a=17, only_b=14, n=200)
+        """
         batch = counts_within(n, only_a=only_a, only_b=only_b)
         return replace(
             self,

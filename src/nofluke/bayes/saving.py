@@ -20,12 +20,31 @@ class Saveable:
     kind: ClassVar[str]
 
     def to_json(self) -> str:
-        """The prior and a summary of the data so far, from which `from_json` carries on."""
+        """The prior and a summary of the data so far, from which `from_json` carries on.
+
+        Examples
+        --------
+        >>> from nofluke.bayes import RatePosterior
+        >>> json.loads(RatePosterior().update(12, 100).to_json())["errors"]
+        12
+        """
         return json.dumps({"format_version": FORMAT_VERSION, "kind": self.kind, **plain(self)})
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
-        """Read what `to_json` wrote."""
+        """Read what `to_json` wrote.
+
+        Parameters
+        ----------
+        text
+            The JSON, saved from the same class.
+
+        Examples
+        --------
+        >>> from nofluke.bayes import RatePosterior
+        >>> RatePosterior.from_json(RatePosterior().update(12, 100).to_json()).n
+        100
+        """
         refusal = f"This is not a saved {cls.__name__}"
         try:
             saved = json.loads(text)

@@ -31,6 +31,17 @@ _SHARES = special.expit(np.linspace(-7, 3, 21))[:, None]
 class RateSequence(Saveable):
     """A confidence sequence for an error rate. The items must come in random order.
 
+    Parameters
+    ----------
+    errors, n
+        The numbers of errors and of items seen so far.
+
+    References
+    ----------
+    Waudby-Smith and Ramdas (2024), JRSS B 86(1).
+
+    Examples
+    --------
     >>> interval = RateSequence().update(3, 40).update(9, 60).interval()
     >>> round(interval.low, 2), round(interval.high, 2)
     (0.04, 0.26)
@@ -45,11 +56,36 @@ class RateSequence(Saveable):
         self._store(**counts_within(self.n, errors=self.errors))
 
     def update(self, errors: int, n: int) -> Self:
-        """The sequence after `errors` more errors on `n` more items."""
+        """The sequence after `errors` more errors on `n` more items.
+
+        Parameters
+        ----------
+        errors
+            The number of errors in the new batch.
+        n
+            The number of items in the new batch.
+
+        Examples
+        --------
+        >>> RateSequence().update(3, 40).update(9, 60)
+        RateSequence(errors=12, n=100)
+        """
         batch = counts_within(n, errors=errors)
         return replace(self, errors=self.errors + batch["errors"], n=self.n + batch["n"])
 
     def interval(self, *, confidence: float = 0.95) -> Interval:
+        """The interval so far, which stays valid however often it is looked at.
+
+        Parameters
+        ----------
+        confidence
+            The chance that the intervals after all batches hold at once.
+
+        Examples
+        --------
+        >>> round(RateSequence().update(12, 100).interval().high, 2)
+        0.26
+        """
         counts = np.array([self.n - self.errors, self.errors], dtype=np.float64)
         return _interval(np.array([0.0, 1.0]), counts, 0.0, 1.0, confidence)
 
@@ -58,8 +94,19 @@ class RateSequence(Saveable):
 class DifferenceSequence(Saveable):
     """A confidence sequence for the mean of x − y, over items that come in random order.
 
-    Every score must lie within `bounds`, which are fixed before any is seen.
+    Parameters
+    ----------
+    bounds
+        The lowest and the highest possible score, fixed before any is seen.
+    differences, counts
+        The distinct differences seen so far, and how often each was. `update` keeps them.
 
+    References
+    ----------
+    Waudby-Smith and Ramdas (2024), JRSS B 86(1).
+
+    Examples
+    --------
     >>> sequence = DifferenceSequence().update([1, 1, 0, 1] * 50, [1, 0, 0, 1] * 50)
     >>> sequence.interval().low > 0
     True
@@ -94,7 +141,18 @@ class DifferenceSequence(Saveable):
         return sum(self.counts)
 
     def update(self, x: ArrayLike, y: ArrayLike) -> Self:
-        """The sequence after the two models' scores on some more items."""
+        """The sequence after the two models' scores on some more items.
+
+        Parameters
+        ----------
+        x, y
+            Each model's scores on the same new items.
+
+        Examples
+        --------
+        >>> DifferenceSequence().update([1, 1, 0], [1, 0, 0]).n
+        3
+        """
         first, second = checks.paired_arrays(x, y, at_least=0)
         low, high = self.bounds
         for name, scores in (("x", first), ("y", second)):
@@ -110,6 +168,18 @@ class DifferenceSequence(Saveable):
         return replace(self, differences=tuple(distinct), counts=tuple(counts))
 
     def interval(self, *, confidence: float = 0.95) -> Interval:
+        """The interval so far, which stays valid however often it is looked at.
+
+        Parameters
+        ----------
+        confidence
+            The chance that the intervals after all batches hold at once.
+
+        Examples
+        --------
+        >>> round(DifferenceSequence().update([1, 1] * 50, [1, 0] * 50).interval().low, 2)
+        0.35
+        """
         reach = self.bounds[1] - self.bounds[0]
         counts = np.array(self.counts, dtype=np.float64)
         return _interval(np.array(self.differences), counts, -reach, reach, confidence)

@@ -123,7 +123,7 @@ def weighted_moments(
     counts, sums, products = np.zeros(k), np.zeros((k, d)), np.zeros((k, d, d))
     joints, residuals = np.empty((k, BLOCK)), np.empty((d, BLOCK))
     tops, totals, spare = np.empty(BLOCK), np.empty(BLOCK), np.empty(BLOCK)
-    top_sum = doubt = 0.0
+    top_sum = entropy = 0.0
     for first in range(start, stop, BLOCK):
         count = min(BLOCK, stop - first)
         for c in range(k):
@@ -133,7 +133,7 @@ def weighted_moments(
             product, some = 1.0, totals[part : min(part + _FACTORS_A_LOG, count)]
             for p in range(len(some)):
                 product *= some[p]
-            doubt += math.log(product)
+            entropy += math.log(product)
         block_sum = 0.0
         for p in range(count):
             block_sum += tops[p]
@@ -160,7 +160,7 @@ def weighted_moments(
                         total += spare[p] * other[p]
                     products[c, i, j] += total
                     products[c, j, i] = products[c, i, j]
-    return counts, sums, products, top_sum + doubt, doubt
+    return counts, sums, products, top_sum + entropy, entropy
 
 
 @kernel

@@ -22,7 +22,25 @@ _ROUNDING = 1e-9  # a fall smaller than this share of the log-likelihood is no f
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class EMFit(Generic[Parameters]):
-    """The best start's parameters. `trace` is its log-likelihood at first and after each step."""
+    """What `em` returns.
+
+    Attributes
+    ----------
+    parameters
+        Those of the best start.
+    trace
+        Its log-likelihood at first and after each step.
+    converged, collapsed
+        Whether it met the tolerance, and whether it is degenerate.
+    caveats
+        Doubts about the answer, each with its remedy.
+
+    Examples
+    --------
+    >>> found = em(lambda rng: 0.0, lambda p: (p, -((p - 1) ** 2)), lambda p: (p + 1) / 2)
+    >>> round(found.parameters, 2), found.converged
+    (1.0, True)
+    """
 
     parameters: Parameters
     trace: Floats
@@ -60,13 +78,34 @@ def em(
 ) -> EMFit[Parameters]:
     """Climb the likelihood from `restarts` starts, and keep the highest.
 
-    `start(rng)` draws parameters. `e_step(parameters)` returns the expectations that the M step
-    needs, and the log-likelihood. `m_step(expectations)` returns new parameters.
+    Parameters
+    ----------
+    start
+        `start(rng)` draws parameters.
+    e_step
+        `e_step(parameters)` returns the expectations that the M step needs, and the log-likelihood.
+    m_step
+        `m_step(expectations)` returns new parameters.
+    collapsed
+        `collapsed(parameters)` says whether a fit is degenerate. A start that ends so is replaced,
+        and is returned only if all of them do.
+    restarts
+        How many starts to try.
+    max_iter
+        The most EM steps from one start.
+    tol
+        A start stops when a step changes the log-likelihood by less than this.
+    rough_tol
+        If larger than `tol`, each start stops at this, and only the best goes on.
+    rng
+        A seed or a NumPy generator. None draws afresh.
 
-    A start stops when a step changes the log-likelihood by less than `tol`. With a larger
-    `rough_tol`, each stops at that and only the best goes on. A start that ends where
-    `collapsed(parameters)` is replaced, and is returned only if all of them do.
+    References
+    ----------
+    Dempster, Laird and Rubin (1977), JRSS B 39.
 
+    Examples
+    --------
     The mean of three lifetimes, of which the last is only known to exceed 4:
 
     >>> def e_step(mean):
@@ -100,7 +139,7 @@ def em(
     def is_unfinished(run: _Climb[Parameters]) -> bool:
         return len(run.trace) <= max_iter and not _has_settled(run.trace, tol)
 
-    def standing(run: _Climb[Parameters]) -> tuple[bool, float]:
+    def ranking(run: _Climb[Parameters]) -> tuple[bool, float]:
         return not run.collapsed, run.trace[-1]
 
     runs: list[_Climb[Parameters]] = []
@@ -109,7 +148,7 @@ def em(
         if sum(not run.collapsed for run in runs) == restarts:
             break
     # The best start may collapse when run to convergence; then the next best is run.
-    while is_unfinished(best := max(runs, key=standing)):
+    while is_unfinished(best := max(runs, key=ranking)):
         runs[runs.index(best)] = climb(best.parameters, best.trace[:-1], tol)
 
     converged = _has_settled(best.trace, tol)

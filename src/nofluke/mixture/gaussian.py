@@ -33,9 +33,28 @@ _COLLAPSED = Caveat(
 class Mixture:
     """k components in d columns, in rising order of their means in the first column.
 
-    Whatever the family, `weights` has shape (k,), `means` (k, d) and `covariances` (k, d, d).
-    `trace` is the log-likelihood at the start and after each step. Lower criteria are better, and
-    those of a collapsed fit are infinite.
+    Attributes
+    ----------
+    weights, means, covariances
+        Of shapes (k,), (k, d) and (k, d, d), whatever the family.
+    log_likelihood, trace
+        The log-likelihood at the end, and at the start and after each step.
+    iterations, converged
+        The number of EM steps, and whether they met the tolerance.
+    collapsed
+        Whether a component shrank onto a few points, or was left with none.
+    n, n_parameters
+        The numbers of points and of free parameters.
+    aic, bic, icl
+        Information criteria. Lower is better, and those of a collapsed fit are infinite.
+    caveats
+        Doubts about the answer, each with its remedy.
+
+    Examples
+    --------
+    >>> found = fit([0.1, 0.2, 0.4, 5.0, 5.3, 5.4], 2, rng=0)
+    >>> found.means.round(1).tolist()
+    [[0.2], [5.2]]
     """
 
     weights: Floats
@@ -61,23 +80,86 @@ class Mixture:
         return len(self.weights)
 
     def responsibilities(self, x: ArrayLike) -> Floats:
-        """Points × components: the probability that each point came from each."""
+        """Points × components: the probability that each point came from each.
+
+        Parameters
+        ----------
+        x
+            The points, as rows, or a flat sequence of numbers.
+
+        Examples
+        --------
+        >>> found = fit([0.1, 0.2, 0.4, 5.0, 5.3, 5.4], 2, rng=0)
+        >>> found.responsibilities([0.3]).round(2).tolist()
+        [[1.0, 0.0]]
+        """
         return self._weigh(x)[0]
 
     def predict(self, x: ArrayLike) -> Ints:
-        """Each point's most probable component, counted from 0."""
+        """Each point's most probable component, counted from 0.
+
+        Parameters
+        ----------
+        x
+            The points, as rows, or a flat sequence of numbers.
+
+        Examples
+        --------
+        >>> found = fit([0.1, 0.2, 0.4, 5.0, 5.3, 5.4], 2, rng=0)
+        >>> found.predict([0.3, 5.1]).tolist()
+        [0, 1]
+        """
         return np.asarray(self.responsibilities(x).argmax(axis=1))
 
     def log_density(self, x: ArrayLike) -> Floats:
-        """The logarithm of the mixture's density at each point."""
+        """The logarithm of the mixture's density at each point.
+
+        Parameters
+        ----------
+        x
+            The points, as rows, or a flat sequence of numbers.
+
+        Examples
+        --------
+        >>> found = fit([0.1, 0.2, 0.4, 5.0, 5.3, 5.4], 2, rng=0)
+        >>> found.log_density([0.3]).round(2).tolist()
+        [0.33]
+        """
         return self._weigh(x)[1] - self._units.log_volume
 
     def density(self, x: ArrayLike) -> Floats:
-        """The mixture's density at each point."""
+        """The mixture's density at each point.
+
+        Parameters
+        ----------
+        x
+            The points, as rows, or a flat sequence of numbers.
+
+        Examples
+        --------
+        >>> found = fit([0.1, 0.2, 0.4, 5.0, 5.3, 5.4], 2, rng=0)
+        >>> found.density([0.3]).round(2).tolist()
+        [1.39]
+        """
         return np.exp(self.log_density(x))
 
     def sample(self, n: int, *, rng: Seed = None) -> tuple[Floats, Ints]:
-        """n new points, as rows, and the component that each came from."""
+        """n new points, as rows, and the component that each came from.
+
+        Parameters
+        ----------
+        n
+            How many points to draw.
+        rng
+            A seed or a NumPy generator. None draws afresh.
+
+        Examples
+        --------
+        >>> found = fit([0.1, 0.2, 0.4, 5.0, 5.3, 5.4], 2, rng=0)
+        >>> points, components = found.sample(4, rng=0)
+        >>> points.shape
+        (4, 1)
+        """
         from nofluke.mixture.steps import draw
 
         rows, labels = draw(self._standard, checks.whole_number(n, "n"), generator(rng))
@@ -113,13 +195,36 @@ def fit(
 ) -> Mixture:
     """Fit a Gaussian mixture to the rows of `x`, or to a flat sequence of numbers.
 
-    `covariance` is full, tied (one for all components), diagonal or spherical. A known standard
-    deviation `sigma`, one number or one a column, takes its place. `weights` fixes the weights.
+    Parameters
+    ----------
+    x
+        The points, as rows, or a flat sequence of numbers.
+    components
+        The number of components.
+    covariance
+        "full", "tied" (one for all components), "diagonal" or "spherical".
+    init_means
+        Each component's mean to start from. It is the only start, unless `restarts` is given.
+    sigma
+        A known standard deviation, or one for each column. It takes the place of `covariance`.
+    weights
+        The components' weights, if they are known.
+    restarts
+        How many starts to try, drawn by k-means++: 10 by default.
+    max_iter
+        The most EM steps from one start.
+    tol
+        EM stops when a step gains less than this in log-likelihood a point. At 0 it runs exactly
+        `max_iter` steps.
+    rng
+        A seed or a NumPy generator. None draws afresh.
 
-    EM runs from `restarts` k-means++ starts (10), or once from `init_means`, which is the first
-    start if `restarts` is given too. It stops when a step gains less than `tol` in log-likelihood
-    a point; `tol=0` runs exactly `max_iter` steps.
+    References
+    ----------
+    Dempster, Laird and Rubin (1977), JRSS B 39.
 
+    Examples
+    --------
     >>> runs = fit([0.91, 0.12, 0.93, 0.90, 0.08, 0.94, 0.92, 0.89], 2, rng=0)
     >>> runs.weights.round(2).tolist(), runs.means.round(3).tolist()
     ([0.25, 0.75], [[0.1], [0.915]])
@@ -173,7 +278,7 @@ def fit(
         n_parameters=n_parameters,
         aic=deviance + 2 * n_parameters,
         bic=bic,
-        icl=bic + 2 * steps.e_step(points, family, found)[0].doubt,
+        icl=bic + 2 * steps.e_step(points, family, found)[0].entropy,
         trace=trace,
         caveats=(_COLLAPSED,) if run.collapsed else run.caveats,
         _family=family,

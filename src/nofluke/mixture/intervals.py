@@ -23,7 +23,24 @@ _TOL = 1e-8
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class MixtureIntervals:
-    """Each array has the shape of the fit's own, and then a last axis for low and high."""
+    """What `bootstrap` returns.
+
+    Attributes
+    ----------
+    weights, means, covariances
+        Each has the shape of the fit's own, and then a last axis for low and high.
+    confidence
+        The interval's confidence level, between 0 and 1.
+    caveats
+        Doubts about the answer, each with its remedy.
+
+    Examples
+    --------
+    >>> from nofluke.mixture import fit
+    >>> x = np.random.default_rng(0).normal([0, 5], 1, (50, 2)).ravel()
+    >>> bootstrap(x, fit(x, 2, rng=0), resamples=100, rng=0).means.shape
+    (2, 1, 2)
+    """
 
     weights: Floats
     means: Floats
@@ -44,6 +61,25 @@ def bootstrap(
 
     EM on each resample of the rows starts from `fitted`, so components keep their identity.
 
+    Parameters
+    ----------
+    x
+        The points, as rows, or a flat sequence of numbers.
+    fitted
+        What `fit` returned for `x`.
+    confidence
+        The interval's confidence level, between 0 and 1.
+    resamples
+        How many resamples to refit.
+    rng
+        A seed or a NumPy generator. None draws afresh.
+
+    References
+    ----------
+    Efron and Tibshirani (1993), An introduction to the bootstrap.
+
+    Examples
+    --------
     >>> from nofluke.mixture import fit
     >>> x = np.random.default_rng(0).normal([0] * 60 + [6] * 40)
     >>> bootstrap(x, fit(x, 2, rng=0), rng=0).weights.round(1).tolist()

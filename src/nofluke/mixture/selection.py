@@ -28,7 +28,23 @@ _TEST_TOL = 1e-5
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Selection:
-    """`fits` has one component, two, and so on. `best` has the lowest BIC of them."""
+    """What `select` returns.
+
+    Attributes
+    ----------
+    best
+        The fit with the lowest BIC.
+    fits
+        The fits of one component, two, and so on.
+    caveats
+        Doubts about the answer, each with its remedy.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal([0, 5], 1, (50, 2)).ravel()
+    >>> [found.components for found in select(x, 3, rng=0).fits]
+    [1, 2, 3]
+    """
 
     best: Mixture
     fits: tuple[Mixture, ...]
@@ -51,6 +67,32 @@ def select(
     A collapsed fit is never chosen. Numbers that need more parameters than `x` has values, or more
     components than it has distinct points, are not tried.
 
+    Parameters
+    ----------
+    x
+        The points, as rows, or a flat sequence of numbers.
+    max_components
+        The most components to try.
+    covariance
+        "full", "tied" (one for all components), "diagonal" or "spherical".
+    sigma
+        A known standard deviation, or one for each column. It takes the place of `covariance`.
+    restarts
+        How many k-means++ starts each fit gets.
+    max_iter
+        The most EM steps from one start.
+    tol
+        EM stops when a step gains less than this in log-likelihood a point. At 0 it runs exactly
+        `max_iter` steps.
+    rng
+        A seed or a NumPy generator. None draws afresh.
+
+    References
+    ----------
+    Schwarz (1978), Estimating the dimension of a model, Annals of Statistics 6.
+
+    Examples
+    --------
     >>> x = np.random.default_rng(0).normal([0] * 60 + [6] * 40)
     >>> select(x, 4, rng=0).best.components
     2
@@ -129,6 +171,29 @@ def likelihood_ratio_test(
     The statistic is twice the gain in log-likelihood. It does not follow χ², since the null lies on
     the edge of the larger model, so its law is found by refitting samples from the smaller fit.
 
+    Parameters
+    ----------
+    x
+        The points, as rows, or a flat sequence of numbers.
+    components
+        The number of components under the null.
+    covariance
+        "full", "tied" (one for all components), "diagonal" or "spherical".
+    sigma
+        A known standard deviation, or one for each column. It takes the place of `covariance`.
+    resamples
+        How many samples to draw from the smaller fit.
+    restarts
+        How many k-means++ starts each fit gets.
+    rng
+        A seed or a NumPy generator. None draws afresh.
+
+    References
+    ----------
+    McLachlan (1987), Applied Statistics 36.
+
+    Examples
+    --------
     >>> x = np.random.default_rng(0).normal([0] * 60 + [6] * 40)
     >>> likelihood_ratio_test(x, 1, resamples=19, rng=0).pvalue
     0.05

@@ -20,7 +20,7 @@ Parts = TypeVar("Parts", bound=tuple[Any, ...])
 ROUGH_TOL = 1e-6  # gain in log-likelihood a point at which starts can be compared
 
 _MOST_CHUNKS = 32  # each holds a set of moments until all are added
-_PINPOINT = 1e-9  # components this narrow give each point wholly to the nearest
+_NARROW = 1e-9  # components this narrow give each point wholly to the nearest
 _SPIKE_POINTS = 3  # times the d + 1 that any covariance needs
 _SPIKE_WITHIN = 3.0  # standard deviations of another component
 _SPIKE_NARROWER = 4.0  # times than that component, in some direction
@@ -42,7 +42,7 @@ class Moments:
     counts: Floats
     sums: Floats
     products: Floats
-    doubt: float  # the sum of −log(each point's largest responsibility)
+    entropy: float  # classification entropy: the sum of −log(each point's largest responsibility)
 
 
 def climb(
@@ -101,8 +101,8 @@ def start_at(points: Floats, family: Family, means: Floats) -> Components:
     """Equal weights, and one covariance: that of the points about their nearest means."""
     k, d = means.shape
     weights = np.full(k, 1 / k) if family.weights is None else family.weights
-    pinpoints = np.tile(_PINPOINT * np.eye(d), (k, 1, 1))
-    nearest, _ = e_step(points, family, Components(weights=weights, means=means, factors=pinpoints))
+    narrow = np.tile(_NARROW * np.eye(d), (k, 1, 1))
+    nearest, _ = e_step(points, family, Components(weights=weights, means=means, factors=narrow))
     pooled = np.tile(nearest.products.sum(axis=0) / points.shape[1], (k, 1, 1))
     factors, floored = floored_cholesky(_constrained(family, pooled, weights))
     return Components(weights=weights, means=means, factors=factors, floored=floored)
@@ -114,8 +114,8 @@ def e_step(points: Floats, family: Family, now: Components) -> tuple[Moments, fl
             points, start, stop, now.weights, now.means, now.factors, family.is_diagonal
         )
 
-    counts, sums, products, log_likelihood, doubt = _over_chunks(work, points, now, sum)
-    moments = Moments(about=now.means, counts=counts, sums=sums, products=products, doubt=doubt)
+    counts, sums, products, log_likelihood, entropy = _over_chunks(work, points, now, sum)
+    moments = Moments(about=now.means, counts=counts, sums=sums, products=products, entropy=entropy)
     return moments, log_likelihood
 
 

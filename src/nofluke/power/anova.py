@@ -23,15 +23,30 @@ def anova_power(
 ) -> Power:
     """The chance that an F test rejects, for Cohen's f of `effect` and `n` scores a cell.
 
-    `groups` is the number of groups, or each factor's number of levels. `term` is the place of the
-    factor to test, or the places of those whose interaction to test. The model holds every term.
+    Parameters
+    ----------
+    effect
+        The true effect, as Cohen's f.
+    n
+        The number of scores in each cell.
+    groups
+        The number of groups, or each factor's number of levels.
+    term
+        The position of the factor to test, or the positions of those whose interaction to test. The
+        model holds every term.
+    alpha
+        The significance level: the chance of a false rejection.
 
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 8.
+
+    Examples
+    --------
     >>> round(anova_power(0.25, 45, groups=4), 3)
     0.804
     >>> round(anova_power(0.25, 20, groups=(2, 3), term=(0, 1)), 3)
     0.675
-
-    Reference: Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 8.
     """
     effect = checks.number(effect, "effect", at_least=0)
     n = checks.whole_number(n, "n", at_least=2)
@@ -61,6 +76,26 @@ def anova_sample_size(
 ) -> int:
     """The fewest scores a cell with which the F test reaches `power`.
 
+    Parameters
+    ----------
+    effect
+        The true effect, as Cohen's f.
+    groups
+        The number of groups, or each factor's number of levels.
+    term
+        The position of the factor to test, or the positions of those whose interaction to test. The
+        model holds every term.
+    power
+        The chance of rejecting that is wanted.
+    alpha
+        The significance level: the chance of a false rejection.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 8.
+
+    Examples
+    --------
     >>> anova_sample_size(0.25, groups=4)
     45
     """
@@ -80,6 +115,26 @@ def anova_detectable(
 ) -> float:
     """The smallest Cohen's f that the F test finds with `power`, from `n` scores a cell.
 
+    Parameters
+    ----------
+    n
+        The number of scores in each cell.
+    groups
+        The number of groups, or each factor's number of levels.
+    term
+        The position of the factor to test, or the positions of those whose interaction to test. The
+        model holds every term.
+    power
+        The chance of rejecting that is wanted.
+    alpha
+        The significance level: the chance of a false rejection.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 8.
+
+    Examples
+    --------
     >>> round(anova_detectable(45, groups=4), 3)
     0.249
     """

@@ -31,9 +31,25 @@ def mcnemar_power(
 ) -> Power:
     """The chance that McNemar's exact test rejects, on `n` items.
 
-    `difference` is a's accuracy less b's, and `disagreement` is the share of items on which one
-    is right and the other wrong.
+    Parameters
+    ----------
+    difference
+        The true accuracy of a less that of b.
+    n
+        The number of items.
+    disagreement
+        The share of items on which one model is right and the other wrong.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
 
+    References
+    ----------
+    McNemar (1947), Psychometrika 12.
+
+    Examples
+    --------
     >>> round(mcnemar_power(0.02, 2000, disagreement=0.1), 3)
     0.791
     """
@@ -61,6 +77,25 @@ def mcnemar_sample_size(
 ) -> int:
     """The number of items at which McNemar's exact test reaches `power`.
 
+    Parameters
+    ----------
+    difference
+        The true accuracy of a less that of b.
+    disagreement
+        The share of items on which one model is right and the other wrong.
+    power
+        The chance of rejecting that is wanted.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    McNemar (1947), Psychometrika 12.
+
+    Examples
+    --------
     >>> mcnemar_sample_size(0.02, disagreement=0.1)
     2043
     """
@@ -82,6 +117,25 @@ def mcnemar_detectable(
 ) -> float:
     """The smallest difference in accuracy that McNemar's exact test finds with `power`.
 
+    Parameters
+    ----------
+    n
+        The number of items.
+    disagreement
+        The share of items on which one model is right and the other wrong.
+    power
+        The chance of rejecting that is wanted.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    McNemar (1947), Psychometrika 12.
+
+    Examples
+    --------
     >>> round(mcnemar_detectable(2000, disagreement=0.1), 4)
     0.0202
     """

@@ -31,8 +31,25 @@ def t_test_power(
 ) -> Power:
     """The chance that a pooled t test of `n` scores a group, or a paired one of `n` pairs, rejects.
 
-    `effect` is Cohen's d, or d_z if `paired`.
+    Parameters
+    ----------
+    effect
+        The true difference in standard deviations: Cohen's d, or d_z if `paired`.
+    n
+        The number of scores in each group, or of pairs.
+    paired
+        Whether the scores come in pairs, rather than in two independent groups.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
 
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 2.
+
+    Examples
+    --------
     >>> round(t_test_power(0.5, 20), 3)
     0.338
     """
@@ -52,6 +69,25 @@ def t_test_sample_size(
 ) -> int:
     """The fewest scores a group, or pairs, with which a t test reaches `power`.
 
+    Parameters
+    ----------
+    effect
+        The true difference in standard deviations: Cohen's d, or d_z if `paired`.
+    power
+        The chance of rejecting that is wanted.
+    paired
+        Whether the scores come in pairs, rather than in two independent groups.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 2.
+
+    Examples
+    --------
     >>> t_test_sample_size(0.5), t_test_sample_size(0.5, paired=True)
     (64, 34)
     """
@@ -71,6 +107,25 @@ def t_test_detectable(
 ) -> float:
     """The smallest effect, in standard deviations, that a t test finds with `power`.
 
+    Parameters
+    ----------
+    n
+        The number of scores in each group, or of pairs.
+    power
+        The chance of rejecting that is wanted.
+    paired
+        Whether the scores come in pairs, rather than in two independent groups.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 2.
+
+    Examples
+    --------
     >>> round(t_test_detectable(20), 3)
     0.909
     """
@@ -89,6 +144,25 @@ def z_test_power(
 ) -> Power:
     """The chance that a z test rejects: as `t_test_power`, with a known standard deviation.
 
+    Parameters
+    ----------
+    effect
+        The true difference in standard deviations: Cohen's d, or d_z if `paired`.
+    n
+        The number of scores in each group, or of pairs.
+    paired
+        Whether the scores come in pairs, rather than in two independent groups.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 2.
+
+    Examples
+    --------
     >>> round(z_test_power(0.5, 20), 3)
     0.353
     """
@@ -106,6 +180,25 @@ def z_test_sample_size(
 ) -> int:
     """The fewest scores a group, or pairs, with which a z test reaches `power`.
 
+    Parameters
+    ----------
+    effect
+        The true difference in standard deviations: Cohen's d, or d_z if `paired`.
+    power
+        The chance of rejecting that is wanted.
+    paired
+        Whether the scores come in pairs, rather than in two independent groups.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 2.
+
+    Examples
+    --------
     >>> z_test_sample_size(0.5), z_test_sample_size(0.5, paired=True)
     (63, 32)
     """
@@ -125,6 +218,25 @@ def z_test_detectable(
 ) -> float:
     """The smallest effect, in standard deviations, that a z test finds with `power`.
 
+    Parameters
+    ----------
+    n
+        The number of scores in each group, or of pairs.
+    power
+        The chance of rejecting that is wanted.
+    paired
+        Whether the scores come in pairs, rather than in two independent groups.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 2.
+
+    Examples
+    --------
     >>> round(z_test_detectable(20), 3)
     0.886
     """

@@ -34,6 +34,25 @@ def proportion_power(
 ) -> Power:
     """The chance of telling a rate of `baseline` + `difference` from a known `baseline`.
 
+    Parameters
+    ----------
+    difference
+        The true rate less `baseline`.
+    n
+        The number of trials.
+    baseline
+        The rate under the null, which is known exactly.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Fleiss, Levin and Paik (2003), Statistical methods for rates and proportions.
+
+    Examples
+    --------
     >>> round(proportion_power(0.05, 500, baseline=0.8), 3)
     0.825
     """
@@ -52,6 +71,25 @@ def proportion_sample_size(
 ) -> int:
     """The fewest trials with which a test against a known `baseline` reaches `power`.
 
+    Parameters
+    ----------
+    difference
+        The true rate less `baseline`.
+    baseline
+        The rate under the null, which is known exactly.
+    power
+        The chance of rejecting that is wanted.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Fleiss, Levin and Paik (2003), Statistical methods for rates and proportions.
+
+    Examples
+    --------
     >>> proportion_sample_size(0.05, baseline=0.8)
     471
     """
@@ -68,6 +106,25 @@ def proportion_detectable(
 ) -> float:
     """The smallest rise over a known `baseline` (or fall, for "less") found with `power`.
 
+    Parameters
+    ----------
+    n
+        The number of trials.
+    baseline
+        The rate under the null, which is known exactly.
+    power
+        The chance of rejecting that is wanted.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Fleiss, Levin and Paik (2003), Statistical methods for rates and proportions.
+
+    Examples
+    --------
     >>> round(proportion_detectable(500, baseline=0.8), 3)
     0.049
     """
@@ -84,10 +141,27 @@ def two_proportions_power(
 ) -> Power:
     """The chance of telling `baseline` + `difference` from `baseline`, on `n` other items each.
 
+    Parameters
+    ----------
+    difference
+        The true rate less `baseline`.
+    n
+        The number of trials in each sample.
+    baseline
+        The true rate of the sample that is compared against.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Fleiss, Levin and Paik (2003), Statistical methods for rates and proportions.
+
+    Examples
+    --------
     >>> round(two_proportions_power(0.05, 500, baseline=0.8), 3)
     0.548
-
-    Reference: Fleiss, Levin and Paik (2003), Statistical methods for rates and proportions.
     """
     rate = _other_rate(baseline, difference)
     pooled = (rate + baseline) / 2
@@ -105,6 +179,25 @@ def two_proportions_sample_size(
 ) -> int:
     """The fewest trials in each of two independent samples that reach `power`.
 
+    Parameters
+    ----------
+    difference
+        The true rate less `baseline`.
+    baseline
+        The true rate of the sample that is compared against.
+    power
+        The chance of rejecting that is wanted.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Fleiss, Levin and Paik (2003), Statistical methods for rates and proportions.
+
+    Examples
+    --------
     >>> two_proportions_sample_size(0.05, baseline=0.8)
     906
     """
@@ -121,6 +214,25 @@ def two_proportions_detectable(
 ) -> float:
     """The smallest rise over `baseline` (or fall, for "less") that two samples find with `power`.
 
+    Parameters
+    ----------
+    n
+        The number of trials in each sample.
+    baseline
+        The true rate of the sample that is compared against.
+    power
+        The chance of rejecting that is wanted.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+
+    References
+    ----------
+    Fleiss, Levin and Paik (2003), Statistical methods for rates and proportions.
+
+    Examples
+    --------
     >>> round(two_proportions_detectable(500, baseline=0.8), 3)
     0.066
     """
@@ -130,8 +242,21 @@ def two_proportions_detectable(
 def interval_sample_size(width: float, *, rate: float = 0.5, confidence: float = 0.95) -> int:
     """The fewest test items for which Wilson's interval about `rate` is `width` from end to end.
 
-    The default rate is the worst case.
+    Parameters
+    ----------
+    width
+        The interval's length, from end to end.
+    rate
+        The expected rate. The default is the worst case.
+    confidence
+        The interval's confidence level, between 0 and 1.
 
+    References
+    ----------
+    Wilson (1927), JASA 22.
+
+    Examples
+    --------
     >>> interval_sample_size(0.02, rate=0.9)
     3461
     """

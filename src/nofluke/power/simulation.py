@@ -44,7 +44,24 @@ NOISES: dict[str, Callable[[np.random.Generator, int], Floats]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class SimulatedPower:
-    """The share of simulated studies that rejected, with its standard error."""
+    """The share of simulated studies that rejected, with its standard error.
+
+    Attributes
+    ----------
+    power, type_ii_error
+        The shares of studies that rejected, and that did not.
+    monte_carlo_error
+        The standard error of those shares.
+    effect, n
+        The effect and the sample size that were simulated.
+    studies
+        How many studies were simulated.
+
+    Examples
+    --------
+    >>> simulated_power("t", 1.0, 10, studies=200, rng=0).monte_carlo_error < 0.04
+    True
+    """
 
     power: float
     type_ii_error: float
@@ -68,12 +85,32 @@ def simulated_power(
 ) -> SimulatedPower:
     """Draw studies of `n` scores a model, each a true mean plus `noise`, and count rejections.
 
-    `test` is t, signed_rank, sign, rank_sum or friedman, or a function that returns a p-value or
-    an object with a `pvalue`. It is given x and y, whose means differ by `effect`; or just the
-    differences, if `paired`; or an array a model, if `effect` lists the models' means, as it must
-    for friedman. `noise` is normal, outliers (one score in ten is five times as spread), or a
-    function of a generator and a size.
+    Parameters
+    ----------
+    test
+        "t", "signed_rank", "sign", "rank_sum", "friedman", or a function that returns a p-value or
+        an object with a `pvalue`. It is given x and y; or just their differences, if `paired`; or
+        an array for each model, if the models' means are listed.
+    effect
+        The true difference of two means, or a list of the models' means, as "friedman" needs.
+    n
+        The number of scores for each model.
+    paired
+        Whether to draw differences, rather than two independent samples.
+    noise
+        "normal", "outliers" (one score in ten is five times as spread), or a function of a
+        generator and a size.
+    studies
+        How many studies to simulate.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+    rng
+        A seed or a NumPy generator. None draws afresh.
 
+    Examples
+    --------
     >>> result = simulated_power("signed_rank", 0.5, 34, studies=500, rng=0)
     >>> round(result.power, 1), round(result.monte_carlo_error, 2)
     (0.8, 0.02)
@@ -124,6 +161,32 @@ def simulated_sample_size(
 ) -> SimulatedPower:
     """The simulation at the `n` where `simulated_power` reaches `power`.
 
+    Parameters
+    ----------
+    test
+        "t", "signed_rank", "sign", "rank_sum", "friedman", or a function that returns a p-value or
+        an object with a `pvalue`. It is given x and y; or just their differences, if `paired`; or
+        an array for each model, if the models' means are listed.
+    effect
+        The true difference of two means, or a list of the models' means, as "friedman" needs.
+    power
+        The chance of rejecting that is wanted.
+    paired
+        Whether to draw differences, rather than two independent samples.
+    noise
+        "normal", "outliers" (one score in ten is five times as spread), or a function of a
+        generator and a size.
+    studies
+        How many studies to simulate.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+    rng
+        A seed or a NumPy generator. None draws afresh.
+
+    Examples
+    --------
     >>> 9 <= simulated_sample_size("signed_rank", 1.0, studies=200, rng=0).n <= 12
     True
     """
@@ -151,8 +214,35 @@ def simulated_detectable(
 ) -> SimulatedPower:
     """The simulation at the `effect` where `simulated_power` reaches `power`.
 
-    For several models, the effect is a multiple of `pattern`: (1, 0, 0) for one that beats two.
+    Parameters
+    ----------
+    test
+        "t", "signed_rank", "sign", "rank_sum", "friedman", or a function that returns a p-value or
+        an object with a `pvalue`. It is given x and y; or just their differences, if `paired`; or
+        an array for each model, if the models' means are listed.
+    n
+        The number of scores for each model.
+    pattern
+        For several models, the means of which the effect is a multiple: (1, 0, 0) for one that
+        beats two.
+    power
+        The chance of rejecting that is wanted.
+    paired
+        Whether to draw differences, rather than two independent samples.
+    noise
+        "normal", "outliers" (one score in ten is five times as spread), or a function of a
+        generator and a size.
+    studies
+        How many studies to simulate.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "greater" or "less" for a one-sided test of a positive or negative effect.
+    rng
+        A seed or a NumPy generator. None draws afresh.
 
+    Examples
+    --------
     >>> round(simulated_detectable("signed_rank", 34, studies=200, rng=0).effect, 1)
     0.5
     """

@@ -10,7 +10,13 @@ from nofluke.core.roots import bisect
 
 
 class Power(float):
-    """The chance that a test rejects, as a plain number."""
+    """The chance that a test rejects, as a plain number.
+
+    Examples
+    --------
+    >>> round(Power(0.8).type_ii_error, 2)
+    0.2
+    """
 
     __slots__ = ()
 

@@ -55,12 +55,27 @@ def evaluate(  # type: ignore[misc]
 ) -> pl.DataFrame | tuple[pl.DataFrame, pl.DataFrame]:
     """Cross-validate every estimator on the same splits, into a table that `compare` takes.
 
-    `estimators` maps names to estimators. `datasets` is (X, y) or (X, y, groups), or a mapping
-    of names to those. `cv`, `scoring` and `n_jobs` are as in scikit-learn; without `cv`, ten folds
-    are repeated ten times. `store` is a folder that keeps each fit as it ends, so that a rerun
-    does only what is missing. `rng` seeds the splitters and estimators that have no seed.
-    `return_predictions` adds a second table, of each row's out-of-fold predictions.
+    Parameters
+    ----------
+    estimators
+        A mapping of names to estimators.
+    datasets
+        (X, y) or (X, y, groups), or a mapping of names to those.
+    cv
+        The splits, as in scikit-learn. By default, ten folds are repeated ten times.
+    scoring
+        The scorer or scorers, as in scikit-learn.
+    n_jobs
+        How many fits to run at once, as in scikit-learn.
+    store
+        A folder that keeps each fit as it ends, so that a rerun does only what is missing.
+    return_predictions
+        Whether to return a second table, of each row's out-of-fold predictions.
+    rng
+        Seeds the splitters and estimators that have no seed.
 
+    Examples
+    --------
     >>> from sklearn.datasets import load_iris
     >>> from sklearn.dummy import DummyClassifier
     >>> from sklearn.naive_bayes import GaussianNB

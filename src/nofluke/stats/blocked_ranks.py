@@ -73,12 +73,24 @@ def friedman(
     `auto` is exact for small tables, and otherwise uses Iman and Davenport's F. That F is infinite
     when all rows agree, so the exact chance of such agreement takes its place.
 
+    Parameters
+    ----------
+    scores
+        Data sets (rows) × models (columns).
+    tie_correction
+        Whether the variance allows for tied ranks.
+    method
+        "auto", "exact", "chi2" or "iman_davenport".
+
+    References
+    ----------
+    Demšar (2006), Statistical comparisons of classifiers over multiple data sets, JMLR 7.
+
+    Examples
+    --------
     >>> result = friedman([[0.9, 0.8, 0.7], [0.75, 0.72, 0.6]])
     >>> result.mean_ranks, result.statistic, round(result.pvalue, 4)
     ((1.0, 2.0, 3.0), 4.0, 0.1667)
-
-    Reference: Demšar (2006), Statistical comparisons of classifiers over multiple data sets,
-    JMLR 7.
     """
     one_of(method, ("auto", "exact", "chi2", "iman_davenport"), "method")
     table = checked_blocks(scores)
@@ -116,11 +128,22 @@ def quade(scores: ArrayLike, *, tie_correction: bool = True) -> BlockedRankResul
 
     `statistic` is an F, and `mean_ranks` are weighted in the same way.
 
+    Parameters
+    ----------
+    scores
+        Data sets (rows) × models (columns).
+    tie_correction
+        Whether the variance allows for tied ranks.
+
+    References
+    ----------
+    García, Fernández, Luengo and Herrera (2010), Advanced nonparametric tests for multiple
+    comparisons, Information Sciences 180.
+
+    Examples
+    --------
     >>> round(quade([[9, 8, 7], [7, 3, 5], [8, 5, 2], [9, 6, 1]]).statistic, 2)
     7.0
-
-    Reference: García, Fernández, Luengo and Herrera (2010), Advanced nonparametric tests for
-    multiple comparisons, Information Sciences 180.
     """
     table = checked_blocks(scores)
     n, k = table.shape
@@ -151,11 +174,22 @@ def aligned_ranks(scores: ArrayLike, *, tie_correction: bool = True) -> BlockedR
 
     `statistic` is a χ², and `mean_ranks` run from 1 to the number of scores.
 
+    Parameters
+    ----------
+    scores
+        Data sets (rows) × models (columns).
+    tie_correction
+        Whether the variance allows for tied ranks.
+
+    References
+    ----------
+    Hodges and Lehmann (1962), Rank methods for combination of independent experiments in analysis
+    of variance, Annals of Mathematical Statistics 33.
+
+    Examples
+    --------
     >>> round(aligned_ranks([[9, 8, 7], [7, 3, 5], [8, 5, 2], [9, 6, 1]]).statistic, 2)
     6.2
-
-    Reference: Hodges and Lehmann (1962), Rank methods for combination of independent experiments
-    in analysis of variance, Annals of Mathematical Statistics 33.
     """
     table = checked_blocks(scores)
     n, k = table.shape

@@ -46,11 +46,34 @@ def bootstrap(
 ) -> Interval:
     """A bootstrap interval for a statistic of `x`, or for its value on `x` less that on `y`.
 
-    `statistic` is mean, median, iqm or std, or a function of the samples: `f(x)` or `f(x, y)`.
-    `method` is bca (Efron 1987), percentile or studentized. `paired` draws the rows of `x` and
-    `y` together. `strata` and `clusters` label the rows (unpaired: those of `x`, then those of
-    `y`): whole clusters are drawn, within each stratum.
+    Parameters
+    ----------
+    x, y
+        One sample, or two.
+    statistic
+        "mean", "median", "iqm", "std", or a function of the samples: `f(x)` or `f(x, y)`.
+    method
+        "bca", "percentile" or "studentized".
+    paired
+        Whether the rows of `x` and `y` are drawn together.
+    strata, clusters
+        A label for each row (unpaired: those of `x`, then those of `y`). Whole clusters are drawn,
+        within each stratum.
+    resamples
+        How many resamples to draw.
+    confidence
+        The interval's confidence level, between 0 and 1.
+    alternative
+        "two-sided", "less" for an upper bound alone, or "greater" for a lower bound alone.
+    rng
+        A seed or a NumPy generator. None draws afresh.
 
+    References
+    ----------
+    Efron (1987), Better bootstrap confidence intervals, JASA 82.
+
+    Examples
+    --------
     >>> scores = np.arange(40) ** 2 / 1600
     >>> mean = bootstrap(scores, rng=0)
     >>> round(mean.estimate, 2), round(mean.low, 1), round(mean.high, 1)

@@ -129,8 +129,8 @@ class UnbalancedFit:
         spread = (of_groups @ sparse.diags_array(1 / self._group_sizes) @ of_groups.T).toarray()
         if self._others:
             of_columns = sparse.hstack([self._averager(term, other) for other in self._others])
-            doubt = (of_columns - of_groups @ self._column_means) @ self._root
-            means, spread = means + of_columns @ self._effects, spread + doubt @ doubt.T
+            loadings = (of_columns - of_groups @ self._column_means) @ self._root
+            means, spread = means + of_columns @ self._effects, spread + loadings @ loadings.T
         return means, spread
 
     def _averager(self, target: Term, source: Term) -> Any:

@@ -35,7 +35,34 @@ class SizeCheck:
 
 @dataclass(frozen=True, kw_only=True)
 class CentralLimitCheck(SizeCheck):
-    """The check at the scores' own n, and at other sizes."""
+    """The check at the scores' own n, and at other sizes.
+
+    Attributes
+    ----------
+    n
+        The number of scores.
+    distance
+        The largest gap between the mean's distribution function and the normal one.
+    coverage, t_coverage
+        How often the normal interval, and Student's, held the true mean.
+    skewness
+        That of the scores.
+    good_enough
+        The least coverage that counts as good enough.
+    n_needed
+        The size from which the normal interval is good enough; None if none was found.
+    sizes
+        The same check at other sample sizes.
+    percentiles
+        1 to 99, of the mean at `n`, in standard errors from the truth.
+    caveats
+        Doubts about the answer, each with its remedy.
+
+    Examples
+    --------
+    >>> central_limit_check([0.81, 0.84, 0.79, 0.83, 0.82], rng=0).coverage < 0.95
+    True
+    """
 
     skewness: float
     good_enough: float  # the coverage that counts as such
@@ -56,6 +83,19 @@ def central_limit_check(
 
     It draws 10,000 samples of each size, so a coverage near 95% is good to about ±0.4 points.
 
+    Parameters
+    ----------
+    x
+        The scores.
+    confidence
+        The interval's confidence level, between 0 and 1.
+    alternative
+        "two-sided", "less" for an upper bound alone, or "greater" for a lower bound alone.
+    rng
+        A seed or a NumPy generator. None draws afresh.
+
+    Examples
+    --------
     >>> check = central_limit_check([1] * 2 + [0] * 38, rng=0)
     >>> round(check.coverage, 1), check.n_needed > check.n
     (0.9, True)

@@ -22,10 +22,21 @@ def adjust(pvalues: ArrayLike, method: str = "holm") -> Floats:
     only when every null is true. `bh` (Benjamini-Hochberg) bounds the expected share of false
     rejections instead. `none` changes nothing.
 
+    Parameters
+    ----------
+    pvalues
+        One p-value for each test of the family.
+    method
+        "holm", "bonferroni", "shaffer", "hochberg", "hommel", "finner", "bh" or "none".
+
+    References
+    ----------
+    Wright (1992), Adjusted p-values for simultaneous inference, Biometrics 48.
+
+    Examples
+    --------
     >>> adjust([0.01, 0.04, 0.02]).round(2).tolist()
     [0.03, 0.04, 0.04]
-
-    Reference: Wright (1992), Adjusted p-values for simultaneous inference, Biometrics 48.
     """
     rule = _RULES[one_of(method, CORRECTIONS, "The correction")]
     raw = finite_array(pvalues, "pvalues", at_least=0)

@@ -23,14 +23,26 @@ def corrected_t_test(
 ) -> TTestResult:
     """The corrected resampled t test of paired scores, one a fold, from all repeats together.
 
-    `test_fraction` is n_test / (n_train + n_test): 0.1 for ten folds.
+    Parameters
+    ----------
+    x, y
+        Paired scores. Without `y`, `x` holds their differences.
+    test_fraction
+        n_test / (n_train + n_test): 0.1 for ten folds.
+    alternative
+        "two-sided", "less" or "greater": what the test looks for in x against y.
+    confidence
+        The interval's confidence level, between 0 and 1.
 
+    References
+    ----------
+    Nadeau and Bengio (2003), Inference for the generalization error, Machine Learning 52.
+
+    Examples
+    --------
     >>> folds = [0.02, 0.01, 0.03, -0.01, 0.02]
     >>> round(corrected_t_test(folds, test_fraction=0.2).pvalue, 3)
     0.241
-
-    Reference: Nadeau and Bengio (2003), Inference for the generalization error, Machine
-    Learning 52.
     """
     first, second = checks.paired_arrays(x, y, at_least=2)
     fraction = checks.probability(test_fraction, "test_fraction")
@@ -51,12 +63,25 @@ def five_by_two_t_test(
 
     Its estimate is the first fold's difference alone, so it depends on the order of the folds.
 
+    Parameters
+    ----------
+    x, y
+        Paired scores, five repeats × two folds. Without `y`, `x` holds their differences.
+    alternative
+        "two-sided", "less" or "greater": what the test looks for in x against y.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Dietterich (1998), Approximate statistical tests for comparing supervised classification
+    learning algorithms, Neural Computation 10.
+
+    Examples
+    --------
     >>> gains = [[0.03, 0.01], [0.02, 0.04], [0.01, 0.02], [0.03, 0.02], [0.02, 0.02]]
     >>> round(five_by_two_t_test(gains).statistic, 2)
     3.0
-
-    Reference: Dietterich (1998), Approximate statistical tests for comparing supervised
-    classification learning algorithms, Neural Computation 10.
     """
     d, spread = _differences_and_spread(x, y)
     return student_result(float(d[0]), spread, 5.0, 10, alternative, confidence)
@@ -65,11 +90,20 @@ def five_by_two_t_test(
 def five_by_two_f_test(x: ArrayLike, y: ArrayLike | None = None) -> TestResult:
     """Alpaydin's F test, on 10 and 5 degrees of freedom, which uses all ten differences.
 
+    Parameters
+    ----------
+    x, y
+        Paired scores, five repeats × two folds. Without `y`, `x` holds their differences.
+
+    References
+    ----------
+    Alpaydin (1999), Combined 5×2cv F test, Neural Computation 11.
+
+    Examples
+    --------
     >>> gains = [[0.03, 0.01], [0.02, 0.04], [0.01, 0.02], [0.03, 0.02], [0.02, 0.02]]
     >>> round(five_by_two_f_test(gains).statistic, 2)
     5.6
-
-    Reference: Alpaydin (1999), Combined 5×2cv F test, Neural Computation 11.
     """
     d, spread = _differences_and_spread(x, y)
     # F is the mean of the ten squared t statistics.

@@ -46,11 +46,22 @@ def cohens_d(x: ArrayLike, y: ArrayLike, *, confidence: float = 0.95) -> Interva
 
     The interval inverts the noncentral t, and is exact for normal scores with equal spreads.
 
+    Parameters
+    ----------
+    x, y
+        Two independent samples.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences.
+
+    Examples
+    --------
     >>> d = cohens_d([7, 9, 12, 10], [3, 8, 5, 4, 6])
     >>> round(d.estimate, 2), round(d.low, 2), round(d.high, 2)
     (2.16, 0.4, 3.83)
-
-    Reference: Cohen (1988), Statistical power analysis for the behavioral sciences.
     """
     first, second = independent_arrays(x, y)
     per_t = math.sqrt(1 / len(first) + 1 / len(second))
@@ -60,11 +71,22 @@ def cohens_d(x: ArrayLike, y: ArrayLike, *, confidence: float = 0.95) -> Interva
 def hedges_g(x: ArrayLike, y: ArrayLike, *, confidence: float = 0.95) -> Interval:
     """Cohen's d without its small-sample bias. It estimates the same thing, so shares its interval.
 
+    Parameters
+    ----------
+    x, y
+        Two independent samples.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Hedges (1981), Distribution theory for Glass's estimator of effect size and related estimators,
+    Journal of Educational Statistics 6.
+
+    Examples
+    --------
     >>> round(hedges_g([7, 9, 12, 10], [3, 8, 5, 4, 6]).estimate, 2)
     1.92
-
-    Reference: Hedges (1981), Distribution theory for Glass's estimator of effect size and related
-    estimators, Journal of Educational Statistics 6.
     """
     first, second = independent_arrays(x, y, at_least=2)
     d = cohens_d(first, second, confidence=confidence)
@@ -75,6 +97,19 @@ def hedges_g(x: ArrayLike, y: ArrayLike, *, confidence: float = 0.95) -> Interva
 def d_z(x: ArrayLike, y: ArrayLike | None = None, *, confidence: float = 0.95) -> Interval:
     """The mean of paired differences over their standard deviation: what paired power needs.
 
+    Parameters
+    ----------
+    x, y
+        Paired scores. Without `y`, `x` holds their differences.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences.
+
+    Examples
+    --------
     >>> round(d_z([0.61, 0.72, 0.83, 0.94], [0.60, 0.70, 0.82, 0.91]).estimate, 2)
     1.83
     """
@@ -87,6 +122,19 @@ def cohens_f(groups: Iterable[ArrayLike], *, confidence: float = 0.95) -> Interv
 
     The interval inverts the noncentral F. The estimate is biased upwards in small samples.
 
+    Parameters
+    ----------
+    groups
+        One sequence of scores for each group.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences, chapter 8.
+
+    Examples
+    --------
     >>> round(cohens_f([[1, 2, 3, 4], [3, 4, 5, 6], [6, 7, 8, 10]]).estimate, 2)
     1.73
     """
@@ -115,6 +163,19 @@ def cohens_f(groups: Iterable[ArrayLike], *, confidence: float = 0.95) -> Interv
 def pearson_r(x: ArrayLike, y: ArrayLike, *, confidence: float = 0.95) -> Interval:
     """The correlation of paired values, with Fisher's z interval.
 
+    Parameters
+    ----------
+    x, y
+        Paired values.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Fisher (1921), Metron 1.
+
+    Examples
+    --------
     >>> round(pearson_r([1, 2, 3, 4, 5], [2, 1, 4, 3, 5]).estimate, 2)
     0.8
     """
@@ -134,10 +195,21 @@ def convert_effect(value: float, *, source: Convertible, target: Convertible) ->
 
     r is the point-biserial correlation for equal groups. The odds ratio assumes logistic scores.
 
+    Parameters
+    ----------
+    value
+        The effect size.
+    source, target
+        The measure it is in, and the one wanted: "d", "r" or "odds_ratio".
+
+    References
+    ----------
+    Borenstein, Hedges, Higgins and Rothstein (2009), Introduction to meta-analysis.
+
+    Examples
+    --------
     >>> round(convert_effect(0.5, source="d", target="odds_ratio"), 2)
     2.48
-
-    Reference: Borenstein, Hedges, Higgins and Rothstein (2009), Introduction to meta-analysis.
     """
     for name, measure in (("source", source), ("target", target)):
         checks.one_of(measure, ("d", "r", "odds_ratio"), name)
@@ -159,10 +231,21 @@ def effect_label(value: float, *, measure: Literal["d", "h", "r", "f"] = "d") ->
 
     They are conventions from the behavioural sciences, not a judgement of what matters to you.
 
+    Parameters
+    ----------
+    value
+        The effect size. Its sign is ignored.
+    measure
+        What it is measured in: "d", "h", "r" or "f".
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences.
+
+    Examples
+    --------
     >>> effect_label(-0.6), effect_label(0.6, measure="r")
     ('medium', 'large')
-
-    Reference: Cohen (1988), Statistical power analysis for the behavioral sciences.
     """
     thresholds = COHEN_THRESHOLDS[checks.one_of(measure, COHEN_THRESHOLDS, "measure")]
     size = math.inf if value in (math.inf, -math.inf) else abs(checks.number(value, "value"))

@@ -30,6 +30,19 @@ def mean_interval(
 
     Without `sigma`, scores that do not vary bound nothing: the interval is the whole line.
 
+    Parameters
+    ----------
+    x
+        The scores.
+    sigma
+        The standard deviation of one score, if it is known.
+    confidence
+        The interval's confidence level, between 0 and 1.
+    alternative
+        "two-sided", "less" for an upper bound alone, or "greater" for a lower bound alone.
+
+    Examples
+    --------
     >>> mean = mean_interval([0.81, 0.84, 0.79, 0.83, 0.82])
     >>> round(mean.low, 3), round(mean.high, 3)
     (0.794, 0.842)

@@ -1,6 +1,6 @@
 """The melded test and interval for the difference of two rates on the same items.
 
-The difference is T × (2B − 1): the rate of disagreement, times the lean of the disagreements
+The difference is T × (2B − 1): the rate of disagreement, times the imbalance of the disagreements
 towards a. Each factor is given the beta law behind its Clopper-Pearson bound on the cautious side.
 At a difference of 0 this is the exact McNemar test.
 
@@ -123,20 +123,22 @@ def _tail(wins: Floats, losses: Floats, n: Floats, shift: Floats) -> Floats:
     tail[(shift == -1) & (losses < n)] = 0.0
     wins, losses, n, below = wins[rest], losses[rest], n[rest], shift[rest] < 0
 
-    # Below 0 the lean is turned towards b, so that both factors are positive where they count.
+    # For a negative shift the imbalance is measured towards b, so that both factors are positive.
     disagreements, zeros = wins + losses, np.zeros_like(n)
     rate = _Factor(disagreements + below, n - disagreements + ~below, zeros)
-    lean = _Factor(np.where(below, losses + 1, wins), np.where(below, wins, losses + 1), zeros - 1)
-    chance = _product_beyond(rate, lean, np.abs(shift[rest]), below)
+    imbalance = _Factor(
+        np.where(below, losses + 1, wins), np.where(below, wins, losses + 1), zeros - 1
+    )
+    chance = _product_beyond(rate, imbalance, np.abs(shift[rest]), below)
     tail[rest] = np.clip(chance, _SMALLEST_TAIL, 1)
     return tail
 
 
-def _product_beyond(rate: _Factor, lean: _Factor, size: Floats, above: Bools) -> Floats:
-    """The chance that rate × lean is above (or else below) a positive `size`."""
+def _product_beyond(rate: _Factor, imbalance: _Factor, size: Floats, above: Bools) -> Floats:
+    """The chance that rate × imbalance is above (or else below) a positive `size`."""
     # Integrating over the factor that matters less leaves a smooth integrand.
-    swap = rate.sd * np.minimum(size / rate.mean, 1) > lean.sd * rate.mean
-    outer, inner = rate.unless(swap, lean), lean.unless(swap, rate)
+    swap = rate.sd * np.minimum(size / rate.mean, 1) > imbalance.sd * rate.mean
+    outer, inner = rate.unless(swap, imbalance), imbalance.unless(swap, rate)
     chance = inner.beyond(size, above)
 
     varies = outer.against > 0

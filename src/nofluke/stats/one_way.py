@@ -33,11 +33,22 @@ class FTestResult(TestResult):
 def one_way_anova(groups: Iterable[ArrayLike], *, equal_var: bool = True) -> FTestResult:
     """Test whether independent groups share one mean. `equal_var=False` gives Welch's test.
 
+    Parameters
+    ----------
+    groups
+        One sequence of scores for each group.
+    equal_var
+        Whether the groups are taken to share one variance.
+
+    References
+    ----------
+    Welch (1951), Biometrika 38, 330–336.
+
+    Examples
+    --------
     >>> result = one_way_anova([[1, 2, 3, 4], [3, 4, 5, 6], [6, 7, 8, 10]])
     >>> round(result.statistic, 2), result.df, round(result.pvalue, 5)
     (13.48, (2, 9), 0.00196)
-
-    Reference: Welch (1951), Biometrika 38, 330–336.
     """
     summaries = summarize(groups, at_least=1 if equal_var else 2)
     counts, means = summaries.counts, summaries.means
@@ -60,10 +71,10 @@ def welch_anova_from_summaries(means: Floats, variances: Floats, counts: Ints) -
     shares = weights / weights.sum()
     gaps = (means - means[0]) / np.sqrt(pooled)
     between = float(weights @ (gaps - shares @ gaps) ** 2) / (k - 1)
-    doubt = float(np.sum((1 - shares) ** 2 / (counts - 1))) / (k * k - 1)
-    statistic = between / (1 + 2 * (k - 2) * doubt)
+    imprecision = float(np.sum((1 - shares) ** 2 / (counts - 1))) / (k * k - 1)
+    statistic = between / (1 + 2 * (k - 2) * imprecision)
     caveats = () if varies.all() else (_CONSTANT_GROUP,)
-    return _result(statistic, (k - 1, 1 / (3 * doubt)), counts, *caveats)
+    return _result(statistic, (k - 1, 1 / (3 * imprecision)), counts, *caveats)
 
 
 def _result(

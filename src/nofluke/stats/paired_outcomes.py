@@ -27,13 +27,25 @@ def mcnemar(
 ) -> TestResult:
     """McNemar's test, from the counts of items that only a, and only b, got right.
 
-    `greater` means that a is right more often. The statistic is `only_a` for the exact test, and
-    Edwards's continuity-corrected χ² for `chi2`. `n` counts the disagreements.
+    The result's `n` counts the disagreements.
 
+    Parameters
+    ----------
+    only_a, only_b
+        The numbers of items that only a, and only b, got right.
+    method
+        "exact", whose statistic is `only_a`, or "chi2", with Edwards's continuity correction.
+    alternative
+        "two-sided", "less", or "greater" to look for a being right more often.
+
+    References
+    ----------
+    McNemar (1947), Psychometrika 12; Edwards (1948), Psychometrika 13.
+
+    Examples
+    --------
     >>> round(mcnemar(15, 13).pvalue, 4)
     0.8506
-
-    Reference: McNemar (1947), Psychometrika 12; Edwards (1948), Psychometrika 13.
     """
     wins, losses = checks.whole_number(only_a, "only_a"), checks.whole_number(only_b, "only_b")
     n = wins + losses
@@ -61,10 +73,19 @@ def sign_tail(wins: ArrayLike, losses: ArrayLike) -> Floats:
 def cochrans_q(outcomes: ArrayLike) -> TestResult:
     """Cochran's Q test that all models are right equally often. Rows are items, columns models.
 
+    Parameters
+    ----------
+    outcomes
+        Items × models: 1 for a right answer and 0 for a wrong one.
+
+    References
+    ----------
+    Cochran (1950), Biometrika 37.
+
+    Examples
+    --------
     >>> cochrans_q([[1, 0, 0], [1, 1, 0], [1, 0, 0], [1, 0, 1]]).statistic
     4.5
-
-    Reference: Cochran (1950), Biometrika 37.
     """
     table = checks.finite_array(outcomes, "outcomes", ndim=2)
     if table.shape[1] < 2 or not np.all((table == 0) | (table == 1)):

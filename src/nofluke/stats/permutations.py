@@ -57,10 +57,30 @@ def permutation_test(
 ) -> TestResult:
     """Test whether it matters which sample, or which side of a pair, each score came from.
 
-    `statistic` is mean, median, iqm or std, taken on `x` less on `y`, or a function `f(x, y)`.
-    A two-sided p is twice the smaller tail. A Monte Carlo p counts the observed arrangement, so
-    it is never 0 (Phipson and Smyth 2010).
+    A two-sided p is twice the smaller tail. A Monte Carlo p counts the observed arrangement, so it
+    is never 0.
 
+    Parameters
+    ----------
+    x, y
+        The two samples.
+    paired
+        Whether scores are swapped within pairs, rather than shuffled between the samples.
+    statistic
+        "mean", "median", "iqm" or "std", taken on `x` less on `y`, or a function `f(x, y)`.
+    alternative
+        "two-sided", "less" or "greater": what the test looks for in x against y.
+    resamples
+        How many arrangements to draw, where they are too many to enumerate.
+    rng
+        A seed or a NumPy generator. None draws afresh.
+
+    References
+    ----------
+    Phipson and Smyth (2010), Statistical Applications in Genetics and Molecular Biology 9.
+
+    Examples
+    --------
     >>> test = permutation_test([0.91, 0.93, 0.92, 0.95], [0.88, 0.90, 0.89])
     >>> round(test.pvalue, 4), test.method
     (0.0571, 'exact')

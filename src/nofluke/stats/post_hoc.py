@@ -28,6 +28,21 @@ class PairResult:
 
     The p-value and the interval allow for the whole family of pairs. Where no variation was seen,
     the p-value is 1 and the interval is the whole line.
+
+    Attributes
+    ----------
+    a, b
+        The positions of the two groups, from 0.
+    difference, low, high
+        The estimate of a − b, and its interval.
+    statistic, pvalue
+        The test of no difference.
+
+    Examples
+    --------
+    >>> (pair,) = tukey([[1, 2, 3], [5, 6, 7]])
+    >>> pair.a, pair.b, pair.difference
+    (0, 1, -4.0)
     """
 
     a: int
@@ -48,15 +63,29 @@ def tukey(
 ) -> tuple[PairResult, ...]:
     """Tukey's HSD (Tukey-Kramer for unequal sizes) for the pairs (0, 1), (0, 2), ...
 
-    With `blocked`, every group lists its scores on the same data sets in the same order, and the
-    error is the group × data set mean square. `error` supplies the mean square and degrees of
-    freedom of a model fitted elsewhere. The statistic is the studentized range q.
+    The statistic is the studentized range q.
 
+    Parameters
+    ----------
+    groups
+        One sequence of scores for each group.
+    blocked
+        Whether every group lists its scores on the same data sets in the same order. The error is
+        then the group × data set mean square.
+    error
+        The error mean square and its degrees of freedom, from a model fitted elsewhere.
+    confidence
+        The chance that all the intervals hold at once.
+
+    References
+    ----------
+    Kramer (1956), Biometrics 12, 307–310.
+
+    Examples
+    --------
     >>> pairs = tukey([[1, 2, 3, 4], [3, 4, 5, 6], [6, 7, 8, 10]])
     >>> [(pair.a, pair.b, round(pair.pvalue, 4)) for pair in pairs]
     [(0, 1, 0.178), (0, 2, 0.0016), (1, 2, 0.0271)]
-
-    Reference: Kramer (1956), Biometrics 12, 307–310.
     """
     means = _means(checked_groups(groups), blocked, error)
     return as_ranges(family_results(means.tukey(*every_pair(len(means.values))), confidence))
@@ -67,10 +96,21 @@ def games_howell(
 ) -> tuple[PairResult, ...]:
     """Tukey's test for unequal spreads, for the pairs (0, 1), (0, 2), ... The statistic is q.
 
+    Parameters
+    ----------
+    groups
+        One sequence of scores for each group.
+    confidence
+        The chance that all the intervals hold at once.
+
+    References
+    ----------
+    Games and Howell (1976), Journal of Educational Statistics 1, 113–125.
+
+    Examples
+    --------
     >>> round(games_howell([[1, 2, 3, 4], [3, 4, 5, 6], [6, 7, 8, 10]])[1].pvalue, 4)
     0.0078
-
-    Reference: Games and Howell (1976), Journal of Educational Statistics 1, 113–125.
     """
     arrays = checked_groups(groups)
     family = games_howell_family(arrays, *every_pair(len(arrays)))
@@ -87,13 +127,31 @@ def dunnett(
 ) -> tuple[PairResult, ...]:
     """Dunnett's two-sided test of each other group `a` against the control `b`.
 
-    `blocked` and `error` are as in `tukey`. The statistic is t.
+    The statistic is t.
 
+    Parameters
+    ----------
+    groups
+        One sequence of scores for each group.
+    control
+        The position of the control, from 0.
+    blocked
+        Whether every group lists its scores on the same data sets in the same order. The error is
+        then the group × data set mean square.
+    error
+        The error mean square and its degrees of freedom, from a model fitted elsewhere.
+    confidence
+        The chance that all the intervals hold at once.
+
+    References
+    ----------
+    Dunnett (1955), Journal of the American Statistical Association 50, 1096–1121.
+
+    Examples
+    --------
     >>> pairs = dunnett([[1, 2, 3, 4], [3, 4, 5, 6], [6, 7, 8, 10]])
     >>> [(pair.a, pair.difference, round(pair.pvalue, 3)) for pair in pairs]
     [(1, 2.0, 0.14), (2, 5.25, 0.001)]
-
-    Reference: Dunnett (1955), Journal of the American Statistical Association 50, 1096–1121.
     """
     means = _means(checked_groups(groups), blocked, error)
     return family_results(means.dunnett(*control_pairs(len(means.values), control)), confidence)
@@ -104,6 +162,20 @@ def letter_groups(pairs: Iterable[PairResult], *, alpha: float = 0.05) -> tuple[
 
     Two groups share a letter exactly when they were not shown to differ at `alpha`.
 
+    Parameters
+    ----------
+    pairs
+        The result for every pair of groups.
+    alpha
+        The significance level: the chance of a false rejection.
+
+    References
+    ----------
+    Piepho (2004), An algorithm for a letter-based representation of all-pairwise comparisons,
+    Journal of Computational and Graphical Statistics 13.
+
+    Examples
+    --------
     >>> letter_groups(tukey([[1, 2, 3, 4], [3, 4, 5, 6], [6, 7, 8, 10]]))
     ('a', 'a', 'b')
     """

@@ -102,10 +102,25 @@ def proportion_interval(
 ) -> Interval:
     """An interval for a rate, from `successes` (or errors) in `n` independent trials.
 
-    `method` is wilson, clopper_pearson, jeffreys, agresti_coull or normal. With
-    `alternative="less"` the interval runs from 0 to an upper bound, and with "greater" from a
-    lower bound to 1. Brown, Cai and DasGupta (2001) compare the methods.
+    Parameters
+    ----------
+    successes
+        The number of successes, or of errors.
+    n
+        The number of independent trials.
+    method
+        "wilson", "clopper_pearson", "jeffreys", "agresti_coull" or "normal".
+    confidence
+        The interval's confidence level, between 0 and 1.
+    alternative
+        "two-sided", "less" for an upper bound alone, or "greater" for a lower bound alone.
 
+    References
+    ----------
+    Brown, Cai and DasGupta (2001), Statistical Science 16.
+
+    Examples
+    --------
     >>> rate = proportion_interval(12, 40)
     >>> round(rate.low, 3), round(rate.high, 3)
     (0.181, 0.454)
@@ -140,6 +155,25 @@ def proportion_coverage(
 ) -> Floats:
     """The exact chance that the interval from `n` trials holds `rate`, if that is the true rate.
 
+    Parameters
+    ----------
+    rate
+        The true rate, or an array of them.
+    n
+        The number of independent trials.
+    method
+        "wilson", "clopper_pearson", "jeffreys", "agresti_coull" or "normal".
+    confidence
+        The interval's confidence level, between 0 and 1.
+    alternative
+        "two-sided", "less" for an upper bound alone, or "greater" for a lower bound alone.
+
+    References
+    ----------
+    Brown, Cai and DasGupta (2001), Statistical Science 16.
+
+    Examples
+    --------
     >>> float(proportion_coverage(0.05, 30, method="normal").round(3))
     0.782
     """
@@ -251,9 +285,25 @@ def proportion_difference_interval(
 ) -> Interval:
     """An interval for rate a − rate b, measured on independent test sets.
 
-    It inverts the score test of Miettinen and Nurminen (1985). For two models on the same test
-    set, use `mcnemar`.
+    It inverts the score test. For two models on the same test set, use `mcnemar`.
 
+    Parameters
+    ----------
+    successes_a, successes_b
+        Each model's number of successes.
+    n_a, n_b
+        Each model's number of trials.
+    confidence
+        The interval's confidence level, between 0 and 1.
+    alternative
+        "two-sided", "less" for an upper bound alone, or "greater" for a lower bound alone.
+
+    References
+    ----------
+    Miettinen and Nurminen (1985), Statistics in Medicine 4.
+
+    Examples
+    --------
     >>> gap = proportion_difference_interval(56, 70, 48, 80)
     >>> round(gap.low, 4), round(gap.high, 4)
     (0.0528, 0.3382)

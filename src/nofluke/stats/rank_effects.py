@@ -26,13 +26,26 @@ def probability_of_superiority(
     """The chance that a score of x exceeds one of y, a tie counting half.
 
     Paired scores are compared within a pair, and get Wilson's interval. Independent ones are
-    compared in every combination, and get Newcombe's. Without `y`, `x` holds paired differences.
+    compared in every combination, and get Newcombe's.
 
+    Parameters
+    ----------
+    x, y
+        The two samples. Without `y`, `x` holds paired differences.
+    paired
+        Whether `x[i]` and `y[i]` belong together.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Newcombe (2006), Confidence intervals for an effect size measure based on the Mann-Whitney
+    statistic, part 2, Statistics in Medicine 25.
+
+    Examples
+    --------
     >>> probability_of_superiority([7, 9, 12, 10], [3, 8, 5, 4, 6]).estimate
     0.95
-
-    Reference: Newcombe (2006), Confidence intervals for an effect size measure based on the
-    Mann-Whitney statistic, part 2, Statistics in Medicine 25.
     """
     if paired or y is None:
         d = differences(*checks.paired_arrays(x, y))
@@ -56,14 +69,26 @@ def rank_biserial(
 ) -> Interval:
     """The share of the rank evidence that favours x, less the share that favours y: −1 to 1.
 
-    For independent scores it is 2 × `probability_of_superiority` − 1. For paired scores it is
-    (W+ − W−) / (W+ + W−) without the zeros, with a score interval. Without `y`, `x` holds paired
-    differences.
+    For independent scores it is 2 × `probability_of_superiority` − 1. For paired scores it is (W+ −
+    W−) / (W+ + W−) without the zeros, with a score interval.
 
+    Parameters
+    ----------
+    x, y
+        The two samples. Without `y`, `x` holds paired differences.
+    paired
+        Whether `x[i]` and `y[i]` belong together.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Kerby (2014), The simple difference formula, Comprehensive Psychology 3.
+
+    Examples
+    --------
     >>> round(rank_biserial([3, 1, 4, -1, 5, 9, 2, 6]).estimate, 3)
     0.917
-
-    Reference: Kerby (2014), The simple difference formula, Comprehensive Psychology 3.
     """
     if paired or y is None:
         share = _signed_rank_share(differences(*checks.paired_arrays(x, y)), confidence)
@@ -84,11 +109,22 @@ def kendalls_w(scores: ArrayLike, *, confidence: float = 0.95) -> Interval:
     It is Friedman's tie-corrected χ² over its maximum. The interval inverts the noncentral χ², and
     is conservative when agreement is strong.
 
+    Parameters
+    ----------
+    scores
+        Data sets (rows) × models (columns).
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Kendall and Babington Smith (1939), The problem of m rankings, Annals of Mathematical Statistics
+    10.
+
+    Examples
+    --------
     >>> round(kendalls_w([[9, 8, 7], [7, 3, 5], [8, 5, 2], [9, 6, 1]]).estimate, 4)
     0.8125
-
-    Reference: Kendall and Babington Smith (1939), The problem of m rankings, Annals of
-    Mathematical Statistics 10.
     """
     area = tail_areas(confidence, "two-sided")[0]
     test = friedman(scores, method="chi2")

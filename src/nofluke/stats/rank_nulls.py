@@ -61,6 +61,21 @@ def signed_rank_critical_value(
 
     The table assumes no ties and no zeros. None means that no outcome is significant.
 
+    Parameters
+    ----------
+    n
+        The number of pairs.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "less" or "greater" for a one-sided table.
+
+    References
+    ----------
+    Wilcoxon (1945), Individual comparisons by ranking methods, Biometrics Bulletin 1.
+
+    Examples
+    --------
     >>> signed_rank_critical_value(14)
     21
     """
@@ -77,6 +92,21 @@ def rank_sum_critical_value(
     With m scores in that group, the test is significant when min(Ws, m (n1 + n2 + 1) − Ws) is at
     most this. The table assumes no ties. None means that no outcome is significant.
 
+    Parameters
+    ----------
+    n1, n2
+        The sizes of the two groups.
+    alpha
+        The significance level: the chance of a false rejection.
+    alternative
+        "two-sided", or "less" or "greater" for a one-sided table.
+
+    References
+    ----------
+    Wilcoxon (1945), Individual comparisons by ranking methods, Biometrics Bulletin 1.
+
+    Examples
+    --------
     >>> rank_sum_critical_value(5, 8)
     21
     """

@@ -37,11 +37,26 @@ def dunn(
 
     The intervals are Bonferroni's, whatever the correction of the p-values.
 
+    Parameters
+    ----------
+    groups
+        One sequence of scores for each group.
+    control
+        The position of the control, from 0. None compares every pair.
+    correction
+        How the p-values are adjusted: a method of `adjust`.
+    confidence
+        The chance that all the intervals hold at once.
+
+    References
+    ----------
+    Dunn (1964), Technometrics 6, 241–252.
+
+    Examples
+    --------
     >>> pair = dunn([[1, 2, 3, 4], [3, 4, 5, 6], [6, 7, 8, 10]])[1]
     >>> pair.difference, round(pair.pvalue, 4)
     (-7.375, 0.0109)
-
-    Reference: Dunn (1964), Technometrics 6, 241–252.
     """
     arrays = checked_groups(groups)
     a, b = every_pair(len(arrays)) if control is None else control_pairs(len(arrays), control)
@@ -53,11 +68,22 @@ def nemenyi(scores: ArrayLike, *, confidence: float = 0.95) -> tuple[PairResult,
 
     Each interval reaches one critical difference either way.
 
+    Parameters
+    ----------
+    scores
+        Data sets (rows) × models (columns).
+    confidence
+        The chance that all the intervals hold at once.
+
+    References
+    ----------
+    Demšar (2006), Journal of Machine Learning Research 7, 1–30.
+
+    Examples
+    --------
     >>> pair = nemenyi([[0.9, 0.8, 0.7]] * 8)[1]
     >>> pair.difference, round(pair.pvalue, 5)
     (2.0, 0.00019)
-
-    Reference: Demšar (2006), Journal of Machine Learning Research 7, 1–30.
     """
     table = checked_blocks(scores)
     family = nemenyi_family(table, *every_pair(table.shape[1]))
@@ -69,10 +95,23 @@ def bonferroni_dunn(
 ) -> tuple[PairResult, ...]:
     """The z test of each other column `a` of data sets × models against the control `b`.
 
+    Parameters
+    ----------
+    scores
+        Data sets (rows) × models (columns).
+    control
+        The column of the control, from 0.
+    confidence
+        The chance that all the intervals hold at once.
+
+    References
+    ----------
+    Demšar (2006), Journal of Machine Learning Research 7, 1–30.
+
+    Examples
+    --------
     >>> [round(pair.pvalue, 4) for pair in bonferroni_dunn([[0.9, 0.8, 0.7]] * 8)]
     [0.091, 0.0001]
-
-    Reference: Demšar (2006), Journal of Machine Learning Research 7, 1–30.
     """
     table = checked_blocks(scores)
     a, b = control_pairs(table.shape[1], control)
@@ -84,6 +123,21 @@ def critical_difference(
 ) -> float:
     """The gap in mean rank at which `nemenyi` or `bonferroni_dunn` rejects.
 
+    Parameters
+    ----------
+    models, datasets
+        How many of each there are.
+    test
+        "nemenyi" for all pairs, or "bonferroni_dunn" for each model against a control.
+    alpha
+        The significance level: the chance of a false rejection.
+
+    References
+    ----------
+    Demšar (2006), Journal of Machine Learning Research 7, 1–30.
+
+    Examples
+    --------
     >>> round(critical_difference(4, 14), 2)
     1.25
     """

@@ -49,15 +49,30 @@ def rank_sum(
 ) -> RankSumResult:
     """Test the null that two independent samples have the same distribution, not the same mean.
 
-    `auto` is exact, ties included, wherever that is quick. The interval surrounds the median of
-    all differences x[i] − y[j] and holds the shifts that the test does not reject.
+    The interval surrounds the median of all differences x[i] − y[j] and holds the shifts that the
+    test does not reject.
 
+    Parameters
+    ----------
+    x, y
+        Two independent samples.
+    method
+        "exact", "normal", or "auto", which is exact, ties included, wherever that is quick.
+    alternative
+        "two-sided", "less" or "greater": what the test looks for in x against y.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Mann and Whitney (1947), On a test of whether one of two random variables is stochastically
+    larger than the other, Annals of Mathematical Statistics 18.
+
+    Examples
+    --------
     >>> result = rank_sum([7, 9, 12, 10], [3, 8, 5, 4, 6])
     >>> result.u, result.ws, round(result.pvalue, 4), result.interval.estimate
     (19.0, 29.0, 0.0317, 4.0)
-
-    Reference: Mann and Whitney (1947), On a test of whether one of two random variables is
-    stochastically larger than the other, Annals of Mathematical Statistics 18.
     """
     first, second = independent_arrays(x, y)
     n1, n2 = len(first), len(second)
@@ -99,10 +114,19 @@ def kruskal_wallis(groups: Iterable[ArrayLike]) -> TestResult:
 
     `statistic` is H, corrected for ties, and is referred to χ² on one less than the groups.
 
+    Parameters
+    ----------
+    groups
+        One sequence of scores for each group.
+
+    References
+    ----------
+    Kruskal and Wallis (1952), Use of ranks in one-criterion variance analysis, JASA 47.
+
+    Examples
+    --------
     >>> round(kruskal_wallis([[1, 2, 3, 4], [3, 4, 5, 6], [6, 7, 8, 10]]).statistic, 2)
     8.52
-
-    Reference: Kruskal and Wallis (1952), Use of ranks in one-criterion variance analysis, JASA 47.
     """
     arrays = checked_groups(groups)
     counts = np.array([len(group) for group in arrays])

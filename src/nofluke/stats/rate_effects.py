@@ -25,11 +25,24 @@ def odds_ratio(
 
     The interval is Woolf's. If a cell is 0, every cell gains 0.5 and that end of it is open.
 
+    Parameters
+    ----------
+    successes_a, successes_b
+        Each model's number of successes.
+    n_a, n_b
+        Each model's number of trials.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Agresti (2013), Categorical data analysis, section 3.1.
+
+    Examples
+    --------
     >>> ratio = odds_ratio(30, 40, 20, 40)
     >>> round(ratio.estimate, 2), round(ratio.low, 2), round(ratio.high, 2)
     (3.0, 1.16, 7.73)
-
-    Reference: Agresti (2013), Categorical data analysis, section 3.1.
     """
     z = -float(special.ndtri(tail_areas(confidence, "two-sided")[0]))
     hits, trials = _two_samples(successes_a, n_a, successes_b, n_b)
@@ -52,6 +65,19 @@ def paired_odds_ratio(only_a: int, only_b: int, *, confidence: float = 0.95) -> 
 
     The interval is exact, and excludes 1 when McNemar's exact test rejects.
 
+    Parameters
+    ----------
+    only_a, only_b
+        The numbers of items that only a, and only b, got right.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Agresti (2013), Categorical data analysis.
+
+    Examples
+    --------
     >>> ratio = paired_odds_ratio(15, 5)
     >>> ratio.estimate, round(ratio.low, 2), round(ratio.high, 2)
     (3.0, 1.04, 10.55)
@@ -75,10 +101,23 @@ def cohens_h(
 
     The interval combines the two Wilson intervals on that scale.
 
+    Parameters
+    ----------
+    successes_a, successes_b
+        Each model's number of successes.
+    n_a, n_b
+        Each model's number of trials.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Cohen (1988), Statistical power analysis for the behavioral sciences.
+
+    Examples
+    --------
     >>> round(cohens_h(30, 40, 20, 40).estimate, 3)
     0.524
-
-    Reference: Cohen (1988), Statistical power analysis for the behavioral sciences.
     """
     hits, trials = _two_samples(successes_a, n_a, successes_b, n_b)
     estimate, low, high = map(float, cohens_hs(hits, trials, confidence))

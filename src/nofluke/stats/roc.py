@@ -16,13 +16,24 @@ def delong(
 ) -> TestResult:
     """DeLong's z test that two scores have the same AUC on the same items.
 
-    `labels` are 1 for the positive class and 0 for the rest. `greater` means a's AUC is larger.
+    Parameters
+    ----------
+    labels
+        For each item, 1 for the positive class and 0 for the rest.
+    a, b
+        Each model's score for each item, higher for the positive class.
+    alternative
+        "two-sided", "less", or "greater" to look for a larger AUC of a.
 
+    References
+    ----------
+    DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44.
+
+    Examples
+    --------
     >>> labels = [0, 0, 0, 0, 1, 1, 1, 1]
     >>> round(delong(labels, [1, 2, 3, 5, 4, 6, 7, 8], [1, 6, 3, 7, 2, 4, 5, 8]).statistic, 3)
     1.837
-
-    Reference: DeLong, DeLong and Clarke-Pearson (1988), Biometrics 44.
     """
     classes = checks.finite_array(labels, "labels")
     first, second = checks.finite_array(a, "a"), checks.finite_array(b, "b")

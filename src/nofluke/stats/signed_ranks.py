@@ -56,16 +56,32 @@ def signed_rank(
 ) -> SignedRankResult:
     """Test the null that the differences x − y are symmetric about 0.
 
-    Zeros are ranked and then left out (`pratt`), left out first (`drop`), or ranked and shared
-    between the two sums (`split`). `auto` is exact, ties included, up to 500 pairs. The interval
-    surrounds the Hodges-Lehmann estimate and holds the shifts that the test does not reject.
+    The interval surrounds the Hodges-Lehmann estimate and holds the shifts that the test does not
+    reject.
 
+    Parameters
+    ----------
+    x, y
+        Paired scores. Without `y`, `x` holds their differences.
+    zeros
+        Differences of 0 are ranked and then left out ("pratt"), left out first ("drop"), or ranked
+        and shared between the two sums ("split").
+    method
+        "exact", "normal", or "auto", which is exact, ties included, up to 500 pairs.
+    alternative
+        "two-sided", "less" or "greater": what the test looks for in x against y.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Pratt (1959), Remarks on zeros and ties in the Wilcoxon signed rank procedures, JASA 54.
+
+    Examples
+    --------
     >>> result = signed_rank([3, 1, 4, -1, 5, 9, 2, 6])
     >>> result.statistic, result.pvalue, result.interval.estimate
     (1.5, 0.0234375, 3.5)
-
-    Reference: Pratt (1959), Remarks on zeros and ties in the Wilcoxon signed rank procedures,
-    JASA 54.
     """
     first, second = paired_arrays(x, y)
     one_of(zeros, ("pratt", "drop", "split"), "zeros")
@@ -113,11 +129,24 @@ def sign_test(
 
     The interval is for the median difference.
 
+    Parameters
+    ----------
+    x, y
+        Paired scores. Without `y`, `x` holds their differences.
+    alternative
+        "two-sided", "less" or "greater": what the test looks for in x against y.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Dixon and Mood (1946), The statistical sign test, JASA 41.
+
+    Examples
+    --------
     >>> result = sign_test([3, 1, 4, -1, 5, 9, 2, 6])
     >>> result.wins, round(result.pvalue, 4), result.interval.estimate
     (7, 0.0703, 3.5)
-
-    Reference: Dixon and Mood (1946), The statistical sign test, JASA 41.
     """
     first, second = paired_arrays(x, y)
     d = differences(first, second)

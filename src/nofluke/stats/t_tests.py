@@ -44,14 +44,32 @@ def t_test(
 ) -> TTestResult:
     """Test the null that the mean of x, or of x less that of y, is `mean`.
 
-    Two independent samples get Welch's test, unless `equal_var` pools their variances. Scores that
-    do not vary give p = 1, an unbounded interval and a caveat.
+    Scores that do not vary give p = 1, an unbounded interval and a caveat.
 
+    Parameters
+    ----------
+    x, y
+        One sample, or two.
+    paired
+        Whether `x[i]` and `y[i]` belong together.
+    equal_var
+        Whether independent samples pool their variances. Otherwise the test is Welch's.
+    mean
+        The mean, or the difference of means, under the null.
+    alternative
+        "two-sided", "less" or "greater": the side of `mean` on which the test looks.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Welch (1947), The generalization of Student's problem, Biometrika 34.
+
+    Examples
+    --------
     >>> result = t_test([0.61, 0.72, 0.83, 0.94], [0.60, 0.70, 0.82, 0.91], paired=True)
     >>> round(result.statistic, 2), result.df, round(result.pvalue, 4)
     (3.66, 3.0, 0.0354)
-
-    Reference: Welch (1947), The generalization of Student's problem, Biometrika 34.
     """
     mean = checks.number(mean, "mean")
     if y is None or paired:
@@ -88,8 +106,24 @@ def z_test(
 ) -> TTestResult:
     """As `t_test`, where the standard deviation is known.
 
-    `sigma` is that of one score, or of one paired difference. Independent samples can have two.
+    Parameters
+    ----------
+    x, y
+        One sample, or two.
+    sigma
+        The standard deviation of one score, or of one paired difference. Independent samples can
+        have one each.
+    paired
+        Whether `x[i]` and `y[i]` belong together.
+    mean
+        The mean, or the difference of means, under the null.
+    alternative
+        "two-sided", "less" or "greater": the side of `mean` on which the test looks.
+    confidence
+        The interval's confidence level, between 0 and 1.
 
+    Examples
+    --------
     >>> round(z_test([0.81, 0.84, 0.79, 0.84], sigma=0.02, mean=0.8).pvalue, 4)
     0.0455
     """

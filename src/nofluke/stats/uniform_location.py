@@ -21,11 +21,29 @@ def uniform_location_interval(
 ) -> Interval:
     """An interval for the centre of a uniform distribution of known `width`.
 
-    The centre lies within half a width of every observation, which gives a certain interval:
-    `confidence=1`. The "central" method takes the middle part of that, and is also the credible
-    interval under a flat prior. The "fixed_length" method puts a length that depends on n alone
-    around the midrange; it covers as often, but ignores what the spread reveals (Welch 1939).
+    The centre lies within half a width of every observation, which gives a certain interval.
 
+    Parameters
+    ----------
+    x
+        The observations.
+    width
+        The distribution's range, from end to end.
+    method
+        "central" takes the middle part of the certain interval, and is also the credible interval
+        under a flat prior. "fixed_length" puts a length that depends on n alone around the
+        midrange; it covers as often, but ignores what the spread reveals.
+    confidence
+        The confidence level. 1 gives the certain interval.
+    alternative
+        "two-sided", "less" for an upper bound alone, or "greater" for a lower bound alone.
+
+    References
+    ----------
+    Welch (1939), Annals of Mathematical Statistics 10.
+
+    Examples
+    --------
     >>> centre = uniform_location_interval([0.3, 0.9], confidence=0.8)
     >>> round(centre.low, 2), round(centre.high, 2)
     (0.44, 0.76)
