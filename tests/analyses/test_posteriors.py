@@ -20,6 +20,7 @@ from nofluke.designs.runs.study import RunsStudy
 from nofluke.designs.suite.study import SuiteStudy
 from nofluke.designs.summaries.study import SummariesStudy
 from nofluke.inference.settings import Settings
+from nofluke.stats.metrics import metric_of
 
 RANDOM = np.random.default_rng(0)
 SCORES = RANDOM.normal([0.8, 0.78], 0.04, (30, 2))
@@ -52,7 +53,7 @@ def runs(scores):
 
 
 def truth(metric):
-    return Truth(labels=np.arange(120) % 2.0, classes=("0", "1"), metric=metric)
+    return Truth(labels=np.arange(120) % 2.0, classes=("0", "1"), metric=metric_of(metric))
 
 
 def compared(study, **options):
@@ -166,5 +167,5 @@ def test_constant_differences_on_the_edge(design, unit):
 
 
 def test_right_and_wrong_answers_need_a_prior():
-    with pytest.raises(NoflukeError, match="--prior must be above 0"):
+    with pytest.raises(NoflukeError, match="`prior` must be above 0"):
         compared(items(RIGHT), prior=0)

@@ -61,7 +61,7 @@ def test_options_choose_the_method():
 
 def test_models_are_never_pooled_silently():
     names = ["a", "b"] * 12
-    with pytest.raises(NoflukeError, match="--where model=a"):
+    with pytest.raises(NoflukeError, match="where={'model': 'a'}"):
         interval({"model": names, "score": SCORES})
     chosen = interval({"model": names, "score": SCORES}, where="model=b")
     assert ends(chosen) == t_interval(SCORES[1::2])
@@ -133,19 +133,19 @@ def test_every_kind_of_result_pickles_and_renders(options):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({}, "Give --errors and --n"),
-        ({"errors": 5, "n": 4}, "--errors .5. cannot exceed --n"),
+        ({}, "Give `errors` and `n`"),
+        ({"errors": 5, "n": 4}, "`errors` .5. cannot exceed `n`"),
         ({"errors": (1, 2, 3), "n": 9}, "twice for a difference"),
         ({"errors": 1, "n": (8, 9)}, "twice for a difference"),
-        ({"errors": 1, "n": 9, "sigma": 1}, "--sigma is for a file"),
+        ({"errors": 1, "n": 9, "sigma": 1}, "`sigma` is for a file"),
         ({"errors": 1, "n": 9, "method": "bca"}, "For a rate"),
-        ({"errors": 1, "n": 9, "confidence": 95}, "--confidence must lie"),
-        ({"errors": 1, "n": 9, "central_limit": True}, "--central-limit checks"),
+        ({"errors": 1, "n": 9, "confidence": 95}, "`confidence` must lie"),
+        ({"errors": 1, "n": 9, "central_limit": True}, "central_limit=True checks"),
         ({"data": SCORES, "n": 9}, "not both"),
         ({"data": SCORES, "method": "wilson"}, "For the mean"),
         ({"data": SCORES, "sigma": 1, "uniform_width": 1}, "Pass one"),
-        ({"data": [0.4]}, "--sigma"),
-        ({"data": [0.4, None, 0.5]}, "--missing drop"),
+        ({"data": [0.4]}, "`sigma`"),
+        ({"data": [0.4, None, 0.5]}, "missing='drop'"),
         ({"data": {"item": ["a", None, "b"], "score": [1, 2, 3]}}, "'item' is blank"),
         ({"data": {"cluster": [1, 1], "score": [1, 2]}, "cluster": "cluster"}, "one cluster"),
     ],

@@ -8,7 +8,8 @@ from click.testing import CliRunner
 from documents import Example
 
 from nofluke.cli import main
-from nofluke.cli.output import deliver, output_options
+from nofluke.cli.flags import _flag
+from nofluke.cli.output import OUTPUT_OPTIONS, deliver
 from nofluke.core.errors import NoflukeError
 from nofluke.core.progress import track
 from nofluke.render import progress_bar
@@ -16,9 +17,9 @@ from nofluke.render import progress_bar
 NOTHING_MORE = {"format": "text", "table": None, "plot": None, "report": None}
 
 
-@click.command()
-@output_options
+@click.command(params=list(map(_flag, OUTPUT_OPTIONS)))
 def command(**output):
+    output["format"] = output["format"] or "text"
     deliver(lambda: Example(names=("forest", "模型"), charts="plot" in sys.argv), **output)
 
 

@@ -41,7 +41,7 @@ def codes(result):
     ],
 )
 def test_a_missing_cell_is_named_or_its_whole_block_is_dropped(data, options, place):
-    with pytest.raises(NoflukeError, match=f"{place}.*--missing drop"):
+    with pytest.raises(NoflukeError, match=f"{place}.*missing='drop'"):
         anova(data, **options)
     result = anova(data, **options, missing="drop")
     assert result.to_dict()["n"] == 6
@@ -104,11 +104,11 @@ def test_doubtful_units_get_a_caveat(names, options, expected):
         ({"factors": "model", "where": ["task=0", "seed=0"]}, "own level"),
         ({"factors": ["model", "y"]}, "named twice"),
         ({"factors": "modle"}, "Did you mean 'model'"),
-        ({}, "at least one --factor"),
+        ({}, "at least one `factors`"),
         ({"factors": "model", "block": "same"}, "at least 2 blocks"),
-        ({"factors": "model", "block": "task", "welch": True}, "--welch is for one factor"),
+        ({"factors": "model", "block": "task", "welch": True}, "welch=True is for one factor"),
         ({"factors": "model", "post_hoc": "nemenyi"}, "within blocks"),
-        ({"factors": "model", "post_hoc": "dunnett"}, "--baseline"),
+        ({"factors": "model", "post_hoc": "dunnett"}, "`baseline`"),
         ({"factors": "model", "baseline": 7}, "not a level"),
         ({"factors": "model", "ss_type": 4}, "1, 2 or 3"),
         ({"factors": "model", "order": 0}, "at least 1"),
@@ -127,6 +127,6 @@ def test_too_many_cells_are_refused():
 
 def test_a_log_filter_is_never_pooled():
     table = replace(read(runs()), hints=Hints(choose_one=("seed",)))
-    with pytest.raises(NoflukeError, match="--where seed=0"):
+    with pytest.raises(NoflukeError, match="where={'seed': '0'}"):
         anova(table, score="y", factors="model")
     assert anova(table, score="y", factors="model", where="seed=0").terms[0].error_df == 9

@@ -40,7 +40,7 @@ def test_names_for_which_higher_is_better(name):
 
 
 def test_a_name_that_points_both_ways_is_refused():
-    with pytest.raises(NoflukeError, match="--lower-is-better"):
+    with pytest.raises(NoflukeError, match="higher_is_better=False"):
         vocabulary.higher_is_better("accuracy_loss")
 
 

@@ -43,7 +43,7 @@ def test_published_tables_match_r(name):
 
 def test_forty_models_are_refused_with_gaps_and_work_without():
     path = shared("data/datasets/bakeoff_40_models.csv")
-    with pytest.raises(nofluke.NoflukeError, match=r"(?s)Aconity.*--missing drop"):
+    with pytest.raises(nofluke.NoflukeError, match=r"(?s)Aconity.*missing='drop'"):
         nofluke.compare(path)
     result = nofluke.compare(path, missing="drop")
     assert (result.to_dict()["n"], len(result.pairs)) == (112, 780)
@@ -106,7 +106,7 @@ def test_a_baseline_is_always_b():
     assert result.pair("A", "D").verdict == "worse"
     assert result.pair("D", "A").verdict == "better"
     assert result.best is None
-    with pytest.raises(nofluke.NoflukeError, match="--baseline E is not among the models"):
+    with pytest.raises(nofluke.NoflukeError, match="baseline='E' is not among the models"):
         nofluke.compare(wide(SEVEN), baseline="E")
 
 
@@ -147,7 +147,7 @@ def test_nemenyi_gives_the_published_critical_difference():
     result = nofluke.compare(path, test="nemenyi", higher_is_better=False)
     assert round(result.to_dict()["critical_difference"], 2) == 1.25
     assert "depends_on_other_models" in codes(result)
-    with pytest.raises(nofluke.NoflukeError, match="cannot judge a --margin"):
+    with pytest.raises(nofluke.NoflukeError, match="cannot judge a `margin`"):
         nofluke.compare(path, test="nemenyi", margin=0.1)
 
 

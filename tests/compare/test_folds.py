@@ -59,7 +59,7 @@ def test_five_by_two_tests_follow_their_formulas():
     }
     for test, p in expected.items():
         assert nofluke.compare(table, test=test).pairs[0].pvalue == pytest.approx(p)
-    with pytest.raises(nofluke.NoflukeError, match="--test must be corrected_t"):
+    with pytest.raises(nofluke.NoflukeError, match="`test` must be corrected_t"):
         nofluke.compare(long("fold", A=a, B=b), test="5x2cv_f")
 
 

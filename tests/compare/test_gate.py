@@ -61,7 +61,7 @@ def test_the_assertion_carries_the_report():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"margin": -0.1}, "--margin must be at least 0"),
+        ({"margin": -0.1}, "`margin` must be at least 0"),
         ({"candidate": "old"}, "Name two models"),
         ({"candidate": "nwe"}, "nwe"),
         ({"alpha": 0.6}, "under 0.5"),

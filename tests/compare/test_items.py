@@ -150,7 +150,7 @@ def test_copies_of_a_run_add_nothing():
 def test_one_run_against_two_is_doubted():
     table = crossed([GRADED[:1], GRADED], "run", "item")
     assert {"single_run", "few_runs"} <= set(codes(nofluke.compare(table)))
-    with pytest.raises(NoflukeError, match="--test"):
+    with pytest.raises(NoflukeError, match="`test`"):
         nofluke.compare(table, test="permutation")
 
 
@@ -173,7 +173,7 @@ def test_a_task_of_one_item_is_named():
 @pytest.mark.parametrize("short", [GRADED[1, :59], np.append(GRADED[1, :59], np.nan)])
 def test_a_missing_item_is_named(short):
     table = crossed([GRADED[0], short])
-    with pytest.raises(NoflukeError, match=r"(?s)59.*--missing"):
+    with pytest.raises(NoflukeError, match=r"(?s)59.*missing='drop'"):
         nofluke.compare(table)
     expected = stats.ttest_rel(*GRADED[:, :59]).pvalue
     assert pair_of(table, missing="drop").pvalue == pytest.approx(expected)

@@ -16,7 +16,7 @@ from nofluke import NoflukeError
 from nofluke.designs.items.resampling import Cells
 from nofluke.designs.items.scorers import SummedScorer
 from nofluke.designs.items.variance import Units
-from nofluke.stats.metrics import SUMMED_METRICS
+from nofluke.stats import metrics as records
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:sklearn")
 
@@ -38,6 +38,7 @@ METRICS = {
     "log_loss": (metrics.log_loss, (BINARY, CHANCES)),
     "brier": (metrics.brier_score_loss, (BINARY, CHANCES)),
     "rmse": (metrics.root_mean_squared_error, (CLASSES, 3 * CHANCES)),
+    "mse": (metrics.mean_squared_error, (CLASSES, 3 * CHANCES)),
     "mae": (metrics.mean_absolute_error, (CLASSES, 3 * CHANCES)),
 }
 
@@ -55,19 +56,19 @@ def test_metric_matches_scikit_learn(metric):
     assert [standing(result, name).estimate for name in "AB"] == pytest.approx([a, b])
     assert result.pair("A", "B").difference == pytest.approx(a - b)
     assert result.to_dict()["higher_is_better"] == (
-        metric not in ("log_loss", "brier", "rmse", "mae")
+        metric not in ("log_loss", "brier", "rmse", "mae", "mse")
     )
     assert all(model.low < model.estimate < model.high for model in result.models)
 
 
-@pytest.mark.parametrize("metric", SUMMED_METRICS)
+@pytest.mark.parametrize("metric", [name for name in METRICS if records.METRICS[name].sums])
 def test_resamples_match_scikit_learn_also_without_a_class(metric):
     oracle, (labels, (run, _)) = METRICS[metric]
     labels, run = labels.astype(float), run.astype(float)
     kept = [labels >= 0, labels != 1, (labels != 1) & (run != 1), run != 1, labels == 0]
     counts = np.random.default_rng(0).poisson(1, (len(kept), 80)) * kept
     cells = Cells.of(Units(items=80, codes=np.arange(80)), [])
-    found = SummedScorer(SUMMED_METRICS[metric]).resampler(labels, run, cells)(1.0 * counts)
+    found = SummedScorer(records.METRICS[metric].sums).resampler(labels, run, cells)(1.0 * counts)
     assert found == pytest.approx([oracle(labels.repeat(row), run.repeat(row)) for row in counts])
 
 

@@ -86,9 +86,9 @@ def test_the_plan_names_what_would_help_most(run_sd, lever):
         ({"difference": -0.1}, "wrong way"),
         ({"difference": 0.1, "power": 0.04}, "chance alone"),
         ({"difference": -0.2, "margin": 0.1}, "not inside a margin"),
-        ({}, "Give --difference"),
-        ({"difference": 0.1, "sd": None}, "give --sd"),
-        ({"difference": 0.1, "icc": 0.1}, "does not use --icc"),
+        ({}, "Give `difference`"),
+        ({"difference": 0.1, "sd": None}, "give `sd`"),
+        ({"difference": 0.1, "icc": 0.1}, "does not use `icc`"),
         ({"difference": 0.1, "score": "f1"}, "needs a pilot"),
     ],
 )

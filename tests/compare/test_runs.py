@@ -45,7 +45,7 @@ def test_other_tests_match_scipy(test, oracle):
 
 def test_dunnett_needs_a_baseline():
     table = long("seed", A=A, B=B, C=C)
-    with pytest.raises(nofluke.NoflukeError, match="--baseline"):
+    with pytest.raises(nofluke.NoflukeError, match="`baseline`"):
         nofluke.compare(table, test="dunnett")
     pair = nofluke.compare(table, test="dunnett", baseline="C").pair("B", "C")
     expected = stats.dunnett(A, B, control=C, rng=0).pvalue[1]

@@ -96,7 +96,7 @@ def test_any_unit(aggregate, scale, offset):
 
 
 def test_one_run_a_task_is_refused():
-    with pytest.raises(nofluke.NoflukeError, match=r"one run a task of B.*--design datasets"):
+    with pytest.raises(nofluke.NoflukeError, match=r"one run a task of B.*design='datasets'"):
         compare([SCORES[0], SCORES[1, :, :1]])
 
 

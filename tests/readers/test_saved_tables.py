@@ -339,7 +339,7 @@ def test_exports_in_any_letter_case(case, tmp_path):
 def test_an_export_without_prefixes_does_not_pass_a_sweep_for_seeds(tmp_path):
     rows = [f"{m}{s},finished,{m},{s},{64 * (s % 2)},0.{s}" for m in "ab" for s in range(4)]
     path = saved(tmp_path, "t.csv", "\n".join(["Name,State,model,seed,width,acc", *rows]))
-    with pytest.raises(NoflukeError, match="--model model --model width"):
+    with pytest.raises(NoflukeError, match=r"model=\['model', 'width'\]"):
         nofluke.compare(path)
     assert len(nofluke.compare(path, model=["model", "width"]).models) == 4
 

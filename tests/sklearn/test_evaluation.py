@@ -133,7 +133,7 @@ def test_failed_fits_are_recorded_and_never_scored():
         table = evaluate(models, (X, Y), cv=4)
     assert table.filter(model="fragile")["failure"][0] == "MemoryError: out of memory"
     assert table["accuracy"].is_null().equals(table["failure"].is_not_null())
-    with pytest.raises(NoflukeError, match=r"fragile has no score on 1 of 4 .*memory.*--missing"):
+    with pytest.raises(NoflukeError, match=r"fragile has no score on 1 of 4 .*memory.*missing="):
         nofluke.compare(table)
     dropped = nofluke.compare(table, missing="drop").to_dict()
     assert (dropped["n"], dropped["test_fraction"], len(dropped["models"])) == (3, 0.25, 3)

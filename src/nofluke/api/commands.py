@@ -112,6 +112,7 @@ ANOVA = Command(
     options=(
         _TABLE["score"].but(
             help="The column of scores. Several form a factor called measure.",
+            default=(),
             repeatable=True,
             required=True,
         ),

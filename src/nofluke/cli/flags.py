@@ -26,7 +26,8 @@ class FlagCommand(click.Command):
 
     def _run(self, paths: tuple[str, ...], **flags: Any) -> None:
         # The defaults are the Python functions' own.
-        given = {name: value for name, value in flags.items() if value is not None and value != ()}
+        given = {each.keyword: each.default for each in self.declared if each.required}
+        given |= {name: value for name, value in flags.items() if value not in (None, ())}
         output = {o.keyword: given.pop(o.keyword) for o in OUTPUT_OPTIONS if o.keyword in given}
         function = getattr(import_module(f"nofluke.api.{self.name}"), str(self.name))
         result = deliver(lambda: function(paths or None, **given), **output)
@@ -57,6 +58,6 @@ def _flag(declared: Option) -> click.Option:
         type=click.Choice(declared.choices) if declared.choices else declared.kind,
         metavar=declared.metavar,
         multiple=declared.repeatable,
-        required=declared.required,
+        required=declared.required and declared.default is None,
         help=help,
     )

@@ -27,7 +27,7 @@ class Option:
     metavar: str | None = None
     choices: tuple[str, ...] = ()
     repeatable: bool = False  # Python takes a list
-    required: bool = False
+    required: bool = False  # with a default too, the command passes that, to get a better error
     heading: str = METHOD
 
     def but(self, **changes: Any) -> "Option":

@@ -13,9 +13,10 @@ from nofluke.core.results import Caveat, Interval
 from nofluke.inference.analysis import Analysis, Omnibus, StudyType, Test
 from nofluke.inference.caveats import no_variation
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
-from nofluke.inference.power_curves import PowerCurve, StudentCurve, student_power
+from nofluke.inference.power_curves import PowerCurve, StudentCurve
 from nofluke.inference.student import student_effects, student_intervals
 from nofluke.stats.one_way import welch_anova_from_summaries
+from nofluke.stats.student import t_power, welch_difference
 
 _WELCH = Method(
     key="welch_t",
@@ -44,7 +45,7 @@ class WelchCurve(StudentCurve):
     now: StudentContrasts
 
     def power_now(self, gain: Floats, *, level: float, margin: float = 0.0) -> Floats:
-        return student_power(gain + margin, self.now.error, self.now.df, level)
+        return t_power(gain + margin, self.now.error, self.now.df, level)
 
 
 class IndependentAnalysis(Analysis[StudyType]):
@@ -76,9 +77,7 @@ class IndependentAnalysis(Analysis[StudyType]):
     def welch_contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
         counts = self.moments.counts
         errors = self.moments.sds / np.sqrt(counts)
-        error = np.hypot(errors[a], errors[b])
-        share = (errors[a] / np.where(error > 0, error, np.inf)) ** 2
-        df = 1 / (share**2 / (counts[a] - 1) + (1 - share) ** 2 / (counts[b] - 1))
+        error, df = welch_difference(errors[a], counts[a] - 1, errors[b], counts[b] - 1)
         # With so few runs, a variance that is low by chance would also win the larger group's df.
         fewest = np.minimum(counts[a], counts[b])
         df = np.where((counts[a] != counts[b]) & (fewest < 5), fewest - 1, df)
@@ -109,8 +108,8 @@ class IndependentAnalysis(Analysis[StudyType]):
     def welch_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         variances = self.moments.sds**2
         total = variances[a] + variances[b]
-        share = variances[a] / np.where(total > 0, total, np.inf)
-        return self._power(total, 1 / (share**2 + (1 - share) ** 2), self.welch_contrasts(a, b))
+        _, df_per_run = welch_difference(self.moments.sds[a], 1, self.moments.sds[b], 1)
+        return self._power(total, df_per_run, self.welch_contrasts(a, b))
 
     def pooled_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         variances = self.moments.sds**2

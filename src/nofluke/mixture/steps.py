@@ -17,10 +17,10 @@ from nofluke.mixture.family import Family
 
 Parts = TypeVar("Parts", bound=tuple[Any, ...])
 
-ROUGH_TOL = 1e-6  # gain a point: near enough to a summit to compare its height with others
+ROUGH_TOL = 1e-6  # gain in log-likelihood a point at which starts can be compared
 
 _MOST_CHUNKS = 32  # each holds a set of moments until all are added
-_PINPOINT = 1e-9  # components this narrow give each point wholly to the nearest
+_NARROW = 1e-9  # components this narrow give each point wholly to the nearest
 _SPIKE_POINTS = 3  # times the d + 1 that any covariance needs
 _SPIKE_WITHIN = 3.0  # standard deviations of another component
 _SPIKE_NARROWER = 4.0  # times than that component, in some direction
@@ -42,7 +42,7 @@ class Moments:
     counts: Floats
     sums: Floats
     products: Floats
-    doubt: float  # the sum of −log(each point's largest responsibility)
+    entropy: float  # classification entropy: the sum of −log(each point's largest responsibility)
 
 
 def climb(
@@ -60,7 +60,7 @@ def climb(
 
     def start(stream: np.random.Generator) -> Components:
         if given:
-            return given.pop() if restarts > 1 else given[0]  # a sole start is not replaced
+            return given.pop() if restarts > 1 else given[0]  # a single start is reused
         return start_at(points, family, spread_means(points, family.components, stream))
 
     return em(
@@ -101,8 +101,8 @@ def start_at(points: Floats, family: Family, means: Floats) -> Components:
     """Equal weights, and one covariance: that of the points about their nearest means."""
     k, d = means.shape
     weights = np.full(k, 1 / k) if family.weights is None else family.weights
-    pinpoints = np.tile(_PINPOINT * np.eye(d), (k, 1, 1))
-    nearest, _ = e_step(points, family, Components(weights=weights, means=means, factors=pinpoints))
+    narrow = np.tile(_NARROW * np.eye(d), (k, 1, 1))
+    nearest, _ = e_step(points, family, Components(weights=weights, means=means, factors=narrow))
     pooled = np.tile(nearest.products.sum(axis=0) / points.shape[1], (k, 1, 1))
     factors, floored = floored_cholesky(_constrained(family, pooled, weights))
     return Components(weights=weights, means=means, factors=factors, floored=floored)
@@ -114,8 +114,8 @@ def e_step(points: Floats, family: Family, now: Components) -> tuple[Moments, fl
             points, start, stop, now.weights, now.means, now.factors, family.is_diagonal
         )
 
-    counts, sums, products, log_likelihood, doubt = _over_chunks(work, points, now, sum)
-    moments = Moments(about=now.means, counts=counts, sums=sums, products=products, doubt=doubt)
+    counts, sums, products, log_likelihood, entropy = _over_chunks(work, points, now, sum)
+    moments = Moments(about=now.means, counts=counts, sums=sums, products=products, entropy=entropy)
     return moments, log_likelihood
 
 
@@ -191,6 +191,6 @@ def _over_chunks(
     size = max(chunk_size(k * (d * d + 20)), BLOCK, n // _MOST_CHUNKS + 1)
     if n <= size:
         return work(0, n)
-    with watching(lambda *_: None):  # one step of many is no progress to show
+    with watching(lambda *_: None):  # the caller reports progress over all its fits
         chunks = in_chunks(work, n, size=size, label="")
     return cast(Parts, tuple(map(join, zip(*chunks, strict=True))))

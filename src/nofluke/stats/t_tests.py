@@ -15,6 +15,7 @@ from nofluke.core.tails import pvalue_from_tails, tail_areas
 from nofluke.core.ties import differences, is_constant, tolerance
 from nofluke.stats.group_summaries import standardize, summarize
 from nofluke.stats.outcomes import DifferenceResult
+from nofluke.stats.student import satterthwaite_df, t_half_width
 
 _ZERO_VARIANCE = Caveat(
     code="no_variation",
@@ -43,14 +44,32 @@ def t_test(
 ) -> TTestResult:
     """Test the null that the mean of x, or of x less that of y, is `mean`.
 
-    Two independent samples get Welch's test, unless `equal_var` pools their variances. Scores that
-    do not vary give p = 1, an unbounded interval and a caveat.
+    Scores that do not vary give p = 1, an unbounded interval and a caveat.
 
+    Parameters
+    ----------
+    x, y
+        One sample, or two.
+    paired
+        Whether `x[i]` and `y[i]` belong together.
+    equal_var
+        Whether independent samples pool their variances. Otherwise the test is Welch's.
+    mean
+        The mean, or the difference of means, under the null.
+    alternative
+        "two-sided", "less" or "greater": the side of `mean` on which the test looks.
+    confidence
+        The interval's confidence level, between 0 and 1.
+
+    References
+    ----------
+    Welch (1947), The generalization of Student's problem, Biometrika 34.
+
+    Examples
+    --------
     >>> result = t_test([0.61, 0.72, 0.83, 0.94], [0.60, 0.70, 0.82, 0.91], paired=True)
     >>> round(result.statistic, 2), result.df, round(result.pvalue, 4)
     (3.66, 3.0, 0.0354)
-
-    Reference: Welch (1947), The generalization of Student's problem, Biometrika 34.
     """
     mean = checks.number(mean, "mean")
     if y is None or paired:
@@ -66,7 +85,7 @@ def t_test(
         variances = groups.pooled_variance if equal_var else groups.variances
         shares = variances / groups.counts
         if not equal_var and shares.any():
-            df = float(1 / np.sum((shares / shares.sum()) ** 2 / (groups.counts - 1)))
+            df = float(satterthwaite_df(shares / shares.sum(), groups.counts - 1))
         estimate = float(groups.means[0] - groups.means[1]) * groups.unit
         error = math.sqrt(shares.sum()) * groups.unit
         slack = tolerance(first[0], second[0], mean)
@@ -87,8 +106,24 @@ def z_test(
 ) -> TTestResult:
     """As `t_test`, where the standard deviation is known.
 
-    `sigma` is that of one score, or of one paired difference. Independent samples can have two.
+    Parameters
+    ----------
+    x, y
+        One sample, or two.
+    sigma
+        The standard deviation of one score, or of one paired difference. Independent samples can
+        have one each.
+    paired
+        Whether `x[i]` and `y[i]` belong together.
+    mean
+        The mean, or the difference of means, under the null.
+    alternative
+        "two-sided", "less" or "greater": the side of `mean` on which the test looks.
+    confidence
+        The interval's confidence level, between 0 and 1.
 
+    Examples
+    --------
     >>> round(z_test([0.81, 0.84, 0.79, 0.84], sigma=0.02, mean=0.8).pvalue, 4)
     0.0455
     """
@@ -140,8 +175,7 @@ def student_result(
 ) -> TTestResult:
     """The test and interval for an estimate whose error, standardized, follows Student's t."""
     below, above = (
-        -float(special.stdtrit(df, area)) * error if area and error else math.inf
-        for area in tail_areas(confidence, alternative)
+        float(t_half_width(error, df, area)) for area in tail_areas(confidence, alternative)
     )
     if error:
         t = (estimate - mean) / error

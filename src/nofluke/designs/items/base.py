@@ -30,6 +30,7 @@ from nofluke.inference.settings import Settings
 from nofluke.inference.student import intervals, student_effects, student_intervals
 from nofluke.inference.study import Study
 from nofluke.stats.effective_rates import effective_wilson
+from nofluke.stats.student import t_half_width
 
 _SURVEYED = 1024  # units enough to tell how often two models tie
 _GUARDED = (
@@ -116,8 +117,7 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
     def _estimates_within(self, bounds: tuple[float, float]) -> Sequence[Interval]:
         scores, variance = self.spread.estimates, self.spread.of_models()
         confidence = self.settings.confidence
-        t = -special.stdtrit(variance.df, self.settings.alpha / 2)
-        reach = np.where(variance.error > 0, t * variance.error, np.inf)
+        reach = t_half_width(variance.error, variance.df, self.settings.alpha / 2)
         floor, width = bounds[0], bounds[1] - bounds[0]
         trials, rate = np.full(len(scores), self.units.df + 1), (scores - floor) / width
         # A perfect recall rests on the positive items alone, however many others there are.

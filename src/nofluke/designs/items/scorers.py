@@ -8,9 +8,10 @@ import numpy as np
 
 from nofluke.columns.truth import Truth
 from nofluke.core.arrays import Floats
+from nofluke.core.chunks import chunks
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
-from nofluke.designs.items.resampling import Cells, Scorer, chunks
+from nofluke.designs.items.resampling import Cells, Scorer
 from nofluke.designs.items.variance import Units
 from nofluke.stats.metrics import MetricFunction, SummedMetric
 from nofluke.stats.roc import check_both_classes, placements, weighted_auc
