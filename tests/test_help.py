@@ -9,7 +9,8 @@ import re
 
 import pytest
 
-MODULES = ["nofluke.stats", "nofluke.power", "nofluke.bayes", "nofluke.mixture", "nofluke.sklearn"]
+PACKAGES = ("stats", "power", "bayes", "mixture", "sklearn")
+MODULES = ["nofluke", *(f"nofluke.{name}" for name in PACKAGES)]
 SECTION = re.compile(r"^(?:Parameters|Attributes)\n-+\n((?:.+\n)+)", re.MULTILINE)
 ENTRY = re.compile(r"^([*\w, ]+?)(?: : .*)?\n {4}\S", re.MULTILINE)
 

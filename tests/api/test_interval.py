@@ -61,7 +61,7 @@ def test_options_choose_the_method():
 
 def test_models_are_never_pooled_silently():
     names = ["a", "b"] * 12
-    with pytest.raises(NoflukeError, match="where={'model': 'a'}"):
+    with pytest.raises(NoflukeError, match=r"where={'model': 'a'}"):
         interval({"model": names, "score": SCORES})
     chosen = interval({"model": names, "score": SCORES}, where="model=b")
     assert ends(chosen) == t_interval(SCORES[1::2])

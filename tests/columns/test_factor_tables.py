@@ -127,6 +127,6 @@ def test_too_many_cells_are_refused():
 
 def test_a_log_filter_is_never_pooled():
     table = replace(read(runs()), hints=Hints(choose_one=("seed",)))
-    with pytest.raises(NoflukeError, match="where={'seed': '0'}"):
+    with pytest.raises(NoflukeError, match=r"where={'seed': '0'}"):
         anova(table, score="y", factors="model")
     assert anova(table, score="y", factors="model", where="seed=0").terms[0].error_df == 9

@@ -64,7 +64,7 @@ def test_harness_filters_need_one_option(tmp_path, is_named):
         for item in range(4)
     ]
     harness(tmp_path, "a", lines, config={"filter_list": [{"name": "strict"}, {"name": "loose"}]})
-    with pytest.raises(NoflukeError, match="'filter': 'loose'} or .*'filter': 'strict'"):
+    with pytest.raises(NoflukeError, match=r"'filter': 'loose'} or .*'filter': 'strict'"):
         nofluke.compare(tmp_path)
     assert (
         nofluke.compare(tmp_path, where="filter=loose").to_dict()["models"][0]["estimate"] == 0.75

@@ -6,7 +6,20 @@ from nofluke.core.remedies import Remedy, as_keywords, remedies_in
 
 
 class NoflukeError(ValueError):
-    """The question cannot be answered. The message names the place and the remedy."""
+    """The question cannot be answered.
+
+    Parameters
+    ----------
+    message : str
+        Names the place and the remedy.
+
+    Examples
+    --------
+    >>> from nofluke import compare
+    >>> compare({"a": [1, 2], "b": [2, 4]}, design="runs", margin=-1)
+    Traceback (most recent call last):
+    nofluke.core.errors.NoflukeError: `margin` must be at least 0, not -1.
+    """
 
     def __init__(self, message: str) -> None:
         # Data without a file's name are "the table", which often opens the sentence.

@@ -16,7 +16,21 @@ Question = Literal["mean_difference", "most_probable_outcome", "next_dataset"]
 
 @dataclass(frozen=True, kw_only=True)
 class Caveat:
-    """A doubt about an answer. The code is stable; the message gives the remedy."""
+    """A doubt about an answer.
+
+    Attributes
+    ----------
+    code : str
+        A permanent name, for programs to look for.
+    message : str
+        The doubt and its remedy, in words.
+
+    Examples
+    --------
+    >>> from nofluke import interval
+    >>> interval(errors=[3, 9], n=50).caveats[0].code
+    'pairing_unknown'
+    """
 
     code: str
     message: str
@@ -28,7 +42,25 @@ class Caveat:
 
 @dataclass(frozen=True, kw_only=True)
 class Interval:
-    """An estimate and its bounds. An end that the data cannot bound is infinite."""
+    """An estimate and its bounds.
+
+    Attributes
+    ----------
+    estimate, low, high : float
+        An end that the data cannot bound is infinite.
+    confidence : float
+        The level, such as 0.95.
+    method : str
+        How the bounds were found.
+    caveats : tuple of Caveat
+        Doubts about the answer.
+
+    Examples
+    --------
+    >>> from nofluke import stats
+    >>> round(stats.proportion_interval(12, 40).low, 3)
+    0.181
+    """
 
     estimate: float
     low: float
@@ -42,7 +74,26 @@ class Interval:
 class TestResult:
     """A test's outcome.
 
-    `method` is how the p-value was really found: exact, normal, t, f, chi2 or monte_carlo.
+    Attributes
+    ----------
+    statistic, pvalue : float
+        The test statistic, and its p-value under `alternative`.
+    alternative : {'two-sided', 'less', 'greater'}
+        The tail that was tested.
+    n : int
+        How many observations counted.
+    method : str
+        How the p-value was really found: exact, normal, t, f, chi2 or monte_carlo.
+    monte_carlo_error : float or None
+        The standard error of a simulated p-value.
+    caveats : tuple of Caveat
+        Doubts about the answer.
+
+    Examples
+    --------
+    >>> from nofluke import stats
+    >>> stats.sign_test([1, 2, 3, 4, 5]).pvalue
+    0.0625
     """
 
     __test__ = False  # pytest would collect it by its name
@@ -58,7 +109,25 @@ class TestResult:
 
 @dataclass(frozen=True, kw_only=True)
 class Posterior:
-    """Probabilities of three outcomes, which mean what `question` says."""
+    """Probabilities of three outcomes.
+
+    Attributes
+    ----------
+    question : {'mean_difference', 'most_probable_outcome', 'next_dataset'}
+        What the probabilities are about.
+    a_better, equivalent, b_better : float
+        They sum to 1.
+    margin : float
+        Differences within it count as equivalent.
+    caveats : tuple of Caveat
+        Doubts about the answer.
+
+    Examples
+    --------
+    >>> from nofluke import bayes
+    >>> bayes.correlated_t([3, 4, 5, 4], [1, 1, 2, 2], test_fraction=0.25).a_better > 0.99
+    True
+    """
 
     question: Question
     a_better: float
