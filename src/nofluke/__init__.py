@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from nofluke.api.gate import gate
     from nofluke.api.interval import interval
     from nofluke.api.plan import plan
+    from nofluke.api.read import read
     from nofluke.core.results import Caveat, Interval, Posterior, TestResult
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "mixture",
     "plan",
     "power",
+    "read",
     "stats",
 ]
 
@@ -38,7 +40,7 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that `nofluke --help` loads no NumPy."""
     if name in ("bayes", "mixture", "power", "sklearn", "stats"):
         return import_module(f"nofluke.{name}")
-    if name in ("anova", "compare", "gate", "interval", "plan"):
+    if name in ("anova", "compare", "gate", "interval", "plan", "read"):
         return getattr(import_module(f"nofluke.api.{name}"), name)
     if name in __all__:
         return getattr(import_module("nofluke.core.results"), name)

@@ -42,6 +42,10 @@ _TABLE["design"] = _TABLE["design"].but(choices=tuple(DESIGNS))
 _JUDGING = options_of(Settings)
 _JUDGING["correction"] = _JUDGING["correction"].but(default=None)
 
+_STRICT = Option(
+    "strict", "Refuse a reading that rests on a guess.", False, kind=bool, heading=READING
+)
+
 COMPARE = Command(
     name="compare",
     help="""Who is better, by how much, and how sure.
@@ -49,7 +53,7 @@ COMPARE = Command(
     PATH is a file of scores or predictions, a folder of logs, or - for standard input. Columns
     with usual names need no option.
     """,
-    options=(*_all_but(_TABLE), *_all_but(_JUDGING)),
+    options=(*_all_but(_TABLE), _STRICT, *_all_but(_JUDGING)),
 )
 
 GATE = Command(
@@ -73,6 +77,7 @@ GATE = Command(
         _TABLE["score"].but(help="The columns of scores. All must pass.", repeatable=True),
         _TABLE["metric"].but(repeatable=True),
         *_all_but(_TABLE, "score metric only"),
+        _STRICT,
         *_named(_JUDGING, "alpha test power resamples seed"),
     ),
 )
@@ -100,6 +105,15 @@ PLAN = Command(
         *_all_but(_TABLE, "sd"),
         *_named(_JUDGING, "alpha test correction power resamples seed"),
     ),
+)
+
+READ = Command(
+    name="read",
+    help="""How the input is read, with no test.
+
+    Shows the design, the score and every column's role. --format csv prints the tidy table.
+    """,
+    options=_all_but(_TABLE),
 )
 
 ANOVA = Command(
@@ -194,4 +208,4 @@ MIXTURE = Command(
     ),
 )
 
-COMMANDS = {each.name: each for each in (COMPARE, GATE, PLAN, ANOVA, INTERVAL, MIXTURE)}
+COMMANDS = {each.name: each for each in (COMPARE, GATE, PLAN, READ, ANOVA, INTERVAL, MIXTURE)}

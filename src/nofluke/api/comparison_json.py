@@ -1,11 +1,13 @@
 """A comparison, unrounded: as JSON and as flat tables."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.analyses.comparison.robustness import Robustness
 from nofluke.core.results import bounds_of, plain
+from nofluke.inference.study import Study
 
 
 def as_dict(comparison: Comparison) -> dict[str, Any]:
@@ -34,6 +36,7 @@ def as_dict(comparison: Comparison) -> dict[str, Any]:
             "hierarchical": None,
             "best": comparison.best,
             "prior": comparison.bayes and comparison.bayes.prior,
+            **reading_json([study]),
             "caveats": comparison.caveats,
             **_supplements(comparison),
         }
@@ -121,3 +124,12 @@ def _flat(pair: dict[str, Any]) -> dict[str, Any]:
         else:
             row[key] = value
     return row
+
+
+def reading_json(studies: Sequence[Study]) -> dict[str, Any]:
+    """The keys that every result has which was read from a table of models."""
+    guesses = dict.fromkeys(guess for study in studies for guess in study.guesses)
+    left_out = dict.fromkeys(
+        each for study in studies for each in (*study.unselected, *study.left_out)
+    )
+    return {"guesses": [guess.as_json() for guess in guesses], "left_out": list(left_out)}

@@ -8,6 +8,7 @@ import numpy as np
 from nofluke.analyses.gate import Check, Gate, Outcome, gate_studies
 from nofluke.analyses.percentages import refuse_mixed_units, with_unit_checked
 from nofluke.api.commands import GATE
+from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
 from nofluke.api.options import (
     settings_from,
@@ -58,6 +59,7 @@ class GateResult(Result):
             "alpha": float(gate.settings.alpha),
             "random_seed": gate.settings.seed,
             **self._records(),
+            **reading_json([check.study for check in gate.checks]),
             "caveats": plain(gate.caveats),
         }
 

@@ -1,16 +1,21 @@
 """From the keywords that a user gave to the records that the analyses take."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from nofluke.columns.labels_file import with_labels
+from nofluke.columns.soundness import DOUBT
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError
 from nofluke.core.options import values_for
+from nofluke.core.questions import Advice, merged, tried
 from nofluke.core.remedies import option
 from nofluke.core.streams import recordable
-from nofluke.designs.build import build_study
+from nofluke.designs.build import Reading, read_study
 from nofluke.designs.choice import request_from
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study
@@ -18,18 +23,64 @@ from nofluke.readers import read
 from nofluke.table import Table
 
 _COUNT = re.compile(r"-?\d{1,18}|\d{1,3}(,\d{3}){1,5}")
+_MOST_TRIES, _ROWS_TO_TRY = 60, 3_000_000  # so that an error comes within a second or two
 
 
 def table_from(data: object, options: Mapping[str, Any]) -> Table:
+    labels = [Path(path).resolve() for path in _paths(options.get("labels"))]
+    # A pattern such as *.csv takes in the labels too, which would pass for a perfect model.
+    data = [path for path in _paths(data) if Path(path).resolve() not in labels] or data
     return read(data, sheet=options.get("sheet"), decimal=options.get("decimal"))
 
 
 def study_from(table: Table, options: Mapping[str, Any]) -> Study:
+    study = reading_from(table, options).study
+    if options.get("strict") and (guesses := study.guesses):
+        raise Advice(
+            f"With {option('strict', True)}, nothing may rest on a guess. "
+            + " ".join(guess.message for guess in guesses)
+            + f" If that is right, add {''.join(guess.remedy for guess in guesses)}."
+        )
+    return study
+
+
+def reading_from(table: Table, options: Mapping[str, Any]) -> Reading:
+    """An error's advice is tried before it is given."""
+
+    def attempt(more: Mapping[str, Any]) -> None:
+        for caveat in _reading(table, merged(options, more)).study.caveats:
+            if caveat.code == DOUBT:
+                raise NoflukeError(caveat.message)
+
+    request_from(options)  # a slip in the options is no question about the table
+    try:
+        return _reading(table, options)
+    except NoflukeError as error:
+        budget = min(max(_ROWS_TO_TRY // max(len(table), 1), 1), _MOST_TRIES)
+        raise tried(error, attempt, budget) from error.__cause__
+
+
+def _reading(table: Table, options: Mapping[str, Any]) -> Reading:
     request = request_from(options)
     # On the command line, a count arrives as text, like a column's name.
     if isinstance(n := request.n, str) and n not in table.columns and _COUNT.fullmatch(n):
         request = replace(request, n=int(n.replace(",", "")))
-    return build_study(table if request.score is None else table.scored_by(request.score), request)
+    if request.labels is not None:
+        table, request = with_labels(table, _labels(request.labels), request)
+    return read_study(table if request.score is None else table.scored_by(request.score), request)
+
+
+def _labels(given: Any) -> Table:
+    is_table = _paths(given) or isinstance(given, Mapping) or len(getattr(given, "shape", ())) == 2
+    return read(given if is_table else {"label": given})
+
+
+def _paths(given: object) -> list[str | os.PathLike[str]]:
+    """Empty unless it is a path or a list of them. A long list of words is a list of labels."""
+    entries = given if isinstance(given, list | tuple) else [given]
+    paths = [entry for entry in entries if isinstance(entry, str | os.PathLike)]
+    is_path = given is not entries or any(Path(path).exists() for path in paths[:2])
+    return paths if is_path and len(paths) == len(entries) else []
 
 
 def settings_from(options: Mapping[str, Any]) -> Settings:

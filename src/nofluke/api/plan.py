@@ -7,6 +7,7 @@ from typing import Any
 from nofluke.analyses.percentages import with_unit_checked
 from nofluke.analyses.plan import Plan, plan_from_numbers, plan_from_pilot
 from nofluke.api.commands import PLAN
+from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
 from nofluke.api.options import settings_from, study_from, table_from
 from nofluke.api.result import Provenance, Result
@@ -65,6 +66,7 @@ class PlanResult(Result):
                 "assumptions": plan.assumptions,
                 "levers": plan.levers,
                 "pairs": plan.pairs,
+                **reading_json([plan.study] if plan.study else []),
                 "caveats": plan.caveats,
             }
         )

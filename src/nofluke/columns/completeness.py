@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, joint, name_at
 from nofluke.columns.observations import Observations
 from nofluke.columns.vocabulary import NOUNS
@@ -98,6 +99,10 @@ def complete(
         f"Left out {len(examples):,} of {counted(unit.size, noun)} that not every model has: "
         f"{_some(names, len(examples))}.",
     )
+    if noun != NOUNS["dataset"] and (tasks := "dataset" in found.keys and dropped.gone("dataset")):
+        dropped = dropped.noting(
+            "tasks_left_out", f"Nothing is left of {vocabulary.members('dataset', tasks)}."
+        )
     if len(found.models) > 2 and _pairs_lose_data(found, unit, ~blank & ~whole[unit.codes]):
         worst = _owner(found, int(np.argmax(owner.codes == lacking.argmax())), ())
         dropped = dropped.noting(

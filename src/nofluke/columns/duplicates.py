@@ -8,6 +8,7 @@ from nofluke.columns.observations import Observations
 from nofluke.columns.roles import looks_like_scores
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.table import Labels, Table
 
@@ -33,7 +34,7 @@ def refuse_duplicates(found: Observations) -> None:
 
     apart = _telling_apart(found, key)
     if apart:
-        raise NoflukeError(f"{problem}. {_remedy(found, apart, entries[0])}")
+        raise _question(problem, found, apart, entries[0])
     if found.values[entries[0]] == found.values[entries[1]]:
         raise NoflukeError(f"{problem}. They have the same score. Remove the copies.")
     column = found.layout.columns[found.cell(entries[0]) // len(table)]
@@ -68,8 +69,8 @@ def refuse_mixed_settings(found: Observations, *, vouched: bool) -> Observations
             f"{problem}, so their spread is not that of seeds alone. Choose one setting with "
             f"{option('where')}, or add these columns to {option('model')}.",
         )
-    raise NoflukeError(
-        f"{problem}, so they are not repeats of one experiment. {_as_settings(found, mixed, 0)}"
+    raise Question(
+        f"{problem}, so they are not repeats of one experiment.", _as_settings(found, mixed, 0)
     )
 
 
@@ -126,41 +127,44 @@ def _is_unique(found: Observations, labels: Labels) -> bool:
     return len(labels.names) == len(found.layout.table)
 
 
-def _remedy(found: Observations, apart: dict[str, Labels], entry: int) -> str:
-    differ = f"They differ in {listing(map(repr, apart))}"
-    column = next(iter(apart))
+def _question(problem: str, found: Observations, apart: dict[str, Labels], entry: int) -> Question:
+    differ = f"{problem}. They differ in {listing(map(repr, apart))}"
+    column = next((c for c in apart if _is_measure(c, apart[c])), next(iter(apart)))
+    names, repeat = apart[column].names, "sample" if "item" in found.keys else "run"
+    if _is_measure(column, apart[column]):
+        values = sorted(names, key=lambda name: name != "test")
+        choices = [Choice({"where": {column: value}}) for value in values]
+        problem = (
+            f"{found.source} holds several kinds of score, by '{column}': "
+            f"{listing(names, most=12)}."
+        )
+        return Question(problem, choices, any_one=True)
     if len(apart) > 1 or _is_setting(found, column):
-        return f"{differ}, so they are not repeats. {_as_settings(found, apart, entry)}"
-    repeat = "sample" if "item" in found.keys else "run"
+        return Question(f"{differ}, so they are not repeats.", _as_settings(found, apart, entry))
+    as_repeats = Choice({repeat: column}, "if they are repeats")
     if _is_unique(found, apart[column]) and found.layout.model_columns and repeat not in found.keys:
-        return f"{differ}. If they are repeats, pass {option(repeat, column)}; if not, remove one."
-    value = name_at(apart[column], entry)
+        return Question(f"{differ}.", [as_repeats], otherwise="If they are not, remove one.")
     if vocabulary.is_step(column):
-        value = apart[column].names[-1]
-    elif "test" in apart[column].names:
-        value = "test"
-    remedies = [f"keep one value with {option('where', {column: value})}"]
-    role = vocabulary.usual_role(column)
-    if role and role in found.keys:
-        remedies.insert(0, f"tell them apart with {option(role, column)}")
-    elif not (vocabulary.are_measures(apart[column].names) or vocabulary.is_step(column)):
-        if repeat not in found.keys:
-            remedies.append(f"take them as repeats with {option(repeat, column)}")
-        if "dataset" not in found.keys:
-            remedies.append(f"take them as data sets with {option('dataset', column)}")
-        if found.layout.model_columns:
-            remedies.append(f"compare them with {_model_options(found, apart)}")
-    return f"{differ}: {'; or '.join(remedies)}."
+        return Question(f"{differ}.", [Choice({"where": {column: names[-1]}}, "to keep the last")])
+    choices = _as_settings(found, apart, entry)[::-1]
+    if (role := vocabulary.usual_role(column)) and role in found.keys:
+        return Question(f"{differ}.", [Choice({role: column}, "to tell them apart"), choices[0]])
+    if "dataset" not in found.keys:
+        choices.insert(1, Choice({"dataset": column}, "if they are data sets"))
+    if repeat not in found.keys:
+        choices.insert(1, as_repeats)
+    return Question(f"{differ}.", choices)
 
 
-def _as_settings(found: Observations, settings: dict[str, Labels], entry: int) -> str:
-    keep = option("where", {c: name_at(s, entry) for c, s in settings.items()})
+def _is_measure(column: str, labels: Labels) -> bool:
+    return vocabulary.names_measure(column) or vocabulary.are_measures(labels.names)
+
+
+def _as_settings(found: Observations, settings: dict[str, Labels], entry: int) -> list[Choice]:
+    keep = Choice({"where": {c: name_at(s, entry) for c, s in settings.items()}}, "to keep one")
     if not found.layout.model_columns:
-        return f"Keep one setting, as in {keep}."
-    return (
-        f"Compare every setting with {_model_options(found, settings)}, or keep one, as in {keep}."
-    )
-
-
-def _model_options(found: Observations, more: dict[str, Labels]) -> str:
-    return option("model", [*found.layout.model_columns, *more])
+        return [keep]
+    return [
+        Choice({"model": [*found.layout.model_columns, *settings]}, "to compare them all"),
+        keep,
+    ]

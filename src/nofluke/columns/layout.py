@@ -2,34 +2,43 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import PurePath
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
 from nofluke.columns import vocabulary
+from nofluke.columns.descriptions import descriptions
+from nofluke.columns.joint_headers import joined_scores
 from nofluke.columns.keys import joint, key_of
 from nofluke.columns.prediction_columns import find_predictions, holds_predictions
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.score_columns import choose_score, measures, metric_columns
 from nofluke.columns.selection import choose_models
-from nofluke.columns.units import BY_POSITION, name_units, role_of_names, role_of_word
+from nofluke.columns.structure import (
+    assign_grid,
+    grid_model_column,
+    guess_grid_roles,
+    rows_are_models,
+)
+from nofluke.columns.units import BY_POSITION, name_units, needs_design, role_of_names, role_of_word
+from nofluke.columns.values import holds_times
 from nofluke.columns.wide_columns import (
     model_columns,
     note_mostly_text,
     note_unused_columns,
-    without_totals,
+    without_descriptions,
 )
 from nofluke.core.arrays import Floats
-from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.errors import listing
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat
+from nofluke.core.results import Caveat, Guess
 from nofluke.table import Labels, Table
 from nofluke.table.labels import labels_of
 
 ACROSS = "(columns)"  # what plays a role when the headers do
+UNNAMED = "score"  # what a score is called where the table does not name it
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -43,6 +52,8 @@ class Layout:
     model_columns: tuple[str, ...]
     score: str
     caveats: tuple[Caveat, ...]
+    is_named: bool = True  # whether a column or the user names the score, rather than the headers
+    reasons: Mapping[str, str] = field(default_factory=dict)  # why columns were left out
 
     def numbers(self) -> Floats:
         parts = [self.table.numbers(column) for column in self.columns]
@@ -65,47 +76,83 @@ def role_in_words(role: str, column: str) -> str:
 
 
 def find_layout(roles: Roles, request: Request) -> Layout:
+    assign_grid(roles, request)
     if "model" not in roles.keys:
         _find_unusual_model_column(roles, request)
     find_predictions(roles, request)
-    notes: list[Caveat] = []
     if "model" not in roles.keys:
-        return _column_a_model(roles, request, notes)
+        return _column_a_model(roles, request)
+    if roles.joined and len(roles.keys) > 1:
+        roles.table.find(str(request.score))  # the headers' other parts have no role left to play
     if "score" not in roles.columns and "prediction" not in roles.columns:
-        if layout := _row_a_model(roles, request, notes):
+        if layout := _row_a_model(roles, request):
             return layout
         roles.assign("score", choose_score(roles, request))
     column = roles.columns["prediction" if "label" in roles.columns else "score"]
-    name_units(roles, [column], request, notes)
-    return _laid_out(roles, [column], {}, _score_name(roles, column), notes)
+    _name_units(roles, [column], request)
+    return _laid_out(roles, [column], {}, _score_name(roles, column))
+
+
+def _name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
+    if "label" not in roles.columns:
+        guess_grid_roles(roles, scores, request)
+    name_units(roles, scores, request)
 
 
 def _find_unusual_model_column(roles: Roles, request: Request) -> None:
-    """Take a column of text for the models where the table leaves no other reading."""
-    table = roles.table
-    if not _holds_one_models_scores(roles, request):
-        return
-    if FILE in roles.free and len(table.inputs) > 1:
+    """Take a column of text for the models where the table's structure says so."""
+    table, is_long = roles.table, _holds_one_models_scores(roles, request)
+    if is_long and FILE in roles.free and len(table.inputs) > 1:
         roles.assign_models([FILE], table.labels(FILE), request)
         return
+    has_units = not {"dataset", "item"}.isdisjoint(roles.keys)
+    column = grid_model_column(roles)
+    if column is None or not (is_long or (has_units and vocabulary.likely_role(column) == "model")):
+        column = _only_text_column(roles, is_long)
+    if column is not None:
+        roles.assign_models([column], table.labels(column), request)
+        if (
+            vocabulary.likely_role(column) != "model"
+            and vocabulary.share_of_models(roles.keys["model"].names) < 0.5
+        ):
+            roles.note_guess("model", column)
+
+
+def _only_text_column(roles: Roles, is_long: bool) -> str | None:
+    table = roles.table
     others = [key_of(labels) for labels in roles.keys.values()]
     if others and joint(*others).size == len(table):
-        return  # the rows are told apart already
-    texts = [c for c in roles.free if not table.is_numeric(c) and not vocabulary.usual_role(c)]
+        return None  # the rows are told apart already
+    texts = [
+        c
+        for c in roles.free
+        if not (table.is_numeric(c) or vocabulary.usual_role(c) or holds_times(table, c))
+    ]
     labelled = {column: table.labels(column) for column in texts}
     varying = [column for column, labels in labelled.items() if len(labels.names) > 1]
     repeating = [column for column in varying if len(labelled[column].names) < len(table)]
-    if not varying or (repeating and len(varying) > 1):
-        return
-    labels = labelled[varying[0]]
-    if holds_predictions(roles) and 2 * len(labels.names) > len(table):
-        return  # the items' own text: a model makes more than one prediction
-    if role_of_names(labels.names) is None and not vocabulary.are_measures(labels.names):
-        roles.assign_models(varying[:1], labels, request)
+    if not varying or (repeating and len(varying) > 1 and (is_long or varying[0] in repeating)):
+        return None
+    column, names = varying[0], labelled[varying[0]].names
+    if holds_predictions(roles) and 2 * len(names) > len(table):
+        return None  # the items' own text: a model makes more than one prediction
+    if role_of_names(names) or vocabulary.are_measures(names) or vocabulary.names_measure(column):
+        return None
+    if is_long:
+        return column
+    headers = [roles.joined.get(header, header) for header in measures(roles)]
+    is_turned = (
+        column not in repeating
+        and not roles.named("label")
+        and rows_are_models(roles, column, headers)
+    )
+    return column if is_turned else None
 
 
 def _holds_one_models_scores(roles: Roles, request: Request) -> bool:
     """Whether a row does, so that the columns cannot be models."""
+    if roles.joined:
+        return False
     if "score" in roles.columns or "prediction" in roles.columns or roles.table.hints.scores:
         return True
     numeric = [column for column in measures(roles) if not vocabulary.is_bookkeeping(column)]
@@ -123,7 +170,7 @@ def _holds_one_models_scores(roles: Roles, request: Request) -> bool:
         return False
     if len(numeric) == 1:  # under a name each, it may as well be one model on many data sets
         return FILE in roles.free or bool(vocabulary.metric_words(numeric[0])) or _repeats(roles)
-    return bool(metric_columns(numeric))
+    return bool(metric_columns(numeric)) and not joined_scores(numeric)
 
 
 def _repeats(roles: Roles) -> bool:
@@ -132,10 +179,10 @@ def _repeats(roles: Roles) -> bool:
     return any(1 < len(table.labels(column).names) < len(table) for column in texts)
 
 
-def _column_a_model(roles: Roles, request: Request, notes: list[Caveat]) -> Layout:
-    columns = model_columns(roles, request, notes)
-    across = {"model": columns}
-    series = vocabulary.numbered(columns)
+def _column_a_model(roles: Roles, request: Request) -> Layout:
+    columns = model_columns(roles, request)
+    across = {"model": [roles.joined.get(column, column) for column in columns]}
+    series = vocabulary.numbered(across["model"])
     if series is not None and len(columns) > len(set(series[2])) > 1:  # a_seed0, a_seed1, b_seed0
         word, numbers, models = series
         if role_of_word(word) not in roles.keys:
@@ -148,14 +195,13 @@ def _column_a_model(roles: Roles, request: Request, notes: list[Caveat]) -> Layo
         across = {role: [names[place] for place in kept] for role, names in across.items()}
     roles.taken.update(columns)
     if len(across) == 1 and len(columns) > 1:
-        name_units(roles, columns, request, notes)
+        _name_units(roles, columns, request)
     if not request.only:
-        note_unused_columns(roles, notes)
-    layout = _laid_out(roles, columns, across, _shared_metric(columns), notes)
-    return _noting_assumed_direction(layout, request)
+        note_unused_columns(roles)
+    return _across_headers(roles, columns, across, request)
 
 
-def _row_a_model(roles: Roles, request: Request, notes: list[Caveat]) -> Layout | None:
+def _row_a_model(roles: Roles, request: Request) -> Layout | None:
     """Headers that name folds, seeds or data sets, if that is what they name."""
     numeric = measures(roles)
     in_series = _in_series(numeric)
@@ -163,7 +209,7 @@ def _row_a_model(roles: Roles, request: Request, notes: list[Caveat]) -> Layout 
         word, numbers, rests = series
         role = role_of_word(word)
         if len(set(rests)) == 1 and role not in roles.keys:
-            return _laid_out(roles, in_series, {role: numbers}, rests[0] or "score", notes)
+            return _laid_out(roles, in_series, {role: numbers}, rests[0] or UNNAMED)
 
     keys = [key_of(labels) for labels in roles.keys.values()]
     is_summary = request.n is not None or request.unit == "model" or "sd" in roles.columns
@@ -171,31 +217,52 @@ def _row_a_model(roles: Roles, request: Request, notes: list[Caveat]) -> Layout 
         return None
     if not {"dataset", "item", "fold"}.isdisjoint(roles.keys):
         return None
-    left_out: list[Caveat] = []
-    columns = without_totals(roles.table, numeric, left_out)
-    if len(columns) < 2 or all(map(vocabulary.is_statistic, columns)):
+    if any(map(vocabulary.interval_end, numeric)) or (not roles.joined and joined_scores(numeric)):
+        return None
+    aside = descriptions(roles.table, numeric, are_models=False)
+    columns = [column for column in numeric if column not in aside]
+    if len([c for c in columns if not vocabulary.is_spread(c)]) < 2 or all(
+        map(vocabulary.is_statistic, columns)
+    ):
         return None
     role = (request.design and request.unit) or "dataset"
     if len(roles.keys) > 1 and (role != "dataset" or not request.design):
         return None  # beside a column of runs, they may as well be several metrics
     if request.design is None:
         if _are_merely_numbered(columns):
-            raise NoflukeError(
+            raise needs_design(
                 f"{roles.table.source} has a row for each model, but its headers "
-                f"({listing(columns, most=3)}) do not say what a column is, and that decides the "
-                f"test. Pass {option('design', 'folds')}, runs, datasets or items."
+                f"({listing(columns, most=3)}) do not say what a column is"
             )
-        if metric_columns(columns) or any(map(vocabulary.is_metric, columns)):
+        if not roles.joined and (
+            metric_columns(columns) or any(map(vocabulary.is_metric, columns))
+        ):
             return None
-        notes.append(
-            Caveat(
+        roles.notes.append(
+            Guess(
                 code="columns_taken_as_datasets",
                 message=f"The columns {listing(columns, most=4)} were taken as data sets. If they "
                 f"are runs, folds or items, pass {option('design')}.",
+                about="design",
+                taken="datasets",
+                remedy=option("design", "datasets"),
             )
         )
-    note_mostly_text(roles, left_out)
-    return _laid_out(roles, columns, {role: columns}, _shared_metric(columns), notes + left_out)
+    without_descriptions(roles, numeric, are_models=False)
+    note_mostly_text(roles)
+    return _across_headers(
+        roles, columns, {role: [roles.joined.get(c, c) for c in columns]}, request
+    )
+
+
+def _across_headers(
+    roles: Roles, columns: Sequence[str], across: Mapping[str, Sequence[str]], request: Request
+) -> Layout:
+    if roles.joined:
+        return _laid_out(roles, columns, across, str(request.score))
+    return dataclasses.replace(
+        _laid_out(roles, columns, across, _shared_metric(columns)), is_named=False
+    )
 
 
 def _are_merely_numbered(columns: Sequence[str]) -> bool:
@@ -223,7 +290,6 @@ def _laid_out(
     columns: Sequence[str],
     across: Mapping[str, Sequence[str]],
     score: str,
-    notes: Sequence[Caveat],
 ) -> Layout:
     keys = dict(roles.keys)
     if len(columns) > 1:
@@ -239,7 +305,9 @@ def _laid_out(
         roles=dict.fromkeys(across, ACROSS) | roles.columns,
         model_columns=roles.models,
         score=score,
-        caveats=tuple(notes),
+        caveats=tuple(roles.notes),
+        is_named=score != UNNAMED or roles.columns.get("score") == UNNAMED,
+        reasons=roles.reasons,
     )
 
 
@@ -247,35 +315,17 @@ def _score_name(roles: Roles, column: str) -> str:
     """A column headed 'value' takes its name from a column of metrics that names just one."""
     if vocabulary.is_neutral(column):
         for other in roles.free:
-            if vocabulary.stem(other) in ("metric", "metricname", "measure"):
+            if vocabulary.names_measure(other):
                 names = roles.table.labels(other).names
                 if len(names) == 1:
                     return names[0]
-    return "score" if column.casefold() == "mean" else column
+    return UNNAMED if column.casefold() == "mean" else column
 
 
 def _shared_metric(columns: Sequence[str]) -> str:
     """'rmse' for the columns ridge_rmse and lasso_rmse."""
     shared = frozenset.intersection(*map(vocabulary.metric_words, columns))
     if all(map(vocabulary.is_neutral, shared)):
-        return "score"
+        return UNNAMED
     common = set.intersection(*({*vocabulary.words(column)} for column in columns))
     return " ".join(word for word in vocabulary.words(min(columns)) if word in common)
-
-
-def _noting_assumed_direction(layout: Layout, request: Request) -> Layout:
-    """Neither a file's name nor a word in the models' names is sure to be the score's."""
-    if request.higher_is_better is not None or "label" in layout.roles:
-        return layout
-    name = PurePath(layout.table.source).stem
-    if vocabulary.says_lower(layout.score):
-        guess = f"Lower scores were taken as better, since every header says '{layout.score}'."
-    elif layout.score == "score" and vocabulary.says_lower(name):
-        guess = f"Higher scores were taken as better, though the name '{name}' suggests otherwise."
-    else:
-        return layout
-    message = (
-        f"{guess} Pass {option('higher_is_better', False)} or {option('higher_is_better', True)}."
-    )
-    caveat = Caveat(code="direction_assumed", message=message)
-    return dataclasses.replace(layout, caveats=(*layout.caveats, caveat))

@@ -1,19 +1,20 @@
 """Every score with its labels, whatever shape the table had."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
 import numpy as np
 
+from nofluke.columns import vocabulary
 from nofluke.columns.averages import group_means
 from nofluke.columns.keys import Key, joint, key_of, name_at, subset
 from nofluke.columns.layout import Layout
 from nofluke.columns.truth import Truth
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.arrays import Bools, Floats, Ints
-from nofluke.core.results import Caveat
+from nofluke.core.results import Caveat, Guess
 from nofluke.core.ties import keep_precision
 from nofluke.table import Labels
 
@@ -22,6 +23,8 @@ class StudyFields(TypedDict):
     models: tuple[str, ...]
     score: str
     higher_is_better: bool
+    direction_is_known: bool
+    left_out: tuple[str, ...]
     roles: Mapping[str, str]
     caveats: tuple[Caveat, ...]
 
@@ -33,6 +36,7 @@ class Observations:
     values: Floats  # NaN where the cell is blank
     score: str
     higher_is_better: bool
+    direction_is_known: bool
     caveats: tuple[Caveat, ...]
     truth: Truth | None = None  # a label for each row of the table, where values are predictions
     cells: Ints | None = None  # each one's cell in the layout, once some are left out
@@ -86,11 +90,27 @@ class Observations:
         caveats = (*self.caveats, Caveat(code=code, message=message))
         return dataclasses.replace(self, caveats=caveats)
 
+    def guessing(self, guess: Guess) -> "Observations":
+        return dataclasses.replace(self, caveats=(*self.caveats, guess))
+
+    def gone(self, role: str) -> list[str]:
+        """The members of a role that the table has, and that no score is left of."""
+        before, after = self.layout.keys[role].names, self.keys[role].names
+        kept = set(after if len(after) < len(before) else ())
+        return [name for name in before if name not in kept] if kept else []
+
+    def _left_out(self) -> Iterator[str]:
+        for role in self.having("model", "dataset", "cluster", "fold", "item"):
+            if names := self.gone(role):
+                yield f"{vocabulary.members(role, names)}, for missing scores"
+
     def study_fields(self) -> StudyFields:
         return StudyFields(
             models=self.models,
             score=self.score,
             higher_is_better=self.higher_is_better,
+            direction_is_known=self.direction_is_known,
+            left_out=tuple(self._left_out()),
             roles=dict(self.layout.roles),
             caveats=self.caveats,
         )

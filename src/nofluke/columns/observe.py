@@ -1,50 +1,109 @@
 """From a table to labelled scores, checked as far as no design is needed."""
 
+from itertools import chain
+
 import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.completeness import refuse_blank_labels
+from nofluke.columns.direction import direction_of, stated_direction
 from nofluke.columns.duplicates import refuse_duplicates
 from nofluke.columns.failures import account_for_failures
-from nofluke.columns.layout import ACROSS, find_layout
+from nofluke.columns.layout import ACROSS, UNNAMED, Layout, find_layout
 from nofluke.columns.observations import Observations
+from nofluke.columns.other_kinds import partial_gold, refuse_other_kinds
 from nofluke.columns.percentages import noting_mixed_units
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, find_roles
+from nofluke.columns.soundness import checked_against_values
 from nofluke.columns.spelling import similar_names
-from nofluke.columns.truth import read_predictions
+from nofluke.columns.truth import Truth, read_predictions
 from nofluke.core.checks import squarable
 from nofluke.core.errors import NoflukeError
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
+from nofluke.stats.metrics import METRICS
 from nofluke.table import Table
 
 
 def observe(table: Table, request: Request) -> Observations:
-    layout = find_layout(find_roles(table, request), request)
+    layout = _layout(table, request)
     if (scored := table.scored_by(layout.columns[0])) is not table:
-        layout = find_layout(find_roles(scored, request), request)
-    truth, score, direction = None, layout.score, request.higher_is_better
+        layout = _layout(scored, request)
+    truth, score = None, layout.score
     if "label" in layout.roles:
         truth, values = read_predictions(layout, request)
-        score, known = truth.metric.name, truth.metric.higher_is_better
+        score = truth.metric.name
     else:
-        values, known = layout.numbers(), layout.table.hints.higher_is_better.get(layout.columns[0])
-    if direction is None:
-        direction = vocabulary.higher_is_better(score) if known is None else known
+        values = layout.numbers()
+    higher_is_better, is_known = _direction(layout, truth, request)
     typed = {
-        layout.roles[role]: layout.keys[role].names
+        layout.roles[role].replace(ACROSS, "the header"): layout.keys[role].names
         for role in ("model", "dataset", "cluster")
-        if role in layout.keys and layout.roles[role] != ACROSS
+        if role in layout.keys
     }
-    return Observations(
+    found = Observations(
         layout=layout,
         keys=layout.keys,
         values=squarable(values, f"{layout.table.source}, {score!r},"),
         truth=truth,
         score=score,
-        higher_is_better=bool(direction),
+        higher_is_better=higher_is_better,
+        direction_is_known=is_known,
         caveats=(*layout.table.caveats, *layout.caveats, *similar_names(typed)),
     )
+    return checked_against_values(_minding_gold(found, request), request)
+
+
+def _layout(table: Table, request: Request) -> Layout:
+    roles = find_roles(table, request)
+    if not table.hints.is_log:
+        refuse_other_kinds(roles, request)
+    return find_layout(roles, request)
+
+
+def _direction(layout: Layout, truth: Truth | None, request: Request) -> tuple[bool, bool]:
+    """Whether higher is better, and whether that is more than a guess."""
+    table = layout.table
+    names = [truth.metric.name] if truth else [layout.score, layout.roles.get("score", "")]
+    measures = [table.labels(c).names for c in table.columns if vocabulary.names_measure(c)]
+    others = chain(table.frame.columns, METRICS, *measures)
+    known = (
+        truth.metric.higher_is_better
+        if truth
+        else table.hints.higher_is_better.get(layout.columns[0])
+    )
+    for said in (
+        stated_direction(request.direction, names, list(others)),
+        request.higher_is_better,
+        known,
+    ):
+        if said is not None:
+            return bool(said), True
+    if truth is not None:  # a function's name is weak evidence: my_error may return an accuracy
+        return direction_of(truth.metric.name, "")[0], False
+    if layout.is_named:
+        return direction_of(layout.score, table.source)
+    if layout.score == UNNAMED:
+        return direction_of("value", table.source)
+    # Models may be named for the loss that they were trained on, and scored by accuracy.
+    higher_is_better, is_sure = direction_of(layout.score, table.source)
+    return higher_is_better, is_sure and higher_is_better
+
+
+def _minding_gold(found: Observations, request: Request) -> Observations:
+    score = found.layout.roles.get("score")
+    if score is None or (gold := partial_gold(found.layout.table, score)) is None:
+        return found
+    problem = (
+        f"'{gold}' has trusted scores for some rows. If '{score}' comes from an automatic judge, "
+        "its bias does not shrink with more items."
+    )
+    if request.score is None:
+        raise Question(
+            problem, [Choice({"score": gold, "missing": "drop"}, "to use the trusted ones")]
+        )
+    return found.noting("gold_left_out", problem)
 
 
 def checked(found: Observations, request: Request) -> Observations:

@@ -12,9 +12,10 @@ from nofluke.columns.layout import Layout
 from nofluke.columns.prediction_columns import holds_predictions
 from nofluke.columns.request import Request
 from nofluke.columns.roles import Roles, find_roles
-from nofluke.columns.score_columns import choose_score, is_whole, measures, readable
+from nofluke.columns.score_columns import choose_score, measures
 from nofluke.columns.selection import select_rows
 from nofluke.columns.truth import read_predictions
+from nofluke.columns.values import is_whole, readable
 from nofluke.core import checks
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError, counted, listing

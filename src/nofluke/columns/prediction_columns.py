@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from nofluke.columns import vocabulary
 from nofluke.columns.request import Request
 from nofluke.columns.roles import Roles
-from nofluke.columns.score_columns import measures
-from nofluke.core.errors import NoflukeError, listing
+from nofluke.columns.score_columns import measures, numbers_rows
+from nofluke.columns.values import SAMPLE, holds_times, is_whole, rank_correlation, readable
+from nofluke.core.errors import NoflukeError
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.stats.metrics import metric_of
+from nofluke.table import Table
+
+_FEWEST_PREDICTIONS = 10
 
 
 def find_predictions(roles: Roles, request: Request) -> None:
@@ -23,6 +30,10 @@ def find_predictions(roles: Roles, request: Request) -> None:
             f"{option('score')} takes scores as they stand, and {option(asked[0])} is for scoring "
             "predictions against labels. Pass one or the other."
         )
+    if {"model", "score", "label"}.isdisjoint(roles.columns) and not (
+        roles.joined or roles.named("label")
+    ):
+        _find_truth_among_models(roles, request)
     if not asked and "label" not in roles.columns and not _looks_like_predictions(roles, request):
         return
     roles.columns.pop("score", None)
@@ -42,6 +53,75 @@ def find_predictions(roles: Roles, request: Request) -> None:
             kinds.reverse()
         found = roles.named(kinds[0]) or roles.named(kinds[1]) or roles.free
         roles.assign("prediction", _only_one(roles, "prediction", found))
+
+
+def _find_truth_among_models(roles: Roles, request: Request) -> None:
+    """Among predictions, the truth has an unusual name, or stands apart by its values."""
+    table = roles.table
+    if "dataset" in roles.keys or request.only or request.unit not in (None, "item"):
+        return
+    columns = [
+        c
+        for c in roles.free
+        if not (vocabulary.is_row_number(c) or vocabulary.is_id(c) or holds_times(table, c))
+    ]
+    named = [c for c in columns if vocabulary.says_truth(c) or c.casefold() == "y"]
+    unpredicted = [
+        c for c in columns if not vocabulary.says_prediction(c) and not numbers_rows(table, c)
+    ]
+    if (
+        len(named) != 1
+        and len(unpredicted) == 1
+        and sum(map(vocabulary.says_prediction, columns)) > 1
+    ):
+        named = unpredicted
+    numeric = measures(roles)
+    if (
+        len(named) == 1
+        and len(table) >= _FEWEST_PREDICTIONS
+        and _is_predicted(table, named[0], columns)
+    ):
+        roles.assign("label", named[0])
+    elif (
+        request.higher_is_better is None
+        and not request.direction
+        and (truth := _least_smooth(table, numeric))
+    ):
+        if request.metric is None:
+            raise Question(
+                f"In {table.source}, the other columns look like predictions of '{truth}', not "
+                "like scores.",
+                [Choice({"label": truth, "metric": "mae"})],
+                otherwise=f"If all are scores, pass {option('higher_is_better', True)} or "
+                f"{option('higher_is_better', False)}.",
+            )
+        roles.assign("label", truth)
+        roles.note_guess("label", truth)
+
+
+def _is_predicted(table: Table, truth: str, columns: Sequence[str]) -> bool:
+    others = [c for c in columns if c != truth and table.is_numeric(c) == table.is_numeric(truth)]
+    if not table.is_numeric(truth):
+        return any(
+            not {*table.labels(truth).names}.isdisjoint(table.labels(c).names) for c in others
+        )
+    values = readable(table, truth)[:SAMPLE]
+    return any(rank_correlation(values, readable(table, c)[:SAMPLE]) > 0.2 for c in others)
+
+
+def _least_smooth(table: Table, columns: Sequence[str]) -> str | None:
+    """Predictions have the truth's mean, vary less than it, and lie nearer to each other."""
+    if len(columns) < 3 or len(table) < 5 * _FEWEST_PREDICTIONS:
+        return None
+    values = np.column_stack([readable(table, column)[:SAMPLE] for column in columns])
+    values = values[~np.isnan(values).any(axis=1)]
+    if not len(values) or 0 <= values.min() <= values.max() <= 1 or is_whole(values):
+        return None
+    sds, widest = values.std(axis=0), int(values.std(axis=0).argmax())
+    others = np.delete(values, widest, axis=1)
+    errors = (others - values[:, [widest]]).std(axis=0)
+    is_apart = np.diff(others).std(axis=0).mean() < 0.9 * errors.mean() < 0.7 * sds.max()
+    return columns[widest] if is_apart and np.ptp(values.mean(axis=0)) < 0.15 * sds.max() else None
 
 
 def _looks_like_predictions(roles: Roles, request: Request) -> bool:
@@ -66,8 +146,8 @@ def holds_predictions(roles: Roles) -> bool:
 def _only_one(roles: Roles, role: str, candidates: Sequence[str]) -> str:
     if len(candidates) == 1:
         return candidates[0]
-    choices = listing((option(role, column) for column in candidates), last="or")
-    raise NoflukeError(
-        f"{roles.table.source} does not say which column holds the {role}s. "
-        f"Pass {choices or option(role)}."
+    raise Question(
+        f"{roles.table.source} does not say which column holds the {role}s.",
+        [Choice({role: column}) for column in candidates],
+        otherwise="" if candidates else f"Pass {option(role)}.",
     )

@@ -17,7 +17,15 @@ class Request:
         heading=COMMON,
     )
     higher_is_better: bool | None = declare(
-        "The score's direction. By default its name says.", kind=bool, heading=COMMON
+        "The score's direction. By default its name says, or higher is assumed.",
+        kind=bool,
+        heading=COMMON,
+    )
+    direction: Mapping[str, str] | str | Sequence[str] | None = declare(
+        "One score's direction, where there are several. In Python also a mapping.",
+        metavar="SCORE=lower|higher",
+        repeatable=True,
+        heading=READING,
     )
     only: str | Sequence[str] = declare(
         "Keep these models only.", (), metavar="NAME", repeatable=True, heading=COMMON
@@ -47,6 +55,13 @@ class Request:
 
     design: str | None = declare(
         "The experiment's design, where the table does not say.", heading=READING
+    )
+    labels: object = declare(
+        "The true labels, apart from the predictions: a table, joined by its ids or else by "
+        "position. In Python also an array or a frame.",
+        metavar="FILE",
+        repeatable=True,
+        heading=READING,
     )
     missing: str = declare(
         "Refuse gaps, or drop the units that have them.",

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from nofluke.columns import vocabulary
+from nofluke.columns.joint_headers import headers_of_score
 from nofluke.columns.keys import determines, joint, key_of, subset
 from nofluke.columns.request import Request
 from nofluke.columns.selection import choose_models
+from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import NoflukeError, counted, listing
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
+from nofluke.core.results import Caveat, Guess
 from nofluke.table import Labels, Table
 
 KEY_ROLES = ("dataset", "item", "fold", "run", "sample", "cluster")
@@ -28,6 +32,10 @@ class Roles:
     keys: dict[str, Labels] = field(default_factory=dict)  # the roles that tell rows apart
     taken: set[str] = field(default_factory=set)  # columns that are spoken for
     models: tuple[str, ...] = ()  # the columns that together name the model
+    grid: tuple[str, ...] = ()  # columns of unusual name that complete the grid of keys
+    joined: dict[str, str] = field(default_factory=dict)  # the score's columns -> their other part
+    reasons: dict[str, str] = field(default_factory=dict)  # why a column was left out
+    notes: list[Caveat] = field(default_factory=list)
 
     @property
     def free(self) -> list[str]:
@@ -56,6 +64,23 @@ class Roles:
             kept = {role: subset(key, keep) for role, key in self.keys.items()}
             self.keys = {role: key for role, key in kept.items() if role == "model" or _varies(key)}
 
+    def guess(self, role: str, column: str) -> None:
+        self.assign(role, column, self.table.labels(column))
+        self.note_guess(role, column)
+
+    def note_guess(self, role: str, column: str) -> None:
+        self.notes.append(
+            Guess(
+                code="role_guessed",
+                message=f"Going by its values, '{column}' was taken to hold the "
+                f"{NOUNS.get(role, role)}s. If so, {option(role, column)} says it; if not, give "
+                "the column its role.",
+                about=role,
+                taken=column,
+                remedy=option(role, column),
+            )
+        )
+
     def recast(self, old: str, new: str) -> None:
         self.columns[new] = self.columns.pop(old)
         self.keys[new] = self.keys.pop(old)
@@ -63,6 +88,10 @@ class Roles:
 
 def find_roles(table: Table, request: Request) -> Roles:
     roles = Roles(table=table)
+    if isinstance(request.score, str) and not table.has(request.score):
+        numeric = list(filter(table.is_numeric, table.columns))
+        roles.joined = headers_of_score(numeric, request.score)
+        request = replace(request, score=None) if roles.joined else request
     stated = _stated(table, request)
     roles.taken.update(column for columns in stated.values() for column in columns)
 
@@ -171,11 +200,11 @@ def _by_name(roles: Roles, role: str, candidates: list[str]) -> tuple[str, Label
                 return column, varying[column]
 
     sizes = [f"'{column}' ({counted(keys[column].size, 'value')})" for column in varying]
-    choices = listing((option(role, column) for column in varying), last="or")
-    together = f", or repeat {option('model')} to combine them" if role == "model" else ""
-    raise NoflukeError(
-        f"In {roles.table.source}, {listing(sizes)} could each be the {role} column. "
-        f"Pass {choices}{together}."
+    choices = [Choice({role: column}) for column in varying]
+    if role == "model":
+        choices.append(Choice({role: list(varying)}, "to combine them"))
+    raise Question(
+        f"In {roles.table.source}, {listing(sizes)} could each be the {role} column.", choices
     )
 
 

@@ -1,25 +1,30 @@
 """Which columns hold scores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from nofluke.columns import vocabulary
+from nofluke.columns.joint_headers import joined_scores
+from nofluke.columns.keys import determines, joint, key_of
 from nofluke.columns.request import Request
 from nofluke.columns.roles import Roles
-from nofluke.core.arrays import Floats
+from nofluke.columns.values import holds_times, is_counter, is_whole, readable
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
-from nofluke.table import Table
+from nofluke.table import Labels, Table
 
 
 def measures(roles: Roles) -> list[str]:
     """The free columns of numbers, but for row numbers and settings."""
     table = roles.table
+    if roles.joined:
+        return list(roles.joined)
     numeric = [
         column
         for column in roles.free
-        if column not in table.hints.settings
+        if column not in (*table.hints.settings, *roles.grid)
         and table.is_numeric(column)
         and not numbers_rows(table, column)
     ]
@@ -49,29 +54,23 @@ def numbers_rows(table: Table, column: str) -> bool:
     if vocabulary.is_id(column) or vocabulary.is_group(column):
         values = readable(table, column)
         return is_whole(values) and bool(np.any(values > 1))
-    if column != table.columns[0]:
-        return False
-    if column in table.unnamed:
+    is_first = column == table.columns[0]
+    if is_first and column in table.unnamed:
         return all(map(str.isdigit, table.labels(column).names))
-    # Under any other header: 1, 2, 3, … in front of at least two columns of fractions.
-    if len(table.columns) < 3 or len(table) < 3:
+    # Under any other header: 1, 2, 3, … beside at least two columns of fractions.
+    if (
+        len(table.columns) < 3
+        or len(table) < (3 if is_first else 8)
+        or vocabulary.metric_words(column)
+    ):
         return False
     values = readable(table, column)
-    if not np.array_equal(np.sort(values) - (values.min() == 1), np.arange(len(table))):
+    if not (
+        is_whole(values) and np.max(values) in (len(table) - 1, len(table)) and is_counter(values)
+    ):
         return False
-    return not any(is_whole(readable(table, other)) for other in table.columns[1:3])
-
-
-def readable(table: Table, column: str) -> Floats:
-    """All blank if a cell is faulty: that is an error only once the column is used."""
-    try:
-        return table.numbers(column) if table.is_numeric(column) else np.full(len(table), np.nan)
-    except NoflukeError:
-        return np.full(len(table), np.nan)
-
-
-def is_whole(values: Floats) -> bool:
-    return not np.any(values[:1000] % 1 > 0)
+    others = [other for other in table.columns if other != column and table.is_numeric(other)]
+    return len(others) > 1 and not any(is_whole(readable(table, other)) for other in others[:2])
 
 
 def choose_score(roles: Roles, request: Request) -> str:
@@ -84,15 +83,19 @@ def choose_score(roles: Roles, request: Request) -> str:
             column
             for column in numeric
             if not vocabulary.is_bookkeeping(column)
-            and not vocabulary.is_spread(column)
-            and vocabulary.usual_role(column) not in ("n", "runs", "label")
+            and not _belongs_to_a_summary(column)
+            and vocabulary.usual_role(column) != "label"
         ]
+        if not any(map(vocabulary.metric_words, plausible)):
+            plausible += [
+                column for column in roles.named("label") if _differs_by_model(roles, column)
+            ]
         # A score column that is mostly text is still the score, and its text is the fault.
         candidates = plausible or list(filter(vocabulary.is_metric, _unread(roles))) or numeric
         if any("mean" in vocabulary.words(column) for column in candidates):
             candidates = [column for column in candidates if not vocabulary.is_statistic(column)]
         if len(candidates) > 1:
-            candidates = _likely_scores(table, candidates) or candidates
+            candidates = _likely_scores(roles, candidates) or candidates
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:
@@ -101,7 +104,9 @@ def choose_score(roles: Roles, request: Request) -> str:
             f"Name one with {option('score')}, or pass {option('label')} and "
             f"{option('prediction')}."
         )
-    is_summary = request.n is not None or roles.named("n") or roles.named("runs")
+    is_summary = request.n is not None or any(map(_belongs_to_a_summary, roles.free))
+    if scores := joined_scores(candidates) if len(roles.keys) == 1 else ():
+        raise which_score(table.source, scores)
     is_lone = len(table) == len(roles.keys["model"].names) and not is_summary
     if is_lone and all(table.spreads(column) is None for column in candidates):
         unnamed = [column for column in candidates if not vocabulary.metric_words(column)]
@@ -111,12 +116,16 @@ def choose_score(roles: Roles, request: Request) -> str:
             f"The files head their scores differently: {listing(candidates, most=12)}. Give that "
             "column the same name in each."
         )
-    likeliest = max(
-        candidates, key=lambda c: len({"test", "acc", "accuracy"} & {*vocabulary.words(c)})
-    )
-    raise NoflukeError(
-        f"{table.source} has several columns that could be the score: "
-        f"{listing(candidates, most=12)}. Choose one, as in {option('score', likeliest)}."
+    raise which_score(table.source, candidates)
+
+
+def which_score(source: str, candidates: Sequence[str]) -> Question:
+    likely = {"test", "acc", "accuracy", "main", "gold"}
+    ranked = sorted(candidates, key=lambda name: -len(likely & {*vocabulary.words(name)}))
+    return Question(
+        f"{source} has several columns that could be the score: {listing(candidates, most=12)}.",
+        [Choice({"score": name}) for name in ranked],
+        any_one=True,
     )
 
 
@@ -129,8 +138,9 @@ def _unread(roles: Roles) -> list[str]:
     return [column for column in roles.free if vocabulary.stem(column) != "metric"]
 
 
-def _likely_scores(table: Table, columns: Sequence[str]) -> list[str]:
-    """Without constants, and without whole numbers that stand beside a metric's fractions."""
+def _likely_scores(roles: Roles, columns: Sequence[str]) -> list[str]:
+    """Without constants, settings, and whole numbers that stand beside a metric's fractions."""
+    table = roles.table
     values = {column: readable(table, column) for column in columns}
     named = [column for column in columns if vocabulary.metric_words(column)]
     fractions = any(not is_whole(values[column]) for column in named)
@@ -138,8 +148,33 @@ def _likely_scores(table: Table, columns: Sequence[str]) -> list[str]:
         column
         for column, own in values.items()
         if column in named
-        or not (np.ptp(own) == 0 or (fractions and is_whole(own) and not np.isnan(own).all()))
+        or not (
+            np.ptp(own) == 0
+            or (fractions and is_whole(own) and not np.isnan(own).all())
+            or holds_times(table, column)
+            or fixed_by(roles.keys, table, column)
+        )
     ]
+
+
+def fixed_by(keys: Mapping[str, Labels], table: Table, column: str) -> str | None:
+    """The role, if any, each of whose members has one value of the column in all its rows."""
+    own = key_of(table.labels(column))
+    repeated = (role for role, labels in keys.items() if 2 * len(labels.names) <= len(table))
+    return next((role for role in repeated if determines(key_of(keys[role]), own)), None)
+
+
+def _differs_by_model(roles: Roles, column: str) -> bool:
+    """An item's true label is the same for every model, so this is a grade of their answers."""
+    if not roles.table.is_numeric(column) or "item" not in roles.keys:
+        return False
+    units = joint(*(key_of(roles.keys[role]) for role in ("dataset", "item") if role in roles.keys))
+    return not determines(units, key_of(roles.table.labels(column)))
+
+
+def _belongs_to_a_summary(column: str) -> bool:
+    is_count = vocabulary.usual_role(column) in ("n", "runs")
+    return is_count or vocabulary.is_spread(column) or bool(vocabulary.interval_end(column))
 
 
 def metric_columns(columns: Sequence[str]) -> list[str]:
@@ -154,15 +189,11 @@ def metric_columns(columns: Sequence[str]) -> list[str]:
 
 
 def one_score_a_model(source: str, *, several: Sequence[str] = ()) -> NoflukeError:
-    columns = (
-        f" If the columns ({listing(several, most=3)}) are data sets, pass "
-        f"{option('design', 'datasets')}."
-        if several
-        else ""
-    )
-    return NoflukeError(
+    meaning = f"if {listing(several, most=3)} are data sets"
+    return Question(
         f"{source} has one score for each model. That shows nothing of how scores vary, so no "
-        "test is possible. Give scores for several runs, folds, data sets or items; or, if the "
-        "score is a rate such as accuracy, pass the size of the test set with "
-        f"{option('n')}.{columns}"
+        "test is possible.",
+        [Choice({"design": "datasets"}, meaning)] if several else [],
+        otherwise="Give scores for several runs, folds, data sets or items; or, if the score is a "
+        f"rate such as accuracy, pass the size of the test set with {option('n')}.",
     )

@@ -1,12 +1,13 @@
 """Choose rows with --where and models with --only."""
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import numpy as np
 
+from nofluke.columns import vocabulary
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
 from nofluke.table import Labels, Table
@@ -38,6 +39,17 @@ def select_rows(table: Table, where: Where | None) -> Table:
         keep = matches
         met.append(f"{column} = {listing(values, last='or')}")
     return table.filter(keep)
+
+
+def unselected(before: Table, after: Table, roles: Mapping[str, str]) -> Iterator[str]:
+    """Phrases for the models and data sets of which `select_rows` left no row."""
+    for role in ("model", "dataset") if len(after) < len(before) else ():
+        usual = (c for c in before.columns if vocabulary.usual_role(c) == role)
+        column = roles.get(role) or before.hints.roles.get(role) or next(usual, None)
+        if column in before.frame.columns:
+            kept = set(after.labels(column).names)
+            if gone := [name for name in before.labels(column).names if name not in kept]:
+                yield vocabulary.members(role, gone)
 
 
 def choose_models(models: Sequence[str], only: str | Iterable[object]) -> list[int]:

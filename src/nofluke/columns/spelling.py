@@ -8,7 +8,10 @@ from nofluke.core.errors import listing
 from nofluke.core.results import Caveat
 
 _MOST_NAMES = 2000  # a longer list was not typed
-_DECORATION = re.compile(r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|\s+|[.*†]+$")
+# Punctuation counts only between digits, as in 1.5 and 15, and as a number's sign.
+_DECORATION = re.compile(
+    r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|\s+|[.*†]+$|(?<=[^\W\d_])[-_./:,]+|[-_./:,]+(?=[^\W\d])|[()]"
+)
 
 
 def similar_names(names: Mapping[str, Sequence[str]]) -> Iterator[Caveat]:

@@ -14,6 +14,7 @@ from nofluke.columns.vocabulary import (
 )
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.stats.metrics import METRICS, Metric, metric_of
 from nofluke.table import Labels
@@ -117,11 +118,11 @@ def _class_labels(layout: Layout, column: str, metric: Metric) -> Labels:
         fraction = next((n for n in labels.names if _FRACTION.fullmatch(n)), None)
         truths = table.labels(layout.roles["label"]).names
         if fraction and (fraction not in truths or len(truths) > max(2, len(table) / 2)):
-            is_binary = len(truths) <= 2
-            first, others = ("auc", ", log_loss or brier") if is_binary else ("rmse", " or mae")
-            raise NoflukeError(
+            fitting = ("auc", "log_loss", "brier") if len(truths) <= 2 else ("rmse", "mae")
+            raise Question(
                 f"Column '{column}' of {table.source} holds numbers such as {fraction}, not the "
-                f"classes that {metric.name} needs. Pass {option('metric', first)}{others}."
+                f"classes that {metric.name} needs.",
+                [Choice({"metric": name}) for name in fitting],
             )
     # A spreadsheet's word for a blank is not a class. "None" may well be one.
     missing = [
@@ -162,13 +163,13 @@ def _positive_class(
         return chosen
     if set(spelled) <= {"0", "1"}:
         return "1"
-    macro = f"macro_{metric.name}"
-    has_macro = macro in METRICS and len(spelled) > 2
-    every = f", or {option('metric', macro)} for all classes" if has_macro else ""
-    raise NoflukeError(
-        f"{metric.name} needs to know which class is the positive one, and "
-        f"the classes in '{layout.roles['label']}' are {names}. "
-        f"Pass it, as in {option('positive', list(spelled.values())[-1])}{every}."
+    choices = [Choice({"positive": name}) for name in list(spelled.values())[::-1][:3]]
+    if (macro := f"macro_{metric.name}") in METRICS and len(spelled) > 2:
+        choices.append(Choice({"metric": macro}, "for all classes"))
+    raise Question(
+        f"{metric.name} needs to know which class is the positive one, and the classes in "
+        f"'{layout.roles['label']}' are {names}.",
+        choices,
     )
 
 

@@ -10,14 +10,26 @@ from nofluke.columns.keys import Key, determines, grouped, joint, key_of
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.score_columns import numbers_rows
+from nofluke.columns.values import is_binary, is_whole
 from nofluke.columns.vocabulary import NOUNS
-from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.errors import listing
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat
+from nofluke.core.results import Guess
 from nofluke.table import Labels
+from nofluke.table.cells import is_number
 
 BY_POSITION = "(row order)"  # what plays a role when nothing but the order of rows does
 
+_FEWEST_ITEMS, _MANY, _MOST_DATASETS = 30, 100, 300
+_MEDIA = re.compile(
+    r"\.(png|jpe?g|tiff?|bmp|nii|nrrd|mha|dcm|wav|flac|mp3|mp4)(\.gz)?$", re.IGNORECASE
+)
+_IN_FILE_NAMES = {
+    "fold": r"\b(k?folds?|cv|cross ?val\w*)\b",
+    "run": r"\bseeds\b|\b(per|by) (seed|run)\b",
+    "item": r"\b(per|by) ?(item|example|query|topic|question|image|case|sentence)\b",
+}
 _COUNTED = re.compile(r"([^\W\d_]+)[ _#=.:/-]*\d+")
 _FOLD = re.compile(r"(?<![a-z])(fold|cv)[ _#=.-]*\d|\d(st|nd|rd|th)?[ _-]*fold$", re.IGNORECASE)
 
@@ -40,7 +52,7 @@ def role_of_names(names: Sequence[str]) -> str | None:
     return {"run": "run", "fold": "fold", "item": "item", "sample": "item"}.get(role or "")
 
 
-def name_units(roles: Roles, scores: Sequence[str], request: Request, notes: list[Caveat]) -> None:
+def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
     """Make sure that some role tells a model's scores apart, if it has several."""
     table = roles.table
     wanted = request.unit
@@ -52,6 +64,8 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request, notes: lis
         wanted = "fold"
     if _tasks_are_items(roles, scores, request, wanted):
         roles.recast("dataset", "item")
+    elif _problems_are_datasets(roles, scores, request, wanted):
+        roles.recast("item", "dataset")
 
     if "item" in roles.keys or ("dataset" in roles.keys and wanted != "item"):
         return
@@ -67,10 +81,10 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request, notes: lis
     found = _row_labels(roles, known, wanted)
     if found is None:
         if not has_repeats or wanted == "item":
-            _by_position(roles, known, wanted, notes)
+            _by_position(roles, known, wanted)
         return
     column, labels = found
-    role = wanted or _read_role(roles, column, labels, scores, notes)
+    role = wanted or _read_role(roles, column, labels, scores)
     if role not in roles.keys:
         roles.assign(role, column, labels)
 
@@ -81,17 +95,49 @@ def _tasks_are_items(
     """Coding and agent benchmarks call their items tasks, and pass or fail each one."""
     if "item" in roles.columns or "dataset" not in roles.keys or request.dataset is not None:
         return False
-    if vocabulary.stem(roles.columns["dataset"]) != "task" or wanted not in (None, "item"):
+    if wanted not in (None, "item") or joint(*map(key_of, roles.keys.values())).size < len(
+        roles.table
+    ):
         return False
-    keys = joint(*map(key_of, roles.keys.values()))
-    return keys.size == len(roles.table) and (wanted == "item" or _all_binary(roles, scores))
+    names = roles.keys["dataset"].names
+    if vocabulary.stem(roles.columns["dataset"]) == "task":
+        is_numbered = len(names) >= _MANY and _are_serial(names)
+        return wanted == "item" or is_numbered or _all_binary(roles, scores)
+    return len(names) >= _MANY and _all_binary(roles, scores)
+
+
+def _problems_are_datasets(
+    roles: Roles, scores: Sequence[str], request: Request, wanted: str | None
+) -> bool:
+    """Optimisers are run afresh on each of a few named problems, which share no scale."""
+    if "dataset" in roles.keys or "item" not in roles.keys or request.item is not None:
+        return False
+    if vocabulary.stem(roles.columns["item"]) not in ("problem", "instance") or wanted not in (
+        None,
+        "dataset",
+    ):
+        return False
+    names, values = roles.keys["item"].names, roles.table.numbers(scores[0])
+    are_named = not any(is_number(name) or len(name) > 40 for name in names) and not _are_serial(
+        names
+    )
+    is_measured = "run" in roles.keys or bool(np.any(np.abs(values) > 1))
+    is_graded = is_whole(values) and not np.any(np.abs(values) > 10)
+    return wanted == "dataset" or (
+        len(names) < _MANY and are_named and is_measured and not is_graded
+    )
+
+
+def _are_serial(names: Sequence[str]) -> bool:
+    """Whether names are one stem and a number, as ids are, but not as in dataset_7."""
+    stems = {re.sub(r"\d+", "", name) for name in names}
+    stem = "".join(vocabulary.words(next(iter(stems))))
+    is_dataset = stem in ("d", "ds", "f", "set") or vocabulary.likely_role(stem) == "dataset"
+    return len(stems) == 1 and not is_dataset
 
 
 def _all_binary(roles: Roles, scores: Sequence[str]) -> bool:
-    return all(
-        np.all((values == 0) | (values == 1) | np.isnan(values))
-        for values in map(roles.table.numbers, scores)
-    )
+    return all(is_binary(roles.table.numbers(column)) for column in scores)
 
 
 def _row_labels(roles: Roles, known: Key, wanted: str | None) -> tuple[str, Labels] | None:
@@ -103,14 +149,16 @@ def _row_labels(roles: Roles, known: Key, wanted: str | None) -> tuple[str, Labe
         if column in table.hints.settings or vocabulary.is_setting(column):
             continue
         is_text = not table.is_numeric(column)
-        if not is_text and not numbers_rows(table, column):
+        if not is_text and not (column in roles.grid or numbers_rows(table, column)):
             continue
         labels = table.labels(column)
         if len(labels.names) < 2 or (is_long and _is_private(roles, labels) and wanted != "run"):
             continue
         if not is_text and is_long and column in table.unnamed:
             continue
-        if roles.keys and vocabulary.are_measures(labels.names):
+        if roles.keys and (
+            vocabulary.names_measure(column) or vocabulary.are_measures(labels.names)
+        ):
             continue
         distinct = joint(known, key_of(labels)).size
         is_id = vocabulary.is_id(column)
@@ -130,28 +178,62 @@ def _is_private(roles: Roles, labels: Labels) -> bool:
     )
 
 
-def _read_role(
-    roles: Roles, column: str, labels: Labels, scores: Sequence[str], notes: list[Caveat]
-) -> str:
-    table = roles.table
-    if vocabulary.is_id(column) and _all_binary(roles, scores):
+def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str]) -> str:
+    table, names = roles.table, labels.names
+    is_pass_or_fail = _all_binary(roles, scores)
+    if is_pass_or_fail and (vocabulary.is_id(column) or len(names) >= _MANY):
         return "item"
+    if (role := vocabulary.likely_role(column)) in ("dataset", "run", "fold", "item"):
+        return str(role)
     if table.is_numeric(column):
-        raise _needs_design(table.source)
-    if role := role_of_names(labels.names):
+        return _role_in_file_name(roles)
+    if role := role_of_names(names):
         return role
-    notes.append(
-        Caveat(
+    is_id = vocabulary.is_id(column) or vocabulary.is_group(column) or _are_serial(names)
+    if (
+        all(map(_MEDIA.search, names))
+        or len(names) > _MOST_DATASETS
+        or (is_id and len(names) >= _FEWEST_ITEMS)
+    ):
+        roles.note_guess("item", column)
+        return "item"
+    models = "." if "model" in roles.keys else f"; if models, {option('model', column)}."
+    roles.notes.append(
+        Guess(
             code="rows_taken_as_datasets",
-            message=f"The names in '{column}' ({listing(labels.names, most=4)}) were taken as "
-            f"data sets. If they are runs, folds or items, pass {option('design')}"
-            + ("." if "model" in roles.keys else f"; if models, {option('model', column)}."),
+            message=f"The names in '{column}' ({listing(names, most=4)}) were taken as data sets. "
+            f"If they are runs, folds or items, pass {option('design')}{models}",
+            about="design",
+            taken="datasets",
+            remedy=option("design", "datasets"),
         )
     )
     return "dataset"
 
 
-def _by_position(roles: Roles, known: Key, wanted: str | None, notes: list[Caveat]) -> None:
+def _role_in_file_name(roles: Roles) -> str:
+    """For rows that are only numbered: kfold_results.csv holds folds."""
+    source = roles.table.source
+    spaced = " ".join(vocabulary.words(source))
+    named = [role for role, pattern in _IN_FILE_NAMES.items() if re.search(pattern, spaced)]
+    rows = len(roles.table) / (len(roles.keys["model"].names) if roles.models else 1)
+    if len(named) != 1 or (named != ["item"] and rows > _MANY):
+        raise needs_design(f"{source} does not say what a row is")
+    design = named[0] + "s"
+    roles.notes.append(
+        Guess(
+            code="design_from_file_name",
+            message=f"Going by the name {source}, each row was taken as one {NOUNS[named[0]]}. If "
+            f"it is something else, pass {option('design')}.",
+            about="design",
+            taken=design,
+            remedy=option("design", design),
+        )
+    )
+    return named[0]
+
+
+def _by_position(roles: Roles, known: Key, wanted: str | None) -> None:
     table = roles.table
     is_long = "model" in roles.keys
     varying = (
@@ -159,28 +241,32 @@ def _by_position(roles: Roles, known: Key, wanted: str | None, notes: list[Cavea
     )
     if any(_is_not_a_repeat(roles, known, column) for column in varying):
         return  # refused later as duplicates, with the column in which they differ
-    if wanted is None and is_long:
-        others = f" The other columns are {listing(varying)}." if varying else ""
-        raise NoflukeError(
-            f"{table.source} has several scores for a model, and does not say what they are. Pass "
-            f"{option('design', 'runs')} if each is a retraining, or name the column that pairs "
-            f"them with {option('dataset')}, {option('fold')} or {option('item')}.{others}"
+    if wanted is None and is_long and roles.models != (FILE,):
+        raise Question(
+            f"{table.source} has several scores for a model, and does not say what they are.",
+            [Choice({"design": "runs"}, "if each is a retraining")],
+            otherwise=f"Or name the column that pairs them with {option('dataset')}, "
+            f"{option('fold')} or {option('item')}."
+            + f" The other columns are {listing(varying)}."
+            * bool(varying),
         )
-    if wanted is None:
-        raise _needs_design(table.source)
+    wanted = wanted or _role_in_file_name(roles)
     if is_long and wanted != "run":
         if roles.models != (FILE,):
-            choices = listing((option(wanted, column) for column in varying), last="or")
-            remedy = f"Pass {choices}" if choices else f"Add a column called {wanted}"
-            raise NoflukeError(
+            raise Question(
                 f"No column of {table.source} says which {NOUNS[wanted]} a row is, so the models' "
-                f"scores cannot be paired. {remedy}."
+                "scores cannot be paired.",
+                [Choice({wanted: column}) for column in varying],
+                otherwise="" if varying else f"Add a column called {wanted}.",
             )
-        notes.append(
-            Caveat(
+        roles.notes.append(
+            Guess(
                 code="paired_by_position",
                 message=f"No column names the {wanted}s, so rows were paired by their order in "
                 f"each file. If the order can differ, add a column and pass {option(wanted)}.",
+                about=wanted,
+                taken=BY_POSITION,
+                remedy=option(wanted),
             )
         )
     positions = np.empty(len(table), dtype=np.int64)
@@ -198,12 +284,15 @@ def _is_not_a_repeat(roles: Roles, known: Key, column: str) -> bool:
     if vocabulary.is_step(column):  # where training stopped early, models do not share their steps
         return known.size * len(labels.names) == len(roles.table)
     is_setting = column in roles.table.hints.settings or vocabulary.is_setting(column)
-    return is_setting or vocabulary.are_measures(labels.names)
+    return is_setting or vocabulary.names_measure(column) or vocabulary.are_measures(labels.names)
 
 
-def _needs_design(source: str) -> NoflukeError:
-    return NoflukeError(
-        f"{source} does not say what a row is, and that decides the test. Pass "
-        f"{option('design', 'datasets')} (each is a data set), runs (a retraining), folds (a "
-        "cross-validation split) or items (a test example)."
-    )
+def needs_design(problem: str) -> Question:
+    meanings = {
+        "datasets": "each is a data set",
+        "runs": "a retraining",
+        "folds": "a cross-validation split",
+        "items": "a test example",
+    }
+    choices = [Choice({"design": design}, meaning) for design, meaning in meanings.items()]
+    return Question(f"{problem}, and that decides the test.", choices)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Literal
 
-from nofluke.core.errors import NoflukeError
-from nofluke.core.remedies import option
+from nofluke.core.errors import counted, listing
 
 NOUNS = {
     "model": "model",
@@ -40,53 +40,87 @@ _ROLES = {
     "runs": "runs nruns numruns seeds nseeds numseeds trials ntrials",
 }
 _ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
+# These suggest a role only to a column whose values already make it a key.
+_LIKELY_ROLES = {
+    "model": "framework network net architecture arch backbone encoder policy solver optimizer "
+    "optimiser variant configuration config strategy technique tool pipeline detector retriever "
+    "forecaster engine checkpoint name modell methode verfahren algorithmus klassifikator ansatz "
+    "modelo metodo método algoritmo modèle modele méthode algorithme modello модель метод алгоритм "
+    "模型 方法 算法 モデル 手法 모델",
+    "dataset": "function func scenario workload domain language lang collection database db "
+    "datensatz aufgabe conjunto tarea tarefa jeu jeudedonnées tâche датасет "
+    "数据集 任务 データセット",
+    "run": "execution exec try round replica lauf durchlauf wiederholung versuch semilla ejecución "
+    "repetición semente graine essai répétition запуск 种子",
+    "fold": "cv falte pli pliegue фолд",
+    "item": "topic segment scan record row filename frage beispiel pregunta ejemplo exemple",
+}
+_LIKELY_ROLE_OF = {name: role for role, names in _LIKELY_ROLES.items() for name in names.split()}
 _PREFERENCE = {name: place for place, name in enumerate(_ROLE_OF)}
 _ENDINGS = ("id", "name", "index", "idx", "number", "num", "no", "type")
 
 
-def _set(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_LOWER = _set(
+LOWER_METRICS = word_set(
     "loss losses logloss error errors err rmse mse mae mape smape mase msle rmsle brier perplexity "
     "ppl rank ranks nll entropy wer cer ter ece fid regret latency runtime time duration seconds "
     "cost bpb bpc crps deviance misclassification ↓"
 )
-_HIGHER = _set(
+HIGHER_METRICS = word_set(
     "accuracy acc f1 auc auroc auprc precision recall mcc r2 bleu rouge ndcg mrr iou dice kappa "
-    "reward return correct pass passed success solved resolved match em win ↑"
+    "reward return correct pass passed success solved resolved match em win roc psnr ssim ↑"
 )
-_NEUTRAL = _set("score scores value result metric performance mean")
-_REVERSING = _set("neg negative reciprocal reduction correlation")
-_RATES = _set(
+_NEUTRAL = word_set("score scores value result metric performance mean")
+_RATES = word_set(
     "accuracy acc error errors err correct pass passed success solved resolved match em rate "
     "proportion"
 )
-_SHARES = (_RATES - {"error", "errors", "err"}) | _set("f1 auc auroc auprc precision recall brier")
-_PARTS = _set("train training test testing val valid validation dev eval holdout")
-_QUALIFIERS = _PARTS | _set(
-    "best final macro micro weighted balanced "
-    "top log roc pr rate exact percent metrics avg average norm at cross"
+_SHARES = (_RATES - {"error", "errors", "err"}) | word_set(
+    "f1 auc auroc auprc precision recall brier"
 )
-_SPREADS = _set("sd std stdev stddev se sem stderr var variance ci deviation")
-_TOTALS = _set("average avg mean median overall total summary rank wins")
-_BOOKKEEPING = _set(
+_PARTS = word_set("train training test testing val valid validation dev eval holdout")
+_QUALIFIERS = _PARTS | word_set(
+    "best final macro micro weighted balanced "
+    "top log pr rate exact percent metrics avg average norm at cross"
+)
+_SPREADS = word_set("sd std stdev stddev se sem stderr var variance ci deviation")
+_TOTALS = word_set("average avg mean median overall total summary rank wins")
+_BOOKKEEPING = word_set(
     "step steps epoch epochs time timestamp date year duration runtime seconds latency cost params "
     "parameters flops memory size length tokens count classes features instances id idx index"
     " n runs seeds samples examples items rows cols columns attributes"
 )
-_DETAILS = _set(
+_DETAILS = word_set(
     "num number of no fit score predict prediction inference wall start end elapsed mean avg total "
     "global input output prompt completion model data dataset series peak gpu cpu s sec ms min h "
     "m b mb gb usd"
 )
-_SETTINGS = _set(
+_SETTINGS = word_set(
     "lr learningrate batchsize weightdecay dropout optimizer momentum temperature hyperparams "
     "hyperparameters config hiddensize numlayers maxdepth nestimators hiddendim hiddenunits "
     "hiddenlayers convlayers nlayers numheads activation"
 )
-_GROUPS = _set("group patient subject speaker passage article user conversation video")
+_GROUPS = word_set("group patient subject speaker passage article user conversation video")
+_MODEL_WORDS = word_set(
+    "baseline ours proposed svm svc svr knn rf forest tree xgb xgboost lgbm lightgbm catboost "
+    "adaboost boosting logistic logreg regression ridge lasso bayes nb mlp cnn rnn lstm gru gcn "
+    "gat net resnet densenet efficientnet unet vgg vit yolo transformer bert roberta gpt llama "
+    "mistral qwen gemma gemini claude deepseek ppo sac dqn ddpg trpo arima prophet adam sgd nsga "
+    "pso"
+)
+_DATASET_WORDS = word_set(
+    "iris wine digits cancer diabetes adult glass sonar ionosphere yeast ecoli vehicle abalone "
+    "housing credit heart spambase mnist cifar svhn imagenet coco voc cora citeseer pubmed imdb "
+    "sst mnli qnli qqp mrpc cola rte squad mmlu gsm hellaswag arc winogrande humaneval mbpp "
+    "hopper cheetah walker humanoid pong breakout zdt dtlz wfg etth ettm"
+)
+_TRUTH = word_set(
+    "true truth actual actuals real observed measured gold ground label labels target"
+)
+_PREDICTED = word_set("pred preds prediction predictions predicted forecast fcst yhat hat oof")
 _NUMBERED = re.compile(
     r"(?P<before>.*?)(?<![a-z])(?P<word>fold|split|resample|seed|run|rep|repeat|trial)"
     r"[ _#=.-]*(?P<number>\d+)(?P<after>.*)",
@@ -114,6 +148,23 @@ def stem(name: str) -> str:
 
 def usual_role(name: str) -> str | None:
     return _ROLE_OF.get(stem(name))
+
+
+def likely_role(name: str) -> str | None:
+    """A usual name, a less usual one, or a longer name that ends in either: base_model."""
+    found = [word for word in words(name) if word not in (*_ENDINGS, "nr")] or list(words(name))
+    known = (_ROLE_OF | _LIKELY_ROLE_OF).get
+    return usual_role(name) or known("".join(found)) or known("".join(found[-1:]))
+
+
+def share_of_models(names: Sequence[str]) -> float:
+    """How far names read as those of models (1) rather than of data sets (−1)."""
+    votes = [
+        (not _MODEL_WORDS.isdisjoint(found)) - (not _DATASET_WORDS.isdisjoint(found))
+        for name in names[:200]
+        for found in [{*words(name), *re.findall(r"[a-z]+", name.casefold())}]
+    ]
+    return sum(votes) / max(len(votes), 1)
 
 
 def by_preference(names: Iterable[str]) -> list[str]:
@@ -168,6 +219,17 @@ def spread_kind(name: str) -> str | None:
     return next((kind for kind in ("se", "sd") if kind in kinds), None)
 
 
+def interval_end(name: str) -> Literal["low", "high"] | None:
+    """'low' for ci_lower and rating_q025, 'high' for 'Upper 95%'."""
+    found = set(words(name))
+    quantile = re.search(
+        r"(?<![a-z])[qp][_ ]?(0?2\.?5|97\.?5)\b|\b(2\.5|97\.5) ?%", name.casefold()
+    )
+    if found & {"low", "lo", "lower", "lb", "lcl"} or (quantile and "9" not in quantile[0]):
+        return "low"
+    return "high" if found & {"high", "hi", "upper", "ub", "ucl"} or quantile else None
+
+
 def is_total(name: str) -> bool:
     return not _TOTALS.isdisjoint(words(name))
 
@@ -179,7 +241,25 @@ def is_part(name: str) -> bool:
 
 def is_step(name: str) -> bool:
     """Whether this names a moment in training."""
-    return stem(name) in ("epoch", "step", "globalstep", "checkpoint")
+    moments = r"(epoch|step|timestep|checkpoint|frame|update)s?"
+    kinds = "(trainer|train|training|global|env|environment|total|time|num|n)*"
+    return re.fullmatch(kinds + moments, stem(name)) is not None
+
+
+def names_measure(name: str) -> bool:
+    """Whether a column of this name says which score each row holds."""
+    return (
+        re.fullmatch(r"(eval|quality)?(metric|measure|indicator)(name|type)?", stem(name))
+        is not None
+    )
+
+
+def says_truth(name: str) -> bool:
+    return not _TRUTH.isdisjoint(words(name)) and not says_prediction(name)
+
+
+def says_prediction(name: str) -> bool:
+    return not _PREDICTED.isdisjoint(words(name))
 
 
 def are_measures(names: Sequence[str]) -> bool:
@@ -214,28 +294,13 @@ def is_neutral(name: str) -> bool:
 
 
 def metric_words(name: str) -> frozenset[str]:
-    return (_LOWER | _HIGHER | _NEUTRAL).intersection(words(name))
+    return (LOWER_METRICS | HIGHER_METRICS | _NEUTRAL).intersection(words(name))
 
 
 def is_metric(name: str) -> bool:
     """Whether the name is a metric's and nothing more: test_f1, but not resnet_f1."""
     rest = set(words(name)) - metric_words(name) - _QUALIFIERS
     return bool(metric_words(name)) and all(word.isdigit() for word in rest)
-
-
-def says_lower(name: str) -> bool:
-    return not _LOWER.isdisjoint(words(name)) and _REVERSING.isdisjoint(words(name))
-
-
-def higher_is_better(score: str) -> bool:
-    if "↑" in score or "↓" in score:
-        return "↑" in score
-    if says_lower(score) and not _HIGHER.isdisjoint(words(score)):
-        raise NoflukeError(
-            f"The name '{score}' does not settle which way is better. Pass "
-            f"{option('higher_is_better', True)} or {option('higher_is_better', False)}."
-        )
-    return not says_lower(score)
 
 
 def is_numbered(name: str) -> bool:
@@ -257,6 +322,15 @@ def numbered(names: Sequence[str]) -> tuple[str, list[str], list[str]] | None:
         for match in matches
     ]
     return matches[0]["word"].lower(), [match["number"] for match in matches], rests
+
+
+def members(role: str, names: Sequence[str]) -> str:
+    """'the data set iris', '3 models (a, b and c)'."""
+    if len(names) == 1:
+        return f"the {NOUNS[role]} {names[0]}"
+    return (
+        f"{counted(len(names), NOUNS[role])} ({listing(names, most=4 if role == 'item' else 10)})"
+    )
 
 
 def canonical(name: str) -> str:

@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from nofluke.columns import vocabulary
+from nofluke.columns.descriptions import descriptions, unlike_the_models
+from nofluke.columns.joint_headers import joined_scores
 from nofluke.columns.prediction_columns import holds_predictions
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
-from nofluke.columns.score_columns import measures, metric_columns, numbers_rows, readable
+from nofluke.columns.score_columns import measures, metric_columns, numbers_rows, which_score
+from nofluke.columns.values import holds_times
 from nofluke.columns.vocabulary import canonical
 from nofluke.core.errors import NoflukeError, listing, marked
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat
+from nofluke.core.results import Caveat, Guess
 from nofluke.stats.metrics import metric_of
 from nofluke.table import Table
 from nofluke.table.cells import is_number
 
 
-def model_columns(roles: Roles, request: Request, notes: list[Caveat]) -> list[str]:
+def model_columns(roles: Roles, request: Request) -> list[str]:
     """The columns that are models, in a table without a column that names them."""
     table = roles.table
     for role in ("score", "prediction"):
@@ -33,14 +35,32 @@ def model_columns(roles: Roles, request: Request, notes: list[Caveat]) -> list[s
     if request.only:  # which may name a model that is called like a setting
         candidates += [c for c in roles.free if vocabulary.is_setting(c) and table.is_numeric(c)]
         return [column for column in roles.free if column in candidates]
-    if metrics := metric_columns(candidates):
+    if not roles.joined and (scores := joined_scores(candidates)):
+        raise which_score(table.source, scores)
+    if not roles.joined and (metrics := metric_columns(candidates)):
         raise _no_model_column(roles, f"its scores are headed {listing(map(repr, metrics))}")
     if not candidates:
         raise NoflukeError(
             f"{table.source} has no column of scores among {listing(table.columns, most=12)}. "
             "Give numbers, or put the true labels in a column beside the predictions."
         )
-    return without_totals(table, candidates, notes, totals=False)
+    models = without_descriptions(roles, candidates, are_models=True)
+    unlike = [] if "label" in roles.columns else unlike_the_models(table, models)
+    models = [column for column in models if column not in unlike]
+    if unlike:
+        roles.reasons |= dict.fromkeys(unlike, "unlike the models' scores in kind or scale")
+        roles.notes.append(
+            Guess(
+                code="columns_left_out",
+                message=f"Left out {listing(map(repr, unlike), most=12)}, whose values seem to "
+                "describe the rows rather than score a model. To compare one, name it with "
+                f"{option('only')}.",
+                about="model",
+                taken=f"{len(models)} columns",
+                remedy=option("only", models),
+            )
+        )
+    return models
 
 
 def _is_plain(table: Table, column: str) -> bool:
@@ -67,50 +87,25 @@ def _prediction_columns(roles: Roles, request: Request) -> list[str]:
     return list(dict.fromkeys([*like_labels, *coded]))
 
 
-def without_totals(
-    table: Table, columns: Sequence[str], notes: list[Caveat], *, totals: bool = True
-) -> list[str]:
-    """Leave out what describes the scores or the rows. As a model, 'mean' is a baseline."""
-    counts = _counts_among_rates(table, columns)
-    subjects = [vocabulary.subject(column) for column in columns]
-    aside = [
-        column
-        for column in columns
-        if vocabulary.is_bookkeeping(column)
-        or vocabulary.is_contrast(column)
-        or column in counts
-        or (vocabulary.is_spread(column) and subjects.count(vocabulary.subject(column)) > 1)
-        or (totals and vocabulary.is_total(column))
-    ]
-    if not aside or len(aside) == len(columns):
-        return list(columns)
-    remedy = (
-        "Rename any that holds scores."
-        if totals
-        else f"To compare one, name it with {option('only')}."
-    )
-    notes.append(
-        Caveat(
-            code="columns_left_out",
-            message=f"Left out {listing(map(repr, aside))}, as totals, spreads or details rather "
-            f"than scores. {remedy}",
+def without_descriptions(roles: Roles, columns: Sequence[str], *, are_models: bool) -> list[str]:
+    if aside := descriptions(roles.table, columns, are_models=are_models):
+        remedy = (
+            f"To compare one, name it with {option('only')}."
+            if are_models
+            else "Rename any that holds scores."
         )
-    )
+        roles.reasons |= aside
+        roles.notes.append(
+            Caveat(
+                code="columns_left_out",
+                message=f"Left out {listing(map(repr, aside))}, as totals, spreads or details "
+                f"rather than scores. {remedy}",
+            )
+        )
     return [column for column in columns if column not in aside]
 
 
-def _counts_among_rates(table: Table, columns: Sequence[str]) -> list[str]:
-    """Columns of whole numbers above 1, where two or more others all hold fractions of 1."""
-    if len(columns) < 3 or vocabulary.numbered(columns):
-        return []
-    heads = np.column_stack([readable(table, column)[:1000] for column in columns])
-    whole, large = ~np.any(heads % 1 > 0, axis=0), np.any(np.abs(heads) > 1, axis=0)
-    if np.any(whole != large) or np.sum(~whole) < 2:
-        return []
-    return [column for column, is_count in zip(columns, whole, strict=True) if is_count]
-
-
-def note_unused_columns(roles: Roles, notes: list[Caveat]) -> None:
+def note_unused_columns(roles: Roles) -> None:
     """A model whose column is mostly words, such as OOM, must not vanish unremarked."""
     table = roles.table
     unused = [column for column in roles.free if _is_plain(table, column)]
@@ -124,16 +119,16 @@ def note_unused_columns(roles: Roles, notes: list[Caveat]) -> None:
     if texts:
         kind = "predictions" if "label" in roles.columns else "scores"
         message = f"Left out {listing(map(repr, texts))}, as not holding a model's {kind}."
-        notes.append(Caveat(code="columns_left_out", message=message))
+        roles.notes.append(Caveat(code="columns_left_out", message=message))
 
 
-def note_mostly_text(roles: Roles, notes: list[Caveat]) -> None:
+def note_mostly_text(roles: Roles) -> None:
     """Nor must a data set on which most models say OOM."""
     table = roles.table
     texts = [column for column in roles.free if not table.is_numeric(column)]
     if mixed := [column for column in texts if _has_numbers(table, column)]:
         message = f"Left out {listing(map(repr, mixed))}, as holding more words than scores."
-        notes.append(Caveat(code="columns_left_out", message=message))
+        roles.notes.append(Caveat(code="columns_left_out", message=message))
 
 
 def _has_numbers(table: Table, column: str) -> bool:
@@ -156,14 +151,14 @@ def _no_model_column(roles: Roles, reason: str) -> NoflukeError:
     if holds_predictions(roles):
         texts = [column for column in texts if 2 * len(table.labels(column).names) <= len(table)]
         texts = [column for column in texts if vocabulary.usual_role(column) is None]
-    choices = listing((option("model", column) for column in texts), last="or")
-    remedy = (
-        f"Pass {choices}."
-        if texts
-        else f"Name it with {option('model')}, or give one file a model."
-    )
+    texts = [column for column in texts if not holds_times(table, column)]
+    remedy = "" if texts else f"Name it with {option('model')}, or give one file a model."
     if "score" in roles.columns:
         remedy += f" If each column is a model, leave out {option('score')}."
     elif len(measures(roles)) > 1:
         remedy += f" If those columns are models, name each with {option('only')}."
-    return NoflukeError(f"No column of {table.source} names the models, and {reason}. {remedy}")
+    return Question(
+        f"No column of {table.source} names the models, and {reason}.",
+        [Choice({"model": column}) for column in texts],
+        otherwise=remedy.strip(),
+    )

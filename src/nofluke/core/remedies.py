@@ -40,8 +40,8 @@ class Remedy:
         if isinstance(value, Mapping):
             value = [f"{key}={entry}" for key, entry in value.items()]
         typed = (
-            shlex.quote(f"{entry:g}" if isinstance(entry, float) else str(entry))
-            for entry in (value if isinstance(value, list) else [value])
+            shlex.quote(f"{entry:.12g}" if isinstance(entry, float) else str(entry))
+            for entry in (value if isinstance(value, list | tuple) else [value])
         )
         return " ".join(f"{flag_of(self.option)} {entry}" for entry in typed)
 
@@ -49,7 +49,7 @@ class Remedy:
     def keyword(self) -> str:
         if self.value is None:
             return f"`{self.option}`"
-        value = f"{self.value:g}" if isinstance(self.value, float) else repr(self.value)
+        value = f"{self.value:.12g}" if isinstance(self.value, float) else repr(self.value)
         return f"{self.option}={value}"
 
 

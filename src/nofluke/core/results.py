@@ -41,6 +41,18 @@ class Caveat:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Guess(Caveat):
+    """A part of the reading that neither the table nor the user has settled."""
+
+    about: str  # a role, or direction, design, ...
+    taken: str
+    remedy: str  # the options that would make it certain
+
+    def as_json(self) -> dict[str, str]:
+        return {"about": self.about, "taken": self.taken, "remedy": as_flags(self.remedy)}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Interval:
     """An estimate and its bounds.
 
@@ -149,6 +161,8 @@ def plain(value: Any) -> Any:
         return value + 0.0 if math.isfinite(value) else None  # adding 0 clears a negative zero
     if value is None or isinstance(value, str | int):
         return value
+    if isinstance(value, Caveat):
+        return {"code": value.code, "message": value.message}
     if dataclasses.is_dataclass(value):
         return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
     if isinstance(value, Mapping):

@@ -1,14 +1,15 @@
 """From a table to a study."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nofluke.columns import vocabulary
 from nofluke.columns.duplicates import refuse_mixed_settings
 from nofluke.columns.observations import Observations
 from nofluke.columns.observe import checked, observe
 from nofluke.columns.request import Request
-from nofluke.columns.selection import select_rows
+from nofluke.columns.selection import select_rows, unselected
 from nofluke.core.errors import NoflukeError, marked
 from nofluke.designs import all_designs, design_named
 from nofluke.designs.choice import checked_request, choose_design, refuse_unused_options
@@ -16,22 +17,58 @@ from nofluke.inference.study import Study
 from nofluke.table import Table
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Reading:
+    """A study, and what it was made from."""
+
+    study: Study
+    table: Table  # the rows that were chosen
+    request: Request
+    found: Observations | None  # None where a design claimed the table
+
+
 def build_study(table: Table, request: Request) -> Study:
+    return read_study(table, request).study
+
+
+def read_study(whole: Table, request: Request) -> Reading:
     """Work out the columns' roles and the design, pair the scores, and check for gaps."""
-    request = checked_request(table, request)
-    table = select_rows(table, request.where)
+    request = checked_request(whole, request)
+    table, request = _by_measure(select_rows(whole, request.where), request)
+    reading = _claimed(table, request) or _scored(table, request)
+    removed = tuple(unselected(whole, table, reading.study.roles))
+    return replace(reading, study=replace(reading.study, unselected=removed))
+
+
+def _by_measure(table: Table, request: Request) -> tuple[Table, Request]:
+    """A score may be named by a value in a column of metrics."""
+    if request.score is None or table.has(request.score):
+        return table, request
+    for column in filter(vocabulary.names_measure, table.columns):
+        if str(request.score).casefold() in map(str.casefold, table.labels(column).names):
+            return select_rows(table, {column: request.score}), replace(request, score=None)
+    return table, request
+
+
+def _claimed(table: Table, request: Request) -> Reading | None:
     for design in [design_named(request.design)] if request.design else all_designs():
         if design.claim and (study := design.claim(table, request)):
             refuse_unused_options(design, request, table.source, study.roles)
-            return study
+            return Reading(study=study, table=table, request=request, found=None)
+    return None
+
+
+def _scored(table: Table, request: Request) -> Reading:
     found = observe(table, request)
     try:
-        return replace(_study(checked(found, request), request), score_range=_score_range(found))
+        found = checked(found, request)
+        study = replace(_study(found, request), score_range=_score_range(found))
     except NoflukeError as error:
         # A misspelt name shows up as a gap or a lone run, far from its cause.
         if causes := [c.message for c in found.caveats if c.code == "similar_names"]:
             raise NoflukeError(" ".join([marked(error), *causes])) from None
         raise
+    return Reading(study=study, table=found.layout.table, request=request, found=found)
 
 
 def _study(found: Observations, request: Request) -> Study:

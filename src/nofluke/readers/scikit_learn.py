@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from nofluke.columns.direction import says_lower
 from nofluke.columns.splits import mean_fraction
-from nofluke.columns.vocabulary import says_lower
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
 from nofluke.readers.columns import columns_of, table_of

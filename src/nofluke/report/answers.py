@@ -17,10 +17,12 @@ def answer(comparison: Comparison) -> str:
     if not comparison.pairs:
         return _lone_model(comparison)
     if len(comparison.pairs) == 1:
-        return pair_sentence(comparison, comparison.pairs[0])
-    if comparison.best is None:
-        return _against_baseline(comparison)
-    return _among_all(comparison, comparison.best)
+        headline, rest = pair_sentence(comparison, comparison.pairs[0]), ""
+    elif comparison.best is None:
+        headline, rest = _against_baseline(comparison), ""
+    else:
+        headline, rest = _among_all(comparison, comparison.best)
+    return f"{headline.removesuffix('.')}{phrases.proviso([comparison.study])}. {rest}".rstrip()
 
 
 def pair_sentence(comparison: Comparison, pair: Pair) -> str:
@@ -106,13 +108,14 @@ def _against_baseline(comparison: Comparison) -> str:
     return f"Against {comparison.settings.baseline}: {'; '.join(clauses)}."
 
 
-def _among_all(comparison: Comparison, best: tuple[str, ...]) -> str:
+def _among_all(comparison: Comparison, best: tuple[str, ...]) -> tuple[str, str]:
+    """The headline, and what follows it."""
     leader, rivals = comparison.models[0].name, comparison.headline_pairs
     beaten = sum(pair.verdict == "better" for pair in rivals)
     if beaten == len(rivals):
         return (
-            f"{leader} is better than {'both' if beaten == 2 else f'all {beaten}'} other models. "
-            f"It leads the runner-up, {rivals[0].b}, by {_size(comparison, rivals[0])}."
+            f"{leader} is better than {'both' if beaten == 2 else f'all {beaten}'} other models.",
+            f"It leads the runner-up, {rivals[0].b}, by {_size(comparison, rivals[0])}.",
         )
     placing = f"{leader} places first, " + (
         f"and is shown to be better than {beaten} of the other {len(rivals)}."
@@ -120,19 +123,22 @@ def _among_all(comparison: Comparison, best: tuple[str, ...]) -> str:
         else "but is not shown to be better than any other."
     )
     if not best:
-        return f"No model is best: each is worse than some other. {placing}"
+        return "No model is best: each is worse than some other.", placing
     if len(best) == 1:
-        return f"Only {best[0]} cannot be ruled out as the best. {placing}"
+        return f"Only {best[0]} cannot be ruled out as the best.", placing
     equivalent = {(pair.a, pair.b) for pair in comparison.pairs if pair.verdict == "equivalent"}
     if equivalent.issuperset(combinations(best, 2)):
         margin = comparison.settings.margin
-        return f"{listing(best, most=4)} are equivalent, to within {margin:g}. {placing}"
+        return f"{listing(best, most=4)} are equivalent, to within {margin:g}.", placing
     if len(best) == len(comparison.models):
-        return f"These data cannot separate the {len(best)} models: any of them could be the best."
+        return (
+            f"These data cannot separate the {len(best)} models: any of them could be the best.",
+            "",
+        )
     who = f"any of {len(best):,} models could be the best ({listing(best, most=4)})"
     if len(best) == 2:
         who = f"either {best[0]} or {best[1]} could be the best"
-    return f"The top models cannot be separated: {who}. {placing}"
+    return f"The top models cannot be separated: {who}.", placing
 
 
 def _size(comparison: Comparison, pair: Pair) -> str:

@@ -35,7 +35,7 @@ def gate_document(gate: Gate, *, full: bool) -> Document:
             *phrases.column_facts(first.study),
             ("Test", f"{tests}, one-sided at α = {gate.settings.alpha:g}"),
         ),
-        answer=_answer(gate),
+        answer=f"{_answer(gate)[:-1]}{phrases.proviso(check.study for check in gate.checks)}.",
         tone=phrases.TONES[gate.outcome],
         sections=(Section(title="Checks" if full else "", blocks=tuple(blocks)),),
         caveats=gate.caveats,
@@ -147,7 +147,8 @@ def _chart(gate: Gate, check: Check) -> IntervalChart:
 def _methods(gate: Gate) -> Paragraph:
     parts: list[str | Cite] = [
         f"We tested {gate.candidate} for non-inferiority to {gate.baseline}, one-sided at "
-        f"α = {gate.settings.alpha:g}, with {gate.checks[0].extent}. "
+        f"α = {gate.settings.alpha:g}, with {gate.checks[0].extent}. ",
+        *dict.fromkeys(phrases.exclusions(check.study) for check in gate.checks),
     ]
     for check in gate.checks:
         parts += [f"For {check.study.score}, the margin was {check.margin:g}, tested by "]

@@ -38,7 +38,9 @@ def comparison_methods(comparison: Comparison) -> Paragraph:
     study, settings = comparison.study, comparison.settings
     parts: list[str | Cite] = [
         f"We evaluated {counted(len(study.models), 'model')} by {study.score} "
-        f"({'higher' if study.higher_is_better else 'lower'} is better), with {comparison.extent}. "
+        f"({'higher' if study.higher_is_better else 'lower'} is better), with "
+        f"{comparison.extent}. ",
+        phrases.exclusions(study),
     ]
     if comparison.method is not None:
         parts += [*_tests(comparison, comparison.method), _estimates(comparison)]

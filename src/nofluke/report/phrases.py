@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from nofluke.analyses.comparison.outcomes import Pair
 from nofluke.columns.layout import role_in_words
 from nofluke.core.charts import Tone
-from nofluke.core.errors import counted
+from nofluke.core.errors import counted, listing
 from nofluke.designs import design_named
 from nofluke.designs.design import Wording
 from nofluke.inference.study import Study, unit_noun
@@ -62,7 +62,25 @@ def rounded_up(count: int) -> int:
 
 
 def direction(study: Study) -> str:
-    return f"{study.score}, {'higher' if study.higher_is_better else 'lower'} is better"
+    guessed = "" if study.direction_is_known else " (a guess: --direction settles it)"
+    return f"{study.score}, {_way(study)} is better{guessed}"
+
+
+def proviso(studies: Iterable[Study]) -> str:
+    """The end of a headline whose direction is a guess."""
+    ways = dict.fromkeys(_way(study) for study in studies if not study.direction_is_known)
+    return f", if {listing(ways, last='or')} is better" if ways else ""
+
+
+def _way(study: Study) -> str:
+    return "higher" if study.higher_is_better else "lower"
+
+
+def exclusions(study: Study) -> str:
+    """For a methods paragraph."""
+    gone = [*(f"{each}, by choice of rows" for each in study.unselected), *study.left_out]
+    assumed = "" if study.direction_is_known else f"That {_way(study)} is better was assumed. "
+    return assumed + (f"We left out {'; and '.join(gone)}. " if gone else "")
 
 
 def design_fact(study: Study, extent: str) -> tuple[str, str]:
@@ -71,7 +89,8 @@ def design_fact(study: Study, extent: str) -> tuple[str, str]:
 
 def column_facts(study: Study) -> list[tuple[str, str]]:
     roles = [role_in_words(role, column) for role, column in study.roles.items() if role != "score"]
-    return [("Columns", ", ".join(roles))] if roles else []
+    facts = [("Columns", ", ".join(roles)), ("Left out", "; ".join(study.unselected))]
+    return [fact for fact in facts if fact[1]]
 
 
 def score_name(estimand: str, score: str) -> str:

@@ -72,6 +72,13 @@ class Table:
             f"Its columns are {listing((*self.columns, *self.set_aside), most=20)}."
         )
 
+    def has(self, name: str) -> bool:
+        """Whether `find` would find it."""
+        try:
+            return bool(self.find(name))
+        except NoflukeError:
+            return False
+
     def is_numeric(self, column: str) -> bool:
         """Whether at least half of the filled cells are numbers. A blank column is not."""
         series = self.frame[column]

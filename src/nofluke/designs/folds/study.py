@@ -8,9 +8,11 @@ from nofluke.columns.completeness import complete
 from nofluke.columns.observations import Observations, score_matrix
 from nofluke.columns.request import Request
 from nofluke.columns.splits import folds_are_countable, stated_fraction, without_private_runs
+from nofluke.columns.units import BY_POSITION
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
+from nofluke.core.results import Guess
 from nofluke.inference.study import Study
 
 
@@ -33,10 +35,15 @@ def folds_study(found: Observations, request: Request) -> FoldsStudy:
     fraction = given or _fraction_of_structure(found)
     if given is None and "run" not in found.keys and not _says_folds(found):
         count = round(1 / fraction)
-        found = found.noting(
-            "test_fraction_assumed",
-            f"The {count} splits were taken as one {count}-fold cross-validation. If they are "
-            f"repeats or random splits, pass {option('test_fraction')}.",
+        found = found.guessing(
+            Guess(
+                code="test_fraction_assumed",
+                message=f"The {count} splits were taken as one {count}-fold cross-validation. If "
+                f"they are repeats or random splits, pass {option('test_fraction')}.",
+                about="test_fraction",
+                taken=f"{fraction:g}",
+                remedy=option("test_fraction", fraction),
+            )
         )
     found = complete(found, ("run", "fold", "item"), drop=request.missing == "drop")
     return FoldsStudy(
@@ -52,7 +59,9 @@ def folds_study(found: Observations, request: Request) -> FoldsStudy:
 def _says_folds(found: Observations) -> bool:
     if found.layout.table.hints.design == FoldsStudy.design:  # scikit-learn only numbers its splits
         return False
-    return "fold" in (found.layout.roles["fold"] + found.keys["fold"].names[0]).lower()
+    is_unlabelled = found.layout.roles["fold"] == BY_POSITION
+    name = found.source if is_unlabelled else found.layout.roles["fold"]
+    return "fold" in (name + found.keys["fold"].names[0]).lower()
 
 
 def _fraction_of_structure(found: Observations) -> float:

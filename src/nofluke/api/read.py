@@ -1,0 +1,79 @@
+"""nofluke.read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nofluke.analyses.reading import Account, account_of
+from nofluke.api.commands import READ
+from nofluke.api.comparison_json import reading_json
+from nofluke.api.keywords import takes
+from nofluke.api.options import reading_from, table_from
+from nofluke.api.result import Provenance, Result
+from nofluke.core.results import Caveat, plain
+from nofluke.report.document import Document
+from nofluke.report.reading import reading_document
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ReadResult(Result):
+    """How a table was read. Its main `table()` is the tidy one, with a row for each score."""
+
+    _account: Account
+    provenance: Provenance
+
+    @property
+    def design(self) -> str:
+        return self._account.study.design
+
+    @property
+    def caveats(self) -> tuple[Caveat, ...]:
+        return self._account.study.caveats
+
+    def to_dict(self) -> dict[str, Any]:
+        account, study = self._account, self._account.study
+        content = {
+            "format_version": 1,
+            "design": study.design,
+            "unit": account.unit,
+            "n": account.n,
+            "score": study.score,
+            "higher_is_better": study.higher_is_better,
+            "models": study.models,
+            "columns": account.columns,
+            **reading_json([study]),
+            "caveats": study.caveats,
+        }
+        return dict(plain(content))
+
+    def _document(self, *, full: bool) -> Document:
+        return reading_document(self._account)
+
+    def _records(self) -> dict[str, list[dict[str, Any]]]:
+        return {"scores": self._account.tidy.to_dicts(), "columns": plain(self._account.columns)}
+
+
+@takes(READ)
+def read(data: object, **options: Any) -> ReadResult:
+    """Show how `compare` would read the data, and run no test.
+
+    Parameters
+    ----------
+    data : path, list of paths, frame, mapping or fitted search
+        As for `compare`.
+    {options}
+
+    Returns
+    -------
+    ReadResult
+        It prints each column's role, and `table()` gives the tidy table.
+
+    Examples
+    --------
+    >>> read({"seed": [1, 2], "a_rmse": [0.3, 0.4], "b_rmse": [0.5, 0.7]}).table().columns
+    ['model', 'run', 'rmse']
+    """
+    table = table_from(data, options)
+    return ReadResult(
+        _account=account_of(reading_from(table, options)),
+        provenance=Provenance.of("read", options, data=data, table=table),
+    )

@@ -1,0 +1,149 @@
+"""The columns of a wide table that describe its rows or its scores, and so are not compared."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from nofluke.columns import vocabulary
+from nofluke.columns.values import (
+    SAMPLE,
+    holds_times,
+    is_binary,
+    is_whole,
+    rank_correlation,
+    readable,
+)
+from nofluke.columns.vocabulary import word_set
+from nofluke.core.arrays import Floats
+from nofluke.core.errors import listing
+from nofluke.core.questions import Choice, Question
+from nofluke.core.remedies import option
+from nofluke.table import Table
+
+_BOUND = re.compile(
+    r"(?P<of>.+?)[\s_.(-]+(?P<kind>lo|hi|low|high|lower|upper|lb|ub|min|max|median|q|p|ci)(?P<level>[\s_.-]*[\d.]+%?)?\)?",
+    re.IGNORECASE,
+)
+_DESCRIBING = word_set(
+    "len length num n size count ratio dim dims dimension year imbalance missing id"
+)
+_FEWEST_ROWS = 8  # to tell by the values
+_RELATED = 0.5  # models do well on the same rows, so their ranks correlate at least this much
+
+
+def descriptions(table: Table, columns: Sequence[str], *, are_models: bool) -> dict[str, str]:
+    """Each such column, with the reason. Among models, 'mean' is a baseline and no total."""
+    subjects = [vocabulary.subject(column) for column in columns]
+    counts, bounds = _counts_among_rates(table, columns), _bounds(table, columns)
+    reasons = {}
+    for column, subject in zip(columns, subjects, strict=True):
+        if column in bounds or (vocabulary.is_spread(column) and subjects.count(subject) > 1):
+            reasons[column] = "a spread or bound of another column"
+        elif vocabulary.is_bookkeeping(column) or column in counts or holds_times(table, column):
+            reasons[column] = "a detail of the row"
+        elif vocabulary.is_contrast(column) or (not are_models and vocabulary.is_total(column)):
+            reasons[column] = "sums up other columns"
+    return reasons if len(reasons) < len(columns) else {}
+
+
+def unlike_the_models(table: Table, columns: Sequence[str]) -> list[str]:
+    """Columns of another kind or scale than most. A doubtful one raises a question."""
+    if len(columns) < 3 or len(table) < _FEWEST_ROWS:
+        return []
+    heads = {column: readable(table, column)[:SAMPLE] for column in columns}
+    heads = {column: values for column, values in heads.items() if not np.isnan(values).all()}
+    kinds = {column: _kind(values) for column, values in heads.items()}
+    usual = max(kinds.values(), key=list(kinds.values()).count, default=None)
+    alike = [column for column in heads if kinds[column] == usual]
+    if 2 * len(alike) <= len(heads) or len(alike) < 2:
+        return []
+    stacked = np.array([heads[column] for column in alike])
+    typical = np.nansum(stacked, axis=0) / np.maximum(np.sum(~np.isnan(stacked), axis=0), 1)
+    size, rows_matter = np.nanmedian(np.abs(stacked)), rank_correlation(*stacked[:2]) > _RELATED
+
+    def is_odd(column: str) -> bool:
+        values = heads[column]
+        own = np.nanmedian(np.abs(values))
+        if 50 * size < own < 200 * size and own <= 100 and not is_whole(values):
+            return False  # percentages among fractions, which have a caveat of their own
+        if kinds[column] == usual and not (rows_matter and own > 100 * size > 0):
+            return False
+        if _says_description(column):
+            return True
+        is_apart = (
+            own > 5 * size or kinds[column] == "counts" or (is_binary(values) and rows_matter)
+        )
+        is_judged = rows_matter or usual == "rates"
+        return bool(
+            is_apart
+            and is_judged
+            and np.nanstd(values)
+            and abs(rank_correlation(values, typical)) < _RELATED / 2
+        )
+
+    odd = list(filter(is_odd, heads))
+    sure = [c for c in odd if _says_description(c) or (kinds[c] == "counts" and usual == "rates")]
+    odd = _with_neighbours(list(columns), sure) or odd if len(sure) > 1 else odd
+    if odd and not sure:
+        raise Question(
+            f"In {table.source}, the values of {listing(map(repr, odd))} are unlike those of the "
+            "other columns, and may describe the rows rather than score a model.",
+            [Choice({"only": [c for c in columns if c not in odd]}, "to leave them out")],
+            otherwise=f"If they are models, name them too with {option('only')}.",
+        )
+    return odd
+
+
+def _with_neighbours(columns: list[str], sure: list[str]) -> list[str]:
+    """Models stand side by side, so a block at either end that is mostly descriptions is all so."""
+    places = [columns.index(column) for column in sure]
+    for block in (columns[min(places) :], columns[: max(places) + 1]):
+        if 2 * len(sure) > len(block) and len(block) < len(columns) - 1:
+            return block
+    return []
+
+
+def _kind(values: Floats) -> str:
+    if is_binary(values):
+        return "flags"
+    if np.nanmax(np.abs(values)) <= 1:
+        return "rates"
+    return "counts" if is_whole(values) else "numbers"
+
+
+def _says_description(column: str) -> bool:
+    return not _DESCRIBING.isdisjoint(vocabulary.words(column))
+
+
+def _bounds(table: Table, columns: Sequence[str]) -> list[str]:
+    """Such as NHITS-lo-90 and loss__MIN. The values must agree: pool_max may be a model."""
+    bases = {vocabulary.subject(column): column for column in columns}
+    found = {}
+    for column in columns:
+        match = _BOUND.fullmatch(column)
+        if match and (base := bases.get(vocabulary.subject(match["of"]))):
+            found[column] = base, match
+    families = Counter(base for base, _ in found.values())
+
+    def is_bound(column: str, base: str, match: re.Match[str]) -> bool:
+        if families[base] < 2:
+            return False
+        kind, gaps = match["kind"].casefold(), readable(table, column) - readable(table, base)
+        if match["level"] or kind in ("median", "ci"):
+            return True
+        return not np.any(gaps > 0 if kind.startswith(("l", "min")) else gaps < 0)
+
+    return [column for column, (base, match) in found.items() if is_bound(column, base, match)]
+
+
+def _counts_among_rates(table: Table, columns: Sequence[str]) -> list[str]:
+    """Columns of whole numbers above 1, where two or more others all hold fractions of 1."""
+    if len(columns) < 3 or vocabulary.numbered(columns):
+        return []
+    heads = np.column_stack([readable(table, column)[:SAMPLE] for column in columns])
+    whole, large = ~np.any(heads % 1 > 0, axis=0), np.any(np.abs(heads) > 1, axis=0)
+    if np.any(whole != large) or np.sum(~whole) < 2:
+        return []
+    return [column for column, is_count in zip(columns, whole, strict=True) if is_count]

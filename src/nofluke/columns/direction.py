@@ -1,0 +1,141 @@
+"""Whether higher or lower scores are better, and whether that is known."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from nofluke.columns import vocabulary
+from nofluke.columns.vocabulary import HIGHER_METRICS, LOWER_METRICS, word_set, words
+from nofluke.core import checks
+from nofluke.core.errors import NoflukeError
+from nofluke.core.questions import Choice, Question
+from nofluke.core.remedies import option
+from nofluke.table.table import folded
+
+# Unlike the metrics' own names, these words also name models, so they speak only of direction.
+_BAD = word_set(
+    # errors and distances
+    "distance dist divergence kl kld js jsd mmd emd wasserstein hausdorff hd assd asd msd chamfer "
+    "levenshtein hamming ade fde epe mpjpe ate rpe absrel rmsd residual residuals deviation "
+    "discrepancy distortion gap rmspe wape wmape mdae medae maape nmae nrmse nmse rrmse rae rse "
+    "rmsse wrmsse wql mwql pinball nlpd ce bce xent mce bpd aic bic fpe sse rss inertia penalty "
+    # generative models, speech and optimisation
+    "lpips dists kid fvd fad niqe brisque mcd der per ser ber eer dcf gd igd ep epsilon spread "
+    "gspread spacing nhv makespan tardiness "
+    # rates of bad things
+    "fpr fnr fdr far frr fp fn false miss missed misses wrong incorrect mistakes fail failed "
+    "failure failures crash crashes timeout timeouts collision collisions violation violations "
+    "defect defects hallucination hallucinations hallucinated toxicity toxic harm harmful "
+    "harmfulness unsafe bias jailbreak leakage forgetting disparity unfairness regressions invalid "
+    # what a run takes
+    "ms millis milliseconds sec secs minutes hours walltime elapsed delay ttft tpot memory ram "
+    "vram flops gflops energy emissions price usd overhead "
+    "fehler fehlerrate fehlerquote verlust laufzeit dauer erreur perte erro errore pérdida ошибка "
+    "误差 错误率 损失"
+)
+_GOOD = word_set(
+    "accuracies accs ap map aupr aucpr aucroc rocauc prauc vus miou jaccard dsc sensitivity "
+    "specificity tpr tnr ppv npv fscore fmeasure fbeta bacc hit hits hr dcg rr bpref rprec chrf "
+    "meteor comet bertscore bleurt cider spice sacrebleu rougel rougelsum pearson spearman kendall "
+    "correlation corr similarity agreement concordance cindex nmi ami ari silhouette purity snr "
+    "sdr pesq stoi mos elo hv hypervolume rewards returns rew wins winrate throughput speedup fps "
+    "qps likelihood loglikelihood elbo fitness profit sharpe quality faithfulness helpfulness "
+    "relevance correctness genauigkeit güte trefferquote précision exactitude exactitud precisión "
+    "acurácia точность 准确率 精度"
+)
+_REVERSING = word_set("neg negative reciprocal reduction correlation free non")
+# As part of a word that was written without a break: crossentropy, editdistance, valloss.
+_BAD_ENDING = re.compile(r"(?<!g)loss$|(error|entropy|distance|perplexity|latency|rmse)(rate)?$")
+_PLAIN_SCORE = word_set(
+    "score scores main test val eval dev mean avg average final overall normalized normalised human"
+)
+
+
+def named_direction(name: str) -> tuple[bool, bool] | None:
+    """Whether the name says that higher is better, and whether it is sure; None if it is silent."""
+    if "↑" in name or "↓" in name:
+        return "↑" in name, True
+    found = _telling_words(name)
+    if re.search(r"(\bper |/ ?)(s|sec|second)\b", name.casefold().replace("_", " ")):
+        return True, True  # a speed
+    votes = [vote for word in found if (vote := _vote(word)) is not None]
+    if not _REVERSING.isdisjoint(found) and "false" not in found:
+        if "likelihood" in "".join(found):
+            return False, True
+        if not all(votes):
+            return True, True
+    if not votes:
+        is_plain = bool(found) and _PLAIN_SCORE.issuperset(found) and "score" in "".join(found)
+        return (True, True) if is_plain else None
+    if not LOWER_METRICS.isdisjoint(found) and not HIGHER_METRICS.isdisjoint(found):
+        raise Question(
+            f"The name '{name}' does not settle which way is better.",
+            [Choice({"higher_is_better": higher}) for higher in (True, False)],
+        )
+    # The last word says what is measured, as in similarity_loss and toxicity_f1.
+    return votes[-1], len(set(votes)) == 1 and "attack" not in found
+
+
+def says_lower(name: str) -> bool:
+    return _reading(name) == (False, True)
+
+
+def direction_of(score: str, source: str) -> tuple[bool, bool]:
+    """By the score's name or, where that says only 'value' or nothing, by the file's."""
+    if said := named_direction(score):
+        return said
+    if vocabulary.is_neutral(score) and (
+        said := _reading(re.sub(r"\.\w+\b|time.?series", " ", source))
+    ):
+        return said[0], all(said)
+    return True, False
+
+
+def stated_direction(
+    stated: Mapping[str, str] | str | Sequence[str] | None,
+    names: Iterable[str],
+    others: Iterable[str],
+) -> bool | None:
+    """What --direction says of the score with these `names`. It may speak of `others` too."""
+    if not isinstance(stated, Mapping):
+        texts = [stated] if isinstance(stated, str) else stated or ()
+        pairs = [str(text).rpartition("=")[::2] for text in texts]
+    else:
+        pairs = list(stated.items())
+    own, said = list(names), set()
+    for name, way in pairs:
+        checks.one_of(str(way).casefold(), ("lower", "higher"), f"The way in {option('direction')}")
+        if not name or any(_is_called(each, name) for each in own):
+            said.add(way.casefold() == "higher")
+        elif not any(_is_called(each, name) for each in others):
+            raise NoflukeError(
+                f"{option('direction')} names '{name}', but the score is called '{own[0]}'."
+            )
+    if len(said) > 1:
+        raise NoflukeError(f"{option('direction')} gives both ways for '{own[0]}'. Give one.")
+    return said.pop() if said else None
+
+
+def _is_called(column: str, name: str) -> bool:
+    return f".{folded(column)}".endswith(f".{folded(str(name))}")
+
+
+def _reading(name: str) -> tuple[bool, bool] | None:
+    try:
+        return named_direction(name)
+    except Question:
+        return None
+
+
+def _telling_words(name: str) -> list[str]:
+    """In 'reward per hour' and 'recall at 1% FPR', what follows per or at is only a condition."""
+    found = list(words(name.replace("@", " at ")))
+    for word in ("per", "at"):
+        if word in found[1:] and any(_vote(w) is not None for w in found[: found.index(word, 1)]):
+            found = found[: found.index(word, 1)]
+    return [word for word in found if word != "per" or found[-1] == word]
+
+
+def _vote(word: str) -> bool | None:
+    if word in HIGHER_METRICS or word in _GOOD:
+        return True
+    return False if word in LOWER_METRICS or word in _BAD or _BAD_ENDING.search(word) else None

@@ -1,0 +1,99 @@
+"""Join true labels that are kept apart from the predictions."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from nofluke.columns import vocabulary
+from nofluke.columns.keys import Key, grouped, joint, key_of, name_at
+from nofluke.columns.request import Request
+from nofluke.columns.roles import FILE, find_roles
+from nofluke.core.arrays import Ints
+from nofluke.core.errors import NoflukeError, counted, listing
+from nofluke.core.questions import Choice, Question
+from nofluke.core.results import Caveat
+from nofluke.table import Table
+from nofluke.table.table import folded
+
+_LABEL = "true label"
+
+
+def with_labels(table: Table, truth: Table, request: Request) -> tuple[Table, Request]:
+    """By the ids that both tables have or, where they have none, by position."""
+    in_table = {folded(column): column for column in table.columns}
+    label = _label_column(truth, request)
+    keys = {
+        c: in_table[folded(c)]
+        for c in truth.columns
+        if c != label and folded(c) in in_table and _is_id(truth, c)
+    }
+    if not keys:
+        ids = [
+            [c for c in each.columns if c != label and _is_id(each, c)] for each in (truth, table)
+        ]
+        keys = {ids[0][0]: ids[1][0]} if len(ids[0]) == len(ids[1]) == 1 else {}
+    rows = _rows_by_id(table, truth, keys) if keys else _rows_by_position(table, truth, request)
+    frame = table.frame.with_columns(truth.frame[label].gather(rows).alias(_LABEL))
+    joined = replace(table, frame=frame, unfiltered=None)
+    if unused := len(truth) - len(np.unique(rows)):
+        message = f"No model has a prediction for {counted(unused, 'item')} of {truth.source}."
+        joined = joined.noting(Caveat(code="labels_unused", message=message))
+    # A submission usually heads its predictions as the solution heads its labels.
+    prediction = request.prediction or in_table.get(folded(label))
+    item = next(iter(keys.values())) if len(keys) == 1 else None
+    return joined, replace(request, label=_LABEL, prediction=prediction, item=request.item or item)
+
+
+def _label_column(truth: Table, request: Request) -> str:
+    if request.label is not None:
+        return truth.find(request.label)
+    others = [column for column in truth.columns if not _is_id(truth, column)] or truth.columns
+    named = [c for c in others if vocabulary.usual_role(c) == "label" or vocabulary.says_truth(c)]
+    if len(candidates := named or others) > 1:
+        problem = f"{truth.source} does not say which column holds the labels."
+        raise Question(problem, [Choice({"label": column}) for column in candidates])
+    return candidates[0]
+
+
+def _is_id(table: Table, column: str) -> bool:
+    is_named = (
+        vocabulary.is_id(column) or vocabulary.is_row_number(column) or column in table.unnamed[:1]
+    )
+    return len(table.columns) > 1 and (
+        is_named or vocabulary.likely_role(column) in ("item", "dataset")
+    )
+
+
+def _rows_by_id(table: Table, truth: Table, keys: Mapping[str, str]) -> Ints:
+    known, wanted = truth.labels(*keys), table.labels(*keys.values())
+    if known.codes.min() < 0 or len(known.names) < len(truth):
+        raise NoflukeError(
+            f"In {truth.source}, {listing(map(repr, keys))} is blank or repeats in some row. Give "
+            "each item one label."
+        )
+    row_of = dict(zip(known.names, np.argsort(known.codes).tolist(), strict=True))
+    rows = np.array([*(row_of.get(name, -1) for name in wanted.names), -1])[wanted.codes]
+    if rows.min() < 0:
+        first = int(rows.argmin())
+        raise NoflukeError(
+            f"{table.place(first)}: {truth.source} has no label for {name_at(wanted, first)}. "
+            "Check that both name their items alike."
+        )
+    return rows
+
+
+def _rows_by_position(table: Table, truth: Table, request: Request) -> Ints:
+    roles = find_roles(table, replace(request, label=None))
+    keys = [key_of(roles.keys[role]) for role in ("model", "run") if role in roles.keys]
+    if FILE in table.columns:
+        keys.append(key_of(table.labels(FILE)))
+    rows = np.empty(len(table), dtype=np.int64)
+    for own in grouped(np.arange(len(table)), joint(Key(np.zeros_like(rows), 1), *keys)):
+        if len(own) != len(truth):
+            raise NoflukeError(
+                f"There are {counted(len(truth), 'label')} for {counted(len(own), 'prediction')} "
+                f"(from {table.place(own[0])}), and no column of ids in both to join them by."
+            )
+        rows[own] = np.arange(len(truth))
+    return rows

@@ -1,0 +1,131 @@
+"""Kinds of result whose rows are not independent scores. Each is refused for what it is."""
+
+import re
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from nofluke.columns import vocabulary
+from nofluke.columns.keys import Key, determines, joint, key_of
+from nofluke.columns.request import Request
+from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.values import SAMPLE, holds_times, readable
+from nofluke.columns.vocabulary import word_set
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.questions import Choice, Question
+from nofluke.table import Table
+
+_SIDES = re.compile(
+    r"(model|player|system|agent|team|bot|llm|method|item)?(a|b|1|2|x|y|left|right|first|second|home|away|winner|loser)(model|name|id)?"
+)
+_OUTCOME = re.compile(
+    r"winner\w*|outcome|preference|preferred|result|vote|choice|verdict|wins?[ab12]?|[ab]wins"
+)
+_GOLD = word_set("gold human expert manual annotator truth")
+
+
+def refuse_other_kinds(roles: Roles, request: Request) -> None:
+    """Before any score is sought, since such tables would only raise the wrong questions."""
+    table = roles.table
+    if sides := battle_sides(table):
+        raise NoflukeError(
+            f"{table.source} holds battles between the models in {listing(map(repr, sides))}, and "
+            "no score for each. nofluke does not rate models from battles."
+        )
+    if (trial := trial_column(table)) and request.model is None and "model" not in roles.keys:
+        raise NoflukeError(
+            f"{table.source} lists the trials of a search, in '{trial}', with one score each. That "
+            "shows nothing of how a score varies. Give several runs or folds of the best settings."
+        )
+    if step := step_column(roles):
+        last = table.labels(step).names[-1]
+        raise Question(
+            f"{table.source} holds learning curves: its scores run along the steps in '{step}', "
+            "which are not independent. A test needs several runs of each model, at one step.",
+            [Choice({"where": {step: last}}, "the last")] if roles.keys else [],
+        )
+    if (time := time_column(roles)) and request.design is None:
+        raise NoflukeError(
+            f"{table.source} holds results in time, along '{time}'. Neighbouring times are not "
+            "independent, and a test that took them so would find false wins. Give a score for "
+            "each of several separate series."
+        )
+
+
+def battle_sides(table: Table) -> tuple[str, str] | None:
+    """Two columns that draw on the same names, or are headed as the two sides of a contest."""
+    stems = {column: "".join(vocabulary.words(column)) for column in table.columns}
+    has_outcome = any(map(_OUTCOME.fullmatch, stems.values()))
+    if not has_outcome and "label" in map(vocabulary.usual_role, table.columns):
+        return None  # predictions
+    texts = [c for c in table.columns if not table.is_numeric(c) and not table.is_blank(c)]
+    if "loser" not in stems.values():
+        texts = [column for column in texts if not _OUTCOME.fullmatch(stems[column])]
+    sides = [column for column in texts if _SIDES.fullmatch(stems[column])]
+    if len(sides) == 2 and (has_outcome or _share_names(table, *sides)):
+        return sides[0], sides[1]
+    pairs = combinations(texts[:12], 2) if has_outcome else ()
+    return next((pair for pair in pairs if _share_names(table, *pair)), None)
+
+
+def trial_column(table: Table) -> str | None:
+    """The counter of a search's table, as Optuna and Ray Tune write it."""
+    if not any(column.startswith(("params_", "config/", "Param ")) for column in table.columns):
+        return None
+    return next((c for c in table.columns if vocabulary.stem(c) in ("number", "trial")), None)
+
+
+def step_column(roles: Roles) -> str | None:
+    """A moment in training that varies where all else is the same."""
+    table = roles.table
+    for column in filter(vocabulary.is_step, roles.free):
+        if table.is_numeric(column) and _orders_rows(roles, column, fewest=3):
+            return column
+    return None
+
+
+def time_column(roles: Roles) -> str | None:
+    """Dates that the models share, unlike the times at which runs began."""
+    table = roles.table
+    times = [c for c in roles.free if holds_times(table, c) and _orders_rows(roles, c, fewest=8)]
+    return max(times, key=lambda column: table.frame[column].n_unique(), default=None)
+
+
+def partial_gold(table: Table, score: str) -> str | None:
+    """A column of trusted scores, filled for some rows only."""
+    for column in table.columns:
+        if column != score and not _GOLD.isdisjoint(vocabulary.words(column)):
+            blank = np.isnan(readable(table, column)).mean()
+            if 0.2 < blank < 1:
+                return column
+    return None
+
+
+def _orders_rows(roles: Roles, column: str, *, fewest: int) -> bool:
+    own = key_of(roles.table.labels(column))
+    if own.size < fewest:
+        return False
+    keys = [key_of(labels) for labels in roles.keys.values()]
+    if keys and determines(joint(*keys), own):
+        return False
+    if "model" not in roles.keys or len(roles.keys["model"].names) < 2:
+        return not _is_one_run_a_row(roles, own)
+    return joint(key_of(roles.keys["model"]), own).size >= 1.5 * own.size
+
+
+def _is_one_run_a_row(roles: Roles, own: Key) -> bool:
+    """Where a column of unusual name holds the models, each row may have a time of its own."""
+    table = roles.table
+    texts = (c for c in roles.free if not table.is_numeric(c) and not holds_times(table, c))
+    return own.size == len(table) and any(
+        1 < table.frame[c].n_unique() <= len(table) / 2
+        and (vocabulary.likely_role(c) == "model" or c == FILE)
+        for c in texts
+    )
+
+
+def _share_names(table: Table, first: str, second: str) -> bool:
+    a, b = (table.frame[column].head(SAMPLE).cast(pl.String) for column in (first, second))
+    names = set(a), set(b)
+    return 2 * len(names[0] & names[1]) >= min(map(len, names)) and 20 * (a == b).sum() < len(a)

@@ -1,0 +1,120 @@
+"""A reading is checked against the values before it is believed.
+
+What nofluke inferred and the values contradict is refused. What the user said gets a caveat.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from nofluke.columns import vocabulary
+from nofluke.columns.keys import Key, determines
+from nofluke.columns.observations import Observations
+from nofluke.columns.request import Request
+from nofluke.columns.units import BY_POSITION
+from nofluke.columns.values import (
+    SAMPLE,
+    holds_times,
+    is_binary,
+    is_counter,
+    is_whole,
+    serial_correlation,
+)
+from nofluke.columns.vocabulary import NOUNS
+from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
+from nofluke.table.cells import is_number
+
+DOUBT = "reading_in_doubt"
+_FEWEST_STEPS = 12
+_MANY_ITEMS = 100
+_SURELY_RUNS = ("seed", "randomseed", "randomstate", "run", "repeat", "repetition", "rep")
+
+
+def checked_against_values(found: Observations, request: Request) -> Observations:
+    for problem, vouched in _contradictions(found, request):
+        if not vouched:
+            raise NoflukeError(problem)
+        found = found.noting("reading_in_doubt", problem)
+    return found
+
+
+def _contradictions(found: Observations, request: Request) -> Iterator[tuple[str, bool]]:
+    roles, table = found.layout.roles, found.layout.table
+    if (
+        "score" in roles
+        and not vocabulary.metric_words(roles["score"])
+        and (kind := _no_score(found))
+    ):
+        problem = f"In {found.source}, '{roles['score']}' {kind}, unlike a score."
+        yield (
+            f"{problem} Name the column of scores with {option('score')}.",
+            request.score is not None,
+        )
+    if "model" in roles and roles["model"] in table.columns and holds_times(table, roles["model"]):
+        yield f"The models in '{roles['model']}' are dates or times.", True
+    for role in found.having("run", "item", "sample", "dataset", "fold"):
+        if is_ordered(found, role):
+            what = "the rows" if roles[role] == BY_POSITION else f"the values of '{roles[role]}'"
+            yield (
+                f"In {found.source}, scores follow on from each other along {what}, as they do "
+                "over the steps of training or over time. They are not independent "
+                f"{NOUNS[role]}s, and a test that took them so would find false wins.",
+                bool(request.design or getattr(request, role)),
+            )
+    datasets = (
+        len(found.keys["dataset"].names)
+        if found.having("dataset", "item", "fold") == ["dataset"]
+        else 0
+    )
+    if datasets >= _MANY_ITEMS and is_binary(found.values):
+        yield (
+            f"The {datasets:,} data sets are each scored 0 or 1, as test items are. If they are "
+            f"items, pass {option('design', 'items')}.",
+            True,
+        )
+
+
+def _no_score(found: Observations) -> str:
+    """What the score column is instead, if the values show it."""
+    table, column, values = found.layout.table, found.layout.roles["score"], found.values
+    if holds_times(table, column):
+        return "holds times"
+    if len(values) <= len(found.models) or len(values) > 100 * SAMPLE or np.isnan(values).any():
+        return ""
+    distinct, codes = np.unique(values, return_inverse=True)
+    if (
+        len(distinct) > 1
+        and determines(found.key("model"), Key(codes, len(distinct)))
+        and is_whole(values)
+        and distinct[-1] > 1
+    ):
+        return "is a whole number that is fixed for each model"
+    return "counts the rows" if len(distinct) == len(values) > 20 and is_counter(values) else ""
+
+
+def is_ordered(found: Observations, role: str) -> bool:
+    """Whether neighbours along a numbered role have scores far more alike than chance allows."""
+    column, labels = found.layout.roles[role], found.keys[role]
+    is_named = vocabulary.usual_role(column) == role and (
+        role != "run" or vocabulary.stem(column) in _SURELY_RUNS
+    )
+    if is_named or len(labels.names) < _FEWEST_STEPS or not all(map(is_number, labels.names[:50])):
+        return False
+    if found.truth is not None or vocabulary.is_id(column):
+        return False
+    # Each model's mean at each of the first levels.
+    levels = min(len(labels.names), SAMPLE)
+    used = (labels.codes >= 0) & (labels.codes < levels) & ~np.isnan(found.values)
+    cells = found.keys["model"].codes[used].astype(np.int64) * levels + labels.codes[used]
+    sums, counts = (
+        np.bincount(cells, weights, len(found.models) * levels)
+        for weights in (found.values[used], None)
+    )
+    series = (sums / np.where(counts > 0, counts, np.nan)).reshape(-1, levels)[:20]
+    if role not in ("run", "sample") and len(series) > 1:
+        series = np.diff(series, axis=0)  # items may well be listed from easy to hard
+    return float(np.median([serial_correlation(row) for row in series])) > max(
+        0.5, 3 / math.sqrt(levels)
+    )

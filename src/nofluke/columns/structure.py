@@ -1,0 +1,144 @@
+"""Roles from the table's structure, where names fail: the columns that form a complete grid."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from nofluke.columns import vocabulary
+from nofluke.columns.keys import Key, determines, joint, key_of
+from nofluke.columns.request import Request
+from nofluke.columns.roles import Roles
+from nofluke.columns.units import role_of_names
+from nofluke.columns.values import holds_times, is_binary, is_counter, is_whole, readable
+from nofluke.core.arrays import Floats
+from nofluke.table import Table
+
+_MOST_CANDIDATES = 10
+_COMPLETE = 0.7  # the share of a grid's cells that must be there
+_FEWEST_DATASETS = 4  # fewer unknown names are likelier a setting's values
+_CLEAR = 0.3  # a lead in `share_of_models`
+
+
+def assign_grid(roles: Roles, request: Request) -> None:
+    """Find the free columns that complete the grid, and give roles to those that suggest one."""
+    roles.grid = _grid(roles)
+    for column in roles.grid:
+        labels = roles.table.labels(column)
+        role = vocabulary.likely_role(column) or role_of_names(labels.names)
+        is_wanted = (
+            request.unit is None
+            or role == request.unit
+            or len(roles.grid) > 1
+            or len(roles.keys) > 1
+        )
+        if role in ("dataset", "run", "fold", "item") and role not in roles.columns and is_wanted:
+            roles.assign(role, column, labels)
+
+
+def grid_model_column(roles: Roles) -> str | None:
+    """The grid's column of text that names the models, if the evidence points to one."""
+    table = roles.table
+    texts = [c for c in roles.grid if c in roles.free and not table.is_numeric(c)]
+    texts = [c for c in texts if not _says_what_is_scored(roles, c)]
+    if len(named := [c for c in texts if vocabulary.likely_role(c) == "model"]) == 1:
+        return named[0]
+    if len(texts) != 2:
+        return texts[0] if len(texts) == 1 else None
+    first, second = (vocabulary.share_of_models(table.labels(c).names) for c in texts)
+    return texts[first < second] if abs(first - second) >= _CLEAR else None
+
+
+def rows_are_models(roles: Roles, column: str, headers: Sequence[str]) -> bool:
+    """Whether a wide table has been turned, with the models down its side."""
+    lead = vocabulary.share_of_models(
+        roles.table.labels(column).names
+    ) - vocabulary.share_of_models(headers)
+    is_named = vocabulary.likely_role(column) == "model" and vocabulary.stem(column) != "name"
+    return lead >= (0 if is_named else _CLEAR)
+
+
+def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> None:
+    """What is left of the grid: names may be data sets, and a counter within them repeats."""
+    table = roles.table
+    left = [c for c in roles.grid if c in roles.free and not _says_what_is_scored(roles, c)]
+    left = [c for c in left if c not in table.hints.settings and not vocabulary.is_setting(c)]
+    counters = [c for c in left if table.is_numeric(c) and is_counter(readable(table, c))]
+    texts = [c for c in left if not table.is_numeric(c)]
+    has_repeats = bool(counters) or not {"run", "fold"}.isdisjoint(roles.keys)
+    if len(texts) == 1 and has_repeats and {"dataset", "item"}.isdisjoint(roles.keys):
+        names = table.labels(texts[0]).names
+        could_be = len(names) >= _FEWEST_DATASETS or vocabulary.share_of_models(names) < 0
+        if (
+            could_be
+            and vocabulary.share_of_models(names) <= 0
+            and request.unit in (None, "dataset")
+        ):
+            roles.guess("dataset", texts[0])
+    if (
+        len(counters) == 1
+        and "dataset" in roles.keys
+        and {"run", "item", "fold"}.isdisjoint(roles.keys)
+    ):
+        values = table.numbers(scores[0])
+        if is_binary(values):
+            roles.guess("item", counters[0])
+        elif request.unit in (None, "dataset") and not _shifts_scores(roles, counters[0], values):
+            roles.guess("run", counters[0])
+
+
+def _says_what_is_scored(roles: Roles, column: str) -> bool:
+    names = roles.table.labels(column).names
+    return (
+        vocabulary.names_measure(column)
+        or vocabulary.is_step(column)
+        or vocabulary.are_measures(names)
+    )
+
+
+def _shifts_scores(roles: Roles, column: str, values: Floats) -> bool:
+    """A setting moves the scores the same way in every cell, and a repeat does not."""
+    cell, level = joint(*map(key_of, roles.keys.values())), key_of(roles.table.labels(column))
+    values = np.nan_to_num(values)
+    above = np.sign(values - (np.bincount(cell.codes, values) / cell.counts())[cell.codes])
+    chi2 = np.sum(np.bincount(level.codes, above - above.mean()) ** 2 / level.counts())
+    return bool(special.chdtrc(level.size - 1, chi2) < 0.001)
+
+
+def _grid(roles: Roles) -> tuple[str, ...]:
+    """The fewest free columns that, crossed with the known keys, give each row its own cell."""
+    table = roles.table
+    candidates = [c for c in roles.free if _may_be_a_key(table, c)] if len(roles.free) > 1 else []
+    if not candidates:
+        return ()
+    keys = {role: key_of(labels) for role, labels in roles.keys.items() if role != "cluster"}
+    everything = Key(np.zeros(len(table), dtype=np.int32), 1)
+    # A seed drawn afresh for each fit tells rows apart, but is no part of a grid.
+    for ignored in ((), ("run",)) if "run" in keys else ((),):
+        known = joint(everything, *(key for role, key in keys.items() if role not in ignored))
+        if known.size == len(table) and (ignored or "model" in keys or "run" not in keys):
+            return ()
+        levels = {column: key_of(table.labels(column)) for column in candidates}
+        useful = [
+            c
+            for c, key in levels.items()
+            if 2 * key.size <= len(table) and not determines(known, key)
+        ]
+        useful.sort(key=lambda c: (vocabulary.likely_role(c) is None, table.is_numeric(c)))
+        for size in (1, 2, 3):
+            for columns in combinations(useful[:_MOST_CANDIDATES], size):
+                cells = known.size * math.prod(levels[column].size for column in columns)
+                is_near = len(table) <= cells <= len(table) / _COMPLETE
+                if is_near and joint(known, *map(levels.__getitem__, columns)).size == len(table):
+                    return columns
+    return ()
+
+
+def _may_be_a_key(table: Table, column: str) -> bool:
+    if table.frame[column].has_nulls() or vocabulary.usual_role(column) in ("label", "prediction"):
+        return False
+    if not table.is_numeric(column):
+        return not holds_times(table, column)
+    return not vocabulary.metric_words(column) and is_whole(readable(table, column))

@@ -1,0 +1,122 @@
+"""Errors that options can settle, and the search for options that do."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from nofluke.core.errors import NoflukeError, listing, marked, remedies_of
+from nofluke.core.remedies import as_keywords, options
+
+Options = Mapping[str, Any]
+
+_MOST_STEPS = 4  # questions in a row
+_MOST_ROUTES = 4
+
+
+@dataclass(frozen=True)
+class Choice:
+    options: Options
+    meaning: str = ""
+
+    def __str__(self) -> str:
+        return options(self.options) + (f" ({self.meaning})" if self.meaning else "")
+
+
+class Question(NoflukeError):
+    """The table can be read in several ways, and each choice settles it.
+
+    With `any_one`, the choices are of one kind, such as scores, and the first serves as an example.
+    """
+
+    def __init__(
+        self,
+        problem: str,
+        choices: Iterable[Choice] = (),
+        *,
+        otherwise: str = "",
+        any_one: bool = False,
+    ) -> None:
+        self.problem, self.choices = problem, tuple(choices)
+        self.otherwise, self.any_one = otherwise, any_one
+        super().__init__(self.offering(self.choices))
+
+    def offering(self, choices: Sequence[Choice]) -> str:
+        advice = f"Pass {listing(choices, most=9, last='or')}." if choices else ""
+        if choices and self.any_one:
+            advice = f"Choose one, as in {choices[0]}."
+        return " ".join(filter(None, (self.problem, advice, self.otherwise)))
+
+
+class Advice(NoflukeError):
+    """An error whose advice was tried. Each route is a whole set of options that works."""
+
+    def __init__(self, message: str, routes: Sequence[Options] = ()) -> None:
+        super().__init__(message)
+        self.routes = tuple(routes)
+        if any(len(route) > 1 for route in routes):
+            together = " or ".join(f"({as_keywords(options(route))})" for route in routes)
+            self.args = (f"{self.args[0]}\nAll that is needed: {together}.",)
+
+
+def tried(error: NoflukeError, attempt: Callable[[Options], object], budget: int) -> NoflukeError:
+    """The error with only the advice that works, and with the questions that would follow it.
+
+    `attempt` raises unless the further options give a sound reading. `budget` limits its calls.
+    """
+
+    def follow(error: NoflukeError, so_far: Options, steps: int) -> tuple[str, list[Options]]:
+        nonlocal budget
+        question = error if isinstance(error, Question) else None
+        offered: list[Choice] = []
+        routes: list[Options] = []
+        sequel = obstacle = ""
+        for choice in _choices(error):
+            route: Options = merged(so_far, choice.options)
+            if (
+                route == so_far
+                or steps > _MOST_STEPS
+                or (question and question.any_one and offered)
+            ):
+                continue
+            if budget <= 0:
+                offered.append(choice)
+                continue
+            budget -= 1
+            try:
+                attempt(route)
+                said, found = "", [route]
+            except NoflukeError as further:
+                said, found = follow(further, route, steps + 1)
+            if found or budget <= 0:
+                sequel = sequel if offered else said
+                offered.append(choice)
+                routes += [each for each in found if each not in routes]
+            else:
+                obstacle = obstacle or said
+        message = question.offering(offered) if question else marked(error)
+        if offered:
+            return f"{message}\nThen: {sequel}" if sequel else message, routes
+        return f"{message}\nBeyond that: {obstacle}" if obstacle else message, []
+
+    if not _choices(error):
+        return error
+    message, routes = follow(error, {}, 1)
+    return Advice(message, routes[:_MOST_ROUTES])
+
+
+def merged(given: Options, more: Options) -> dict[str, Any]:
+    """Conditions on rows add up. Any other option replaces what was given."""
+    both = {**given, **more}
+    if (old := given.get("where")) and (new := more.get("where")):
+        if isinstance(old, Mapping):
+            both["where"] = {**old, **new}
+        else:
+            kept = [old] if isinstance(old, str) else old
+            both["where"] = [*kept, *(f"{column}={value}" for column, value in new.items())]
+    return both
+
+
+def _choices(error: NoflukeError) -> Sequence[Choice]:
+    if isinstance(error, Question):
+        return error.choices
+    return [Choice({r.option: r.value}) for r in remedies_of(error) if r.value is not None]
