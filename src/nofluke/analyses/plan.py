@@ -24,7 +24,7 @@ _SMALL_PILOT = 30
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lever:
+class SampleSize:
     """Something that there could be more of, with all else as it is."""
 
     unit: str
@@ -48,7 +48,7 @@ class Plan:
     goal: Goal
     test: str  # its name in words
     curve: PowerCurve  # of the pair that needs most
-    levers: tuple[Lever, ...]  # the design's own unit first
+    sizes: tuple[SampleSize, ...]  # the design's own unit first
     assumptions: tuple[str, ...] = ()
     study: Study | None = None
     extent: str = ""
@@ -56,8 +56,8 @@ class Plan:
     caveats: tuple[Caveat, ...] = ()
 
 
-def lever(goal: Goal, curve: PowerCurve, *, piloted: bool) -> Lever:
-    return Lever(
+def sample_size(goal: Goal, curve: PowerCurve, *, piloted: bool) -> SampleSize:
+    return SampleSize(
         unit=curve.unit,
         current=curve.current if piloted else None,
         n_needed=_whole(goal.needs(curve)[0]),
@@ -93,7 +93,7 @@ def plan_from_numbers(name: str | None, said: Mapping[str, Any], goal: Goal) -> 
         goal=goal,
         test=forecast.test,
         curve=forecast.curve,
-        levers=(lever(goal, forecast.curve, piloted=False),),
+        sizes=(sample_size(goal, forecast.curve, piloted=False),),
         assumptions=tuple(map(as_flags, forecast.assumptions)),
     )
 
@@ -130,13 +130,13 @@ def plan_from_pilot(
             f"{option('test')}, to plan for the default test."
         )
     curves = analysis.power_curves(*hardest)
-    levers = tuple(lever(goal, curve, piloted=True) for curve in curves)
+    sizes = tuple(sample_size(goal, curve, piloted=True) for curve in curves)
     return Plan(
         design=study.design,
         goal=goal,
         test=analysis.contrasts(*hardest).method.name,
         curve=curves[0],
-        levers=levers,
+        sizes=sizes,
         study=study,
         extent=analysis.extent(),
         pairs=tuple(
@@ -145,12 +145,12 @@ def plan_from_pilot(
             )
             for pair in hardest_first
         ),
-        caveats=(*study.caveats, *_small_pilot(levers, analysis.n)),
+        caveats=(*study.caveats, *_small_pilot(sizes, analysis.n)),
     )
 
 
-def _small_pilot(levers: Sequence[Lever], n: int) -> Iterator[Caveat]:
-    if n < _SMALL_PILOT and levers[0].n_needed is not None:
+def _small_pilot(sizes: Sequence[SampleSize], n: int) -> Iterator[Caveat]:
+    if n < _SMALL_PILOT and sizes[0].n_needed is not None:
         df = max(n - 1, 1)
         least, most = df / special.chdtri(df, [0.1, 0.9])
         yield Caveat(

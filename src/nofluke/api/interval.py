@@ -59,7 +59,7 @@ class IntervalResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         estimation, finding = self._estimation, self._estimation.finding
-        scores, belief, check = estimation.scores, estimation.belief, estimation.central_limit
+        scores, bayes, check = estimation.scores, estimation.bayes, estimation.central_limit
         tables = self._records()
         content = {
             "format_version": 1,
@@ -73,7 +73,7 @@ class IntervalResult(Result):
             "random_seed": self.provenance.seed,
             "methods": tables.get("methods"),
             "rates": tables.get("rates"),
-            "posterior": belief and tables["posterior"][0],
+            "posterior": bayes and tables["posterior"][0],
             "central_limit": check
             and {key: v for key, v in vars(check).items() if key not in ("percentiles", "caveats")},
             "caveats": estimation.caveats,
@@ -108,12 +108,12 @@ class IntervalResult(Result):
         if isinstance(finding, RateDifference):
             rates = zip(finding.rates, finding.counts, finding.sizes, strict=True)
             tables["rates"] = [_record(rate, errors=count, n=n) for rate, count, n in rates]
-        if belief := estimation.belief:
+        if bayes := estimation.bayes:
             tables["posterior"] = [
                 _record(
-                    belief.credible,
+                    bayes.credible,
                     prior=Wording(estimation).prior,
-                    within_confidence_interval=belief.within_confidence_interval,
+                    within_confidence_interval=bayes.within_confidence_interval,
                 )
             ]
         if check := estimation.central_limit:

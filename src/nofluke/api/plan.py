@@ -36,11 +36,11 @@ class PlanResult(Result):
     @property
     def n_needed(self) -> int | None:
         """A total, in `unit`s. None where no amount of them reaches the power."""
-        return self._plan.levers[0].n_needed
+        return self._plan.sizes[0].n_needed
 
     @property
     def unit(self) -> str:
-        return self._plan.levers[0].unit
+        return self._plan.sizes[0].unit
 
     @property
     def caveats(self) -> tuple[Caveat, ...]:
@@ -59,11 +59,11 @@ class PlanResult(Result):
                 "power": goal.settings.power,
                 "comparisons": goal.comparisons,
                 "unit": self.unit,
-                "n": plan.levers[0].current,
+                "n": plan.sizes[0].current,
                 "n_needed": self.n_needed,
                 "answer": self.answer,
                 "assumptions": plan.assumptions,
-                "levers": plan.levers,
+                "levers": plan.sizes,
                 "pairs": plan.pairs,
                 "caveats": plan.caveats,
             }
@@ -74,7 +74,7 @@ class PlanResult(Result):
         return plan_document(self._plan, full=full)
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:
-        tables = {"levers": self._plan.levers, "pairs": self._plan.pairs}
+        tables = {"levers": self._plan.sizes, "pairs": self._plan.pairs}
         return {name: plain(rows) for name, rows in tables.items() if rows}
 
 

@@ -131,9 +131,11 @@ class BlockedAnalysis(PairedAnalysis[StudyType]):
                 amount += f", at most {untied.max()} of them untied"
             yield from out_of_reach(np.ldexp(1.0, -untied), self.settings, amount)
         if self.settings.margin is not None and isinstance(contrasts, ShiftContrasts):
-            yield from self._withheld(a, b, contrasts, self.settings.margin)
+            yield from self._margin_by_ranks_only(a, b, contrasts, self.settings.margin)
 
-    def _withheld(self, a: Ints, b: Ints, ranks: Contrasts, margin: float) -> Iterator[Caveat]:
+    def _margin_by_ranks_only(
+        self, a: Ints, b: Ints, ranks: Contrasts, margin: float
+    ) -> Iterator[Caveat]:
         """Say where ranks alone would have certified a model, and the t test would not."""
         alpha, means = self.settings.alpha, self.t_contrasts(a, b)
         by_ranks = margin_pvalues(ranks.tails, self.study.sign, margin, self.settings.gating)

@@ -20,7 +20,7 @@ def draws_needed(settings: Settings, comparisons: int) -> int:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class DrawnContrasts(CorrelatedContrasts):
+class MonteCarloContrasts(CorrelatedContrasts):
     """A tail is the share of a pair's draws on the far side of the shift, counting the sample.
 
     Draws that never vary bound nothing: both tails are 1 and the interval is the whole line.

@@ -24,10 +24,10 @@ class ShiftContrasts(Contrasts):
     seconded_by: StudentContrasts | None = None  # must agree before a model is certified
 
     def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
-        return self._each(self.tails_of, shift, "Testing pairs")
+        return self._for_each_pair(self.tails_of, shift, "Testing pairs")
 
     def interval(self, confidence: float) -> tuple[Floats, Floats]:
-        return self._each(self.bounds_of, confidence, "Finding intervals")
+        return self._for_each_pair(self.bounds_of, confidence, "Finding intervals")
 
     def cautious_tails(self, shift: float) -> tuple[Floats, Floats]:
         own, second = self.tails(shift), self.seconded_by
@@ -37,7 +37,7 @@ class ShiftContrasts(Contrasts):
         less, greater = np.maximum(own, np.where(second.error > 0, second.tails(shift), 0.0))
         return less, greater
 
-    def _each(self, work: OnPair, argument: float, label: str) -> tuple[Floats, Floats]:
+    def _for_each_pair(self, work: OnPair, argument: float, label: str) -> tuple[Floats, Floats]:
         samples = track(self.samples, label, len(self.samples))
         first, second = np.array([work(x, y, argument) for x, y in samples]).T
         return first, second

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from nofluke.analyses.interval.findings import (
-    Belief,
+    BayesianEstimate,
     Estimation,
     Mean,
     Rate,
@@ -30,12 +30,12 @@ from nofluke.stats.central_limit import DRAWS, CentralLimitCheck
 
 
 def interval_document(estimation: Estimation, *, full: bool) -> Document:
-    words, belief, check = Wording(estimation), estimation.belief, estimation.central_limit
+    words, bayes, check = Wording(estimation), estimation.bayes, estimation.central_limit
     sections: dict[str, list[Block]] = {"Intervals": list(_grids(words))}
     if full:
         sections["Intervals"] += interval_charts.finding_charts(words)
-    if belief:
-        sections["Bayesian answer"] = list(_belief_blocks(belief, words, full))
+    if bayes:
+        sections["Bayesian answer"] = list(_bayes_blocks(bayes, words, full))
     if check:
         sections["Central-limit check"] = list(_check_blocks(check, words, full))
     return Document(
@@ -162,9 +162,9 @@ def _grids(words: Wording) -> Iterator[Grid]:
         )
 
 
-def _belief_blocks(belief: Belief, words: Wording, full: bool) -> Iterator[Block]:
+def _bayes_blocks(bayes: BayesianEstimate, words: Wording, full: bool) -> Iterator[Block]:
     interval = words.estimation.finding.interval
-    within = words.coverage(belief.within_confidence_interval)
+    within = words.coverage(bayes.within_confidence_interval)
     yield Grid(
         name="credible",
         columns=(Column("Interval"), Column("Bounds", True), Column("Posterior probability", True)),
@@ -172,7 +172,7 @@ def _belief_blocks(belief: Belief, words: Wording, full: bool) -> Iterator[Block
             (f"{words.level} confidence", words.span(interval), within),
             (
                 f"{words.level} credible",
-                words.span(belief.credible),
+                words.span(bayes.credible),
                 words.coverage(interval.confidence),
             ),
         ),
@@ -181,7 +181,7 @@ def _belief_blocks(belief: Belief, words: Wording, full: bool) -> Iterator[Block
         "intervals would hold the true value in repeated studies.",
     )
     if full:
-        yield interval_charts.posterior_chart(belief, words)
+        yield interval_charts.posterior_chart(bayes, words)
 
 
 def _check_blocks(check: CentralLimitCheck, words: Wording, full: bool) -> Iterator[Block]:
@@ -214,7 +214,7 @@ def _methods(words: Wording) -> Paragraph:
         details.append(f"It uses {counted(finding.resamples, 'resample')}.")
     if estimation.scores and estimation.scores.clusters is not None:
         details.append("Whole clusters are the independent units.")
-    if estimation.belief:
+    if estimation.bayes:
         details.append(f"The credible interval assumes {words.prior}.")
     if estimation.central_limit:
         details.append(

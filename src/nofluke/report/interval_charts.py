@@ -6,7 +6,13 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import special
 
-from nofluke.analyses.interval.findings import Belief, Mean, Rate, RateDifference, UniformLocation
+from nofluke.analyses.interval.findings import (
+    BayesianEstimate,
+    Mean,
+    Rate,
+    RateDifference,
+    UniformLocation,
+)
 from nofluke.core.charts import Chart, IntervalChart, IntervalRow, Line, LineChart
 from nofluke.core.results import Interval
 from nofluke.report.interval_wording import METHOD_NAMES, Wording
@@ -18,7 +24,7 @@ _MOST_POINTS = 200
 
 def finding_charts(words: Wording) -> Iterator[Chart]:
     estimation, finding = words.estimation, words.estimation.finding
-    main = estimation.belief is None and estimation.central_limit is None
+    main = estimation.bayes is None and estimation.central_limit is None
     yield IntervalChart(
         name="intervals",
         caption=f"The {words.quantity}, with {words.level} intervals.",
@@ -49,7 +55,7 @@ def _name(method: str) -> str:
 
 
 def _rows(words: Wording) -> Iterator[IntervalRow]:
-    finding, belief = words.estimation.finding, words.estimation.belief
+    finding, bayes = words.estimation.finding, words.estimation.bayes
 
     def row(interval: Interval, label: str = "", points: tuple[float, ...] = ()) -> IntervalRow:
         return IntervalRow(
@@ -70,8 +76,8 @@ def _rows(words: Wording) -> Iterator[IntervalRow]:
         yield row(finding.interval, points=tuple(finding.values.tolist()))
     else:
         yield row(finding.interval)
-    if belief is not None:
-        yield row(belief.credible, "Credible")
+    if bayes is not None:
+        yield row(bayes.credible, "Credible")
 
 
 def _is_clustered(words: Wording) -> bool:
@@ -79,17 +85,17 @@ def _is_clustered(words: Wording) -> bool:
     return scores is not None and scores.clusters is not None
 
 
-def posterior_chart(belief: Belief, words: Wording) -> LineChart:
+def posterior_chart(bayes: BayesianEstimate, words: Wording) -> LineChart:
     interval = words.estimation.finding.interval
     ends = [end for end in (interval.low, interval.high) if math.isfinite(end)]
     if words.estimation.alternative != "two-sided":
         ends = [interval.high if words.estimation.alternative == "less" else interval.low]
         ends = list(filter(math.isfinite, ends))
-    reach = [*belief.posterior.quantile([0.002, 0.998]), *ends]
+    reach = [*bayes.posterior.quantile([0.002, 0.998]), *ends]
     spare = (max(reach) - min(reach)) / 20
     grid = np.linspace(min(reach) - spare, max(reach) + spare, 400)
-    density = belief.posterior.density(grid)
-    credible = (grid >= belief.credible.low) & (grid <= belief.credible.high)
+    density = bayes.posterior.density(grid)
+    credible = (grid >= bayes.credible.low) & (grid <= bayes.credible.high)
     return LineChart(
         name="posterior",
         caption=f"The posterior under {words.prior}.",

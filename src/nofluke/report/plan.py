@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nofluke.analyses.plan import Lever, Plan
+from nofluke.analyses.plan import Plan, SampleSize
 from nofluke.core.charts import Line, LineChart
 from nofluke.core.errors import counted
 from nofluke.report import numbers, phrases
@@ -16,8 +16,8 @@ MOST_PAIRS = 5
 
 def plan_document(plan: Plan, *, full: bool) -> Document:
     blocks: list[Block] = [paragraph(" ".join(plan.assumptions))] if plan.assumptions else []
-    if len(plan.levers) > 1:
-        blocks.append(_levers(plan))
+    if len(plan.sizes) > 1:
+        blocks.append(_size_grid(plan))
     if len(plan.pairs) > 1:
         blocks.append(_pairs(plan, None if full else MOST_PAIRS))
     if full:
@@ -36,19 +36,19 @@ def plan_document(plan: Plan, *, full: bool) -> Document:
 
 
 def answer(plan: Plan) -> str:
-    main, power = plan.levers[0], numbers.percent(plan.goal.settings.power)
+    main, power = plan.sizes[0], numbers.percent(plan.goal.settings.power)
     if main.n_needed is None:
         remedy = phrases.wording(plan.design).power_ceiling
         return (
             f"No number of {_plural(plan, main)} is enough {_aim(plan)} with {power} power: it "
-            f"levels off at {numbers.chance(main.power_ceiling)}. {remedy}{_best_lever(plan)}"
+            f"levels off at {numbers.chance(main.power_ceiling)}. {remedy}{_best_addition(plan)}"
         )
     need = f"It takes {phrases.units(main.n_needed, main.unit, plan.design)} {_aim(plan)}"
     if main.current is None or main.power_now is None:
         return f"{need} with {power} power."
     return (
         f"{need} with {power} power; the pilot's {main.current:,} give "
-        f"{numbers.chance(main.power_now)}.{_best_lever(plan)}"
+        f"{numbers.chance(main.power_now)}.{_best_addition(plan)}"
     )
 
 
@@ -62,15 +62,15 @@ def _aim(plan: Plan) -> str:
     return f"for {truth} to pass a gate of margin {goal.margin:g}"
 
 
-def _best_lever(plan: Plan) -> str:
-    if len(plan.levers) == 1:
+def _best_addition(plan: Plan) -> str:
+    if len(plan.sizes) == 1:
         return ""
-    best = max(plan.levers, key=lambda lever: lever.power_doubled or 0)
+    best = max(plan.sizes, key=lambda size: size.power_doubled or 0)
     return f" More {_plural(plan, best)} would help most."
 
 
-def _plural(plan: Plan, lever: Lever) -> str:
-    return phrases.units(2, lever.unit, plan.design).removeprefix("2 ")
+def _plural(plan: Plan, size: SampleSize) -> str:
+    return phrases.units(2, size.unit, plan.design).removeprefix("2 ")
 
 
 def _test(plan: Plan) -> str:
@@ -96,7 +96,7 @@ def _count(n: int | None) -> Cell:
     return Cell("never enough" if n is None else f"{n:,}", n)
 
 
-def _levers(plan: Plan) -> Grid:
+def _size_grid(plan: Plan) -> Grid:
     return Grid(
         name="levers",
         columns=(
@@ -107,12 +107,12 @@ def _levers(plan: Plan) -> Grid:
         ),
         rows=tuple(
             (
-                _plural(plan, lever),
-                _count(lever.current),
-                Cell(numbers.chance(lever.power_doubled or 0), lever.power_doubled),
-                _count(lever.n_needed),
+                _plural(plan, size),
+                _count(size.current),
+                Cell(numbers.chance(size.power_doubled or 0), size.power_doubled),
+                _count(size.n_needed),
             )
-            for lever in plan.levers
+            for size in plan.sizes
         ),
         caption="Each row changes one thing, and keeps the others as in the pilot.",
     )
@@ -133,7 +133,7 @@ def _pairs(plan: Plan, most: int | None) -> Grid:
 
 
 def _power_curve(plan: Plan) -> LineChart:
-    main, goal = plan.levers[0], plan.goal
+    main, goal = plan.sizes[0], plan.goal
     marks = [(n, label) for n, label in ((main.current, "pilot"), (main.n_needed, "needed")) if n]
     reach = [n for n, _ in marks] or [100]
     most = max(reach) * (4 if main.n_needed else 100)

@@ -13,7 +13,7 @@ from nofluke.analyses.interval.findings import (
     Rate,
     RateDifference,
     UniformLocation,
-    belief_about,
+    bayesian_estimate,
 )
 from nofluke.analyses.interval.settings import IntervalSettings
 from nofluke.columns.one_model import Scores
@@ -83,7 +83,7 @@ def _completed(finding: Finding, scores: Scores | None, settings: IntervalSettin
         finding=finding,
         alternative=alternative,
         scores=scores,
-        belief=belief_about(finding, alternative) if settings.bayes else None,
+        bayes=bayesian_estimate(finding, alternative) if settings.bayes else None,
         central_limit=check,
         caveats=(
             *(scores.caveats if scores else ()),

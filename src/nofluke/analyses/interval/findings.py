@@ -100,7 +100,7 @@ class UniformLocation(Finding):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Belief:
+class BayesianEstimate:
     """The Bayesian answer, beside the confidence interval."""
 
     posterior: Distribution
@@ -113,12 +113,12 @@ class Estimation:
     finding: Finding
     alternative: Alternative
     scores: Scores | None  # None for counts
-    belief: Belief | None
+    bayes: BayesianEstimate | None
     central_limit: CentralLimitCheck | None
     caveats: tuple[Caveat, ...]
 
 
-def belief_about(finding: Finding, alternative: Alternative) -> Belief:
+def bayesian_estimate(finding: Finding, alternative: Alternative) -> BayesianEstimate:
     posterior, interval = finding.posterior(), finding.interval
     certain = interval.confidence == 1
     below, above = (0.0, 0.0) if certain else tail_areas(interval.confidence, alternative)
@@ -126,7 +126,7 @@ def belief_about(finding: Finding, alternative: Alternative) -> Belief:
     credible = Interval(
         estimate=median, low=low, high=high, confidence=interval.confidence, method="equal_tailed"
     )
-    return Belief(
+    return BayesianEstimate(
         posterior=posterior,
         credible=credible,
         within_confidence_interval=posterior.probability(interval.low, interval.high),

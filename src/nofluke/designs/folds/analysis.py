@@ -86,7 +86,7 @@ class FoldsAnalysis(PairedAnalysis[FoldsStudy]):
             )
 
     def _narrow_wins(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
-        if (narrow := self._owed_to_repeats(a, b)).any():
+        if (narrow := self._significant_by_repeats(a, b)).any():
             found = "gate is decided" if self.settings.gating else "difference is significant"
             yield Caveat(
                 code="narrow_win",
@@ -95,7 +95,7 @@ class FoldsAnalysis(PairedAnalysis[FoldsStudy]):
                 "bold, as with nearest neighbours or a weak signal. Confirm it on new rows.",
             )
 
-    def _owed_to_repeats(self, a: Ints, b: Ints) -> Bools:
+    def _significant_by_repeats(self, a: Ints, b: Ints) -> Bools:
         """The pairs that differ, but would not with the variance of one pass through the rows."""
         usual, settings = self.t_contrasts(a, b), self.settings
         null = -self.study.sign * (settings.margin or 0.0) if settings.gating else 0.0

@@ -16,7 +16,7 @@ from nofluke.core.lazy import Lazy
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
 from nofluke.designs.items import caveats, subsets
-from nofluke.designs.items.contrasts import GuardedContrasts, Unseen
+from nofluke.designs.items.contrasts import GuardedContrasts, RareLosses
 from nofluke.designs.items.power_curves import GuardedCurve
 from nofluke.designs.items.resampling import bootstrap_method
 from nofluke.designs.items.study import ItemsStudy
@@ -32,7 +32,7 @@ from nofluke.inference.study import Study
 from nofluke.stats.effective_rates import effective_wilson
 from nofluke.stats.student import t_half_width
 
-_SURVEYED = 1024  # units enough to tell how often two models tie
+_SUBSAMPLE = 1024  # units enough to tell how often two models tie
 _GUARDED = (
     "A model counted as within the margin only if it stayed so with one more losing {unit}, and "
     "with t corrected for skewness."
@@ -146,7 +146,7 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
             unit=self.unit,
             current=self.n,
             variance=self.spread.of_pairs(a, b),
-            unseen=Lazy(partial(self._unseen, a, b)),
+            rare_losses=Lazy(partial(self._rare_losses, a, b)),
             sign=self.study.sign,
         )
         curves = [curve]
@@ -208,16 +208,16 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
                 b=b,
                 settings=self.settings,
             ),
-            unseen=Lazy(partial(self._unseen, a, b)),
+            rare_losses=Lazy(partial(self._rare_losses, a, b)),
         )
 
     def _differences(self, a: Ints, b: Ints) -> Floats:
         scores = self.spread.estimates
         return ties.differences(scores[a, None], scores[b, None]).ravel()
 
-    def _unseen(self, a: Ints, b: Ints) -> Unseen:
+    def _rare_losses(self, a: Ints, b: Ints) -> RareLosses:
         total = self.spread.of_pairs(a, b).total
-        return Unseen(
+        return RareLosses(
             span=self._spans(a, b) + np.where(total > 0, 0, np.abs(self._differences(a, b))),
             agreement=1 - self._differing(a, b) / len(self._signatures[0]),
             skew=self.spread.third_moments(a, b) / np.where(total > 0, total, np.inf) ** 1.5,
@@ -229,14 +229,14 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
         """The items that the score mainly rests on."""
         return slice(None)
 
-    def _marks(self, run: Floats) -> Floats:
+    def _scored_values(self, run: Floats) -> Floats:
         """One run's values, as far as they bear on its score."""
         return run
 
     @cached_property
     def _signatures(self) -> list[Floats]:
         """For each model, a number a unit, which two models share when all its items tie."""
-        marks = ([self._marks(run) for run in runs] for runs in self.values)
+        marks = ([self._scored_values(run) for run in runs] for runs in self.values)
         means = [runs[0] if len(runs) == 1 else np.mean(runs, axis=0) for runs in marks]
         if self.units.codes is None:
             return [row[self._informative] for row in means]
@@ -250,7 +250,7 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
     def _differing(self, a: Ints, b: Ints) -> Floats:
         """On how many units each pair differs: counted where they are few, else estimated."""
         rows, n = self._signatures, len(self._signatures[0])
-        survey = np.array([row[:: math.ceil(n / _SURVEYED)] for row in rows])
+        survey = np.array([row[:: math.ceil(n / _SUBSAMPLE)] for row in rows])
         slack = ties.tolerance(survey).max()
         counts = np.array([(np.abs(survey - row) > slack).sum(axis=1) for row in survey])[a, b]
         differing = counts * (n / survey.shape[1])

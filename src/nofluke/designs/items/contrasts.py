@@ -9,7 +9,7 @@ from scipy import special
 from nofluke.core.arrays import Floats
 from nofluke.inference.contrasts import StudentContrasts
 from nofluke.inference.max_t import CorrelatedContrasts
-from nofluke.inference.monte_carlo import DrawnContrasts
+from nofluke.inference.monte_carlo import MonteCarloContrasts
 from nofluke.stats.melding import melded_lower_bound, melded_tail
 from nofluke.stats.paired_outcomes import sign_tail
 
@@ -46,7 +46,7 @@ class MeldedContrasts(CorrelatedContrasts):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Unseen:
+class RareLosses:
     """What a test set may have missed: rare units on which one model loses much.
 
     A standard error cannot allow for them, so a t test alone certifies too many candidates.
@@ -57,7 +57,7 @@ class Unseen:
     skew: Floats  # of the estimate
     units: Floats | float
 
-    def loss(self, error: Floats, skew: Floats) -> tuple[Floats, Floats, Floats]:
+    def one_more(self, error: Floats, skew: Floats) -> tuple[Floats, Floats, Floats]:
         """The fall, standard error and skew that one more losing unit brings.
 
         `skew` is towards losses. Where nearly all units tie, the unit loses the whole span, as the
@@ -80,14 +80,14 @@ class Unseen:
         return np.where(self.span > 0, -self.span * np.expm1(np.log(level) / self.units), np.inf)
 
 
-def straightened(t: Floats, skew: Floats) -> Floats:
+def gamma_to_normal(t: Floats, skew: Floats) -> Floats:
     """A standardised gamma variable as a normal one (Wilson and Hilferty)."""
     root = np.cbrt(1 + skew * t / 2)
     return np.asarray(3 * t / (root * root + root + 1) + skew / 6)
 
 
-def bent(z: Floats, skew: Floats) -> Floats:
-    """The inverse of `straightened`."""
+def normal_to_gamma(z: Floats, skew: Floats) -> Floats:
+    """The inverse of `gamma_to_normal`."""
     centred = z - skew / 6
     root = 1 + skew * centred / 6
     return np.asarray(centred * (root * root + root + 1) / 3)
@@ -97,16 +97,16 @@ def bent(z: Floats, skew: Floats) -> Floats:
 class GuardedContrasts(CorrelatedContrasts):
     """A test that relies on the variation seen, guarded against what was not seen."""
 
-    test: StudentContrasts | DrawnContrasts
+    test: StudentContrasts | MonteCarloContrasts
     error: Floats
     df: Floats
     widest: float  # the largest difference that there can be
-    unseen: Callable[[], Unseen]  # costs a pass over the data, and is often not needed
+    rare_losses: Callable[[], RareLosses]  # costs a pass over the data, and is often not needed
 
     def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
         less, greater = self.test.tails(shift)
         if np.any(flat := self.error == 0):
-            tail = self.unseen().tail_without_variation
+            tail = self.rare_losses().tail_without_variation
             less = np.where(flat, tail(shift - self.estimate), less)
             greater = np.where(flat, tail(self.estimate - shift), greater)
         return less, greater
@@ -114,7 +114,7 @@ class GuardedContrasts(CorrelatedContrasts):
     def interval(self, confidence: float) -> tuple[Floats, Floats]:
         low, high = self.test.interval(confidence)
         if np.any(flat := self.error == 0):
-            reach = self.unseen().reach_without_variation((1 - confidence) / 2)
+            reach = self.rare_losses().reach_without_variation((1 - confidence) / 2)
             low = np.where(flat, self.estimate - reach, low)
             high = np.where(flat, self.estimate + reach, high)
         return np.maximum(low, -self.widest), np.minimum(high, self.widest)
@@ -123,10 +123,12 @@ class GuardedContrasts(CorrelatedContrasts):
         less, greater = self.tails(shift)
         if shift == 0:
             return less, greater
-        return np.maximum(less, self._wary(-1, shift)), np.maximum(greater, self._wary(1, shift))
+        return np.maximum(less, self._tail_with_one_more_loss(-1, shift)), np.maximum(
+            greater, self._tail_with_one_more_loss(1, shift)
+        )
 
-    def _wary(self, side: int, shift: float) -> Floats:
-        unseen, varies = self.unseen(), self.error > 0
-        fall, error, skew = unseen.loss(self.error, -side * unseen.skew)
+    def _tail_with_one_more_loss(self, side: int, shift: float) -> Floats:
+        losses, varies = self.rare_losses(), self.error > 0
+        fall, error, skew = losses.one_more(self.error, -side * losses.skew)
         t = (side * (self.estimate - shift) - fall) / np.where(varies, error, np.inf)
-        return np.where(varies, special.stdtr(self.df, -straightened(t, skew)), 0.0)
+        return np.where(varies, special.stdtr(self.df, -gamma_to_normal(t, skew)), 0.0)

@@ -65,7 +65,10 @@ class MetricAnalysis(ItemsAnalysis):
         return None if is_costly else super().second_opinion()
 
     def _metric_caveats(self) -> Iterator[Caveat]:
-        if self.metric.has_classes and (rarest := self.units.holding(self.labels).min()) < FEW:
+        if (
+            self.metric.has_classes
+            and (rarest := self.units.count_by_label(self.labels).min()) < FEW
+        ):
             yield Caveat(
                 code="rare_class",
                 message=f"The rarest class has {counted(int(rarest), self.unit)}, so the intervals "
@@ -73,10 +76,10 @@ class MetricAnalysis(ItemsAnalysis):
             )
         if self.metric.rests_on == "positive_predictions":
             calls = zip(self.study.models, self.values, strict=True)
-            if shy := [name for name, runs in calls if runs.sum(axis=1).min() < FEW]:
+            if rare := [name for name, runs in calls if runs.sum(axis=1).min() < FEW]:
                 yield Caveat(
                     code="few_positive_predictions",
-                    message=f"Fewer than {FEW} items are called positive by {listing(shy)}, so "
+                    message=f"Fewer than {FEW} items are called positive by {listing(rare)}, so "
                     f"the intervals for {self.metric.name} are rough; with none, "
                     f"{self.metric.name} counts as 0. Score more items, or use "
                     f"{option('metric', 'f1')}.",
@@ -144,7 +147,7 @@ class MetricAnalysis(ItemsAnalysis):
             return np.asarray(self.labels == (self.labels.mean() <= 0.5))
         return slice(None)
 
-    def _marks(self, run: Floats) -> Floats:
+    def _scored_values(self, run: Floats) -> Floats:
         return self.metric.placements(self.labels == 1, run) if self.metric.placements else run
 
     def _bounds(self) -> tuple[float, float] | None:

@@ -48,15 +48,15 @@ class OutcomesAnalysis(ScoresAnalysis):
         return Analysis.second_opinion(self)  # neither of the first two tests is costly
 
     def estimates(self) -> Sequence[Interval]:
-        hits = np.diag(self._both)
+        hits = np.diag(self._joint_hits)
         bounds = proportion_bounds(hits, self.n, confidence=self.settings.confidence)
         value, low, high = self.range.low + self._step * np.array([hits / self.n, *bounds])
         return intervals("wilson", value, low, high, self.settings.confidence)
 
     def _mcnemar(self, a: Ints, b: Ints) -> Contrasts:
-        wins, losses = self._alone(a, b)
-        hits = np.diag(self._both)
-        covariance = self._both - np.outer(hits, hits) / self.n
+        wins, losses = self._discordant_counts(a, b)
+        hits = np.diag(self._joint_hits)
+        covariance = self._joint_hits - np.outer(hits, hits) / self.n
         return MeldedContrasts(
             method=_MCNEMAR,
             estimate=self._step * (wins - losses) / self.n,
@@ -68,16 +68,18 @@ class OutcomesAnalysis(ScoresAnalysis):
         )
 
     def usual_omnibus(self) -> Omnibus | None:
-        result = cochrans_q_from_totals(self._hits.sum(axis=0, dtype=float), np.diag(self._both))
+        result = cochrans_q_from_totals(
+            self._hits.sum(axis=0, dtype=float), np.diag(self._joint_hits)
+        )
         return Omnibus(method=_COCHRAN, statistic=result.statistic, pvalue=result.pvalue)
 
     def records(self, a: Ints, b: Ints) -> Ints:
-        wins, losses = self._alone(a, b)[:: self.study.sign]
+        wins, losses = self._discordant_counts(a, b)[:: self.study.sign]
         return np.column_stack([wins, self.n - wins - losses, losses]).astype(np.int64)
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         """The paired odds ratio, with the exact interval that agrees with the test."""
-        (wins, losses), confidence = self._alone(a, b), self.settings.confidence
+        (wins, losses), confidence = self._discordant_counts(a, b), self.settings.confidence
         counts, pair = np.unique(wins + 1j * losses, return_inverse=True)
         odds, low, high = np.array(paired_odds_ratios(counts.real, counts.imag, confidence))[
             :, pair
@@ -86,13 +88,15 @@ class OutcomesAnalysis(ScoresAnalysis):
         return [size if count else None for size, count in zip(sizes, wins + losses, strict=True)]
 
     def _mcnemar_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
-        rate = np.add(*self._alone(a, b)) / self.n
+        rate = np.add(*self._discordant_counts(a, b)) / self.n
         return [McNemarCurve(current=self.n, disagreement=rate, step=self._step)]
 
     def _few_disagreements(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         if not self.settings.margin:
             names = partial(named_pairs, self.study, a, b)
-            yield from of_disagreements(names, np.add(*self._alone(a, b)), self.settings)
+            yield from of_disagreements(
+                names, np.add(*self._discordant_counts(a, b)), self.settings
+            )
 
     @property
     def _step(self) -> float:
@@ -103,11 +107,11 @@ class OutcomesAnalysis(ScoresAnalysis):
         return np.array([runs[0] == self.range.high for runs in self.values])
 
     @cached_property
-    def _both(self) -> Floats:
+    def _joint_hits(self) -> Floats:
         """Models × models: the items that both hit."""
         hits = self._hits.astype(np.float32) if self.n < _EXACT_IN_SINGLE else 1.0 * self._hits
         return np.asarray(hits @ hits.T, dtype=np.float64)
 
-    def _alone(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
-        both = self._both
+    def _discordant_counts(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+        both = self._joint_hits
         return both[a, a] - both[a, b], both[b, b] - both[a, b]

@@ -10,7 +10,7 @@ from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
-from nofluke.designs.items.contrasts import Unseen
+from nofluke.designs.items.contrasts import RareLosses
 from nofluke.designs.items.power_curves import GuardedCurve, McNemarCurve
 from nofluke.designs.items.variance import Noise, Variance
 from nofluke.inference.assumptions import Assumptions
@@ -47,14 +47,14 @@ def _guarded(unit: str, variance: Floats, *, agreement: Floats | float) -> Power
     """
     zero = np.zeros(1)
     fixed = Noise(runs=zero + 1, between=zero, residual=zero, within=zero)
-    unseen = Unseen(span=zero + 1, agreement=zero + agreement, skew=zero, units=NOMINAL)
+    rare_losses = RareLosses(span=zero + 1, agreement=zero + agreement, skew=zero, units=NOMINAL)
     return GuardedCurve(
         unit=unit,
         current=NOMINAL,
         variance=Variance(
             scale=1.0, units=variance / NOMINAL, unit_df=NOMINAL - 1, sides=(fixed, fixed)
         ),
-        unseen=partial(replace, unseen),
+        rare_losses=partial(replace, rare_losses),
         sign=1,
     )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nofluke.core.arrays import Floats
-from nofluke.designs.items.contrasts import Unseen, bent
+from nofluke.designs.items.contrasts import RareLosses, normal_to_gamma
 from nofluke.designs.items.variance import Variance
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.power.mcnemar import mcnemar_tail
@@ -42,7 +42,7 @@ class GuardedCurve(PowerCurve):
     """The test of `GuardedContrasts`, as items, clusters, samples or runs are added."""
 
     variance: Variance
-    unseen: Callable[[], Unseen]
+    rare_losses: Callable[[], RareLosses]
     sign: int
 
     def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
@@ -58,22 +58,24 @@ class GuardedCurve(PowerCurve):
         if not margin and np.all(error > 0):
             return t_tail(critical, df, gain / divisor)
 
-        unseen = self.unseen()
-        unseen = replace(unseen, units=unseen.units * growth)
+        rare_losses = self.rare_losses()
+        rare_losses = replace(rare_losses, units=rare_losses.units * growth)
         if margin:
             # By chance alone a sample leans towards losses, on average by about 1 / units.
-            chance = (variance.scale * np.sqrt(variance.units) / divisor) ** 3 / unseen.units
-            known = np.maximum(-self.sign * unseen.skew / np.sqrt(growth), 0)
-            fall, wider, skew = unseen.loss(error, np.hypot(known, chance))
-            critical = np.maximum(critical, (fall + bent(critical, skew) * wider) / divisor)
-        flat = gain + margin >= unseen.reach_without_variation(level)
+            chance = (variance.scale * np.sqrt(variance.units) / divisor) ** 3 / rare_losses.units
+            known = np.maximum(-self.sign * rare_losses.skew / np.sqrt(growth), 0)
+            fall, wider, skew = rare_losses.one_more(error, np.hypot(known, chance))
+            critical = np.maximum(
+                critical, (fall + normal_to_gamma(critical, skew) * wider) / divisor
+            )
+        flat = gain + margin >= rare_losses.reach_without_variation(level)
         return np.where(error > 0, t_tail(critical, df, (gain + margin) / divisor), flat)
 
     def scale(self) -> Floats:
         error = self.variance.error
         if np.all(error > 0):
             return error
-        return np.where(error > 0, error, self.unseen().span / self.unseen().units)
+        return np.where(error > 0, error, self.rare_losses().span / self.rare_losses().units)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -21,7 +21,7 @@ from nofluke.designs.items.variance import Spread
 from nofluke.inference.analysis import Test
 from nofluke.inference.caveats import out_of_reach
 from nofluke.inference.contrasts import Contrasts, Method
-from nofluke.inference.monte_carlo import DrawnContrasts, draws_needed
+from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
 from nofluke.stats.metrics import MEAN
@@ -96,7 +96,7 @@ class ScoresAnalysis(ItemsAnalysis):
             if means.shape[1] == 2**self.n - 1
             else f"It took {draws:,} random draws (seed {self.settings.seed}).",
         )
-        test = DrawnContrasts(
+        test = MonteCarloContrasts(
             method=method,
             estimate=guarded.estimate,
             law=guarded.law,

@@ -38,7 +38,7 @@ class Units:
         leverage = share**2 / (1 - share)
         return float(1 / (share @ share + leverage.sum() ** 2 - leverage @ leverage))
 
-    def holding(self, labels: Floats) -> Ints:
+    def count_by_label(self, labels: Floats) -> Ints:
         """For each distinct label, how many units have an item with it."""
         if self.codes is not None:
             labels = np.unique(labels + 1j * self.codes).real
@@ -220,7 +220,9 @@ class Spread:
 
     def of_pairs(self, a: Ints, b: Ints) -> Variance:
         gram = self._gram
-        squares = self._mended(gram[a, a] + gram[b, b] - 2 * gram[a, b], a, b, power=2)
+        squares = self._without_cancellation(
+            gram[a, a] + gram[b, b] - 2 * gram[a, b], a, b, power=2
+        )
         return self._variance(
             squares, self.slack[a] + self.slack[b], (self.noise[a], self.noise[b])
         )
@@ -229,13 +231,13 @@ class Spread:
         """Of each pair's difference, in cubes of `scale`."""
         cubes = self._cubes
         thirds = cubes[a, a] - 3 * cubes[a, b] + 3 * cubes[b, a] - cubes[b, b]
-        return self._mended(thirds, a, b, power=3)
+        return self._without_cancellation(thirds, a, b, power=3)
 
     def _variance(self, squares: Floats, slack: Floats, sides: tuple[Noise, ...]) -> Variance:
         units = np.where(squares > (slack / self.scale) ** 2, squares, 0.0)
         return Variance(scale=self.scale, units=units, unit_df=self.df, sides=sides)
 
-    def _mended(self, moments: Floats, a: Ints, b: Ints, *, power: int) -> Floats:
+    def _without_cancellation(self, moments: Floats, a: Ints, b: Ints, *, power: int) -> Floats:
         """Products cancel for nearly equal models, whose moments are therefore summed directly."""
         own = self._gram[a, a] + self._gram[b, b]
         for pair in np.flatnonzero(own - 2 * self._gram[a, b] < _CANCELLED * own):

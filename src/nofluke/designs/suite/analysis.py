@@ -19,7 +19,7 @@ from nofluke.designs.suite.study import SuiteStudy
 from nofluke.inference.analysis import Analysis, Estimand, Test
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.max_t import CorrelatedContrasts, JointLaw
-from nofluke.inference.monte_carlo import DrawnContrasts, draws_needed
+from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
 from nofluke.inference.student import intervals
@@ -125,7 +125,7 @@ class SuiteAnalysis(Analysis[SuiteStudy]):
 
     def _percentile(self, a: Ints, b: Ints) -> Contrasts:
         usual, draws = self._bootstrap(a, b), draws_needed(self.settings, len(a))
-        return DrawnContrasts(
+        return MonteCarloContrasts(
             method=replace(
                 _PERCENTILE,
                 detail=f"It took {draws:,} resamples of the runs within each task "
