@@ -187,7 +187,7 @@ def test_unpacked_size_is_limited(tmp_path, monkeypatch):
 
 def test_a_semicolon_file_does_not_guess_at_points(tmp_path):
     path = saved(tmp_path, "t.csv", "d;a\nx;1.234\ny;987\n")
-    with pytest.raises(NoflukeError, match="--decimal"):
+    with pytest.raises(NoflukeError, match="decimal=."):
         read(path).numbers("a")
     assert read(path, decimal=",").numbers("a").tolist() == [1234, 987]
 
@@ -247,7 +247,7 @@ def test_workbook(tmp_path):
         scores.write("A1", "Our results")
         for place, (name, cells) in enumerate(CLEAN.items()):
             scores.write_column(4, 2 + place, [name, *cells])
-    with pytest.raises(NoflukeError, match=r"2 sheets\. Pass --sheet with Exact or Scores"):
+    with pytest.raises(NoflukeError, match=r"2 sheets\. Pass `sheet` with Exact or Scores"):
         read(path)
     assert_clean(read(path, sheet="scores"))
     assert read(path, sheet="Scores").place(0) == "t.xlsx [Scores], row 6"

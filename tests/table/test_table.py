@@ -61,7 +61,7 @@ def test_the_rest_of_the_table_settles_the_decimal_mark(columns, value):
 
 def test_an_unsettled_number_is_refused_until_the_mark_is_named():
     columns = {"a": ["7", "1,234"]}
-    with pytest.raises(NoflukeError, match=r"row 2, column 'a'.*1234 or 1.234.*--decimal"):
+    with pytest.raises(NoflukeError, match=r"row 2, column 'a'.*1234 or 1.234.*decimal="):
         read(columns).numbers("a")
     assert read(columns, decimal=",").numbers("a")[1] == 1.234
     assert read(columns, decimal=".").numbers("a")[1] == 1234

@@ -11,6 +11,7 @@ import polars as pl
 from nofluke.core.errors import NoflukeError
 from nofluke.readers.columns import table_of
 from nofluke.readers.content import HEAD, Text
+from nofluke.readers.formats import File
 from nofluke.readers.grid import (
     Row,
     check_header,
@@ -27,7 +28,12 @@ _END = "\uffff"
 _SAMPLE_LINES = 40
 
 
-def read_delimited(text: Text, source: str) -> Table:
+def owns(file: File) -> bool:
+    return True  # any text is at least one column
+
+
+def read(file: File) -> Table:
+    text, source = file.text, file.source
     delimiter = _delimiter("\n".join(text.head.splitlines()[:_SAMPLE_LINES]))
     table = _read_long(text, delimiter, source) if len(text.content) > HEAD else None
     if table is None:

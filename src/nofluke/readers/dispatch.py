@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
 from nofluke.readers.files import read_paths
 from nofluke.readers.fits import is_fits, read_fits
 from nofluke.readers.frames import read_pandas, read_polars
@@ -51,7 +52,7 @@ def read(data: Any, *, sheet: str | None = None, decimal: Decimal | None = None)
         places = [Path(path).expanduser() for path in paths]
         return read_store(places) if any(map(is_store, places)) else read_paths(places, sheet, tidy)
     if sheet is not None:
-        raise NoflukeError("Only a workbook has sheets. Leave out sheet.")
+        raise NoflukeError(f"Only a workbook has sheets. Leave out {option('sheet')}.")
     if isinstance(data, pl.DataFrame | pl.LazyFrame) or hasattr(data, "iloc"):
         return tidy(_read_frame(data, _IN_MEMORY))
     if isinstance(data, Mapping) and data and all(map(_is_frame, data.values())):

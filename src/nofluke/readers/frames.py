@@ -1,4 +1,4 @@
-"""Data frames, and Parquet. pandas is recognised by its attributes and never imported."""
+"""Data frames. pandas is recognised by its attributes and never imported."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ import polars as pl
 
 from nofluke.design.vocabulary import usual_role
 from nofluke.readers.columns import table_of
-from nofluke.readers.content import damaged
 from nofluke.table import Table
 
 
@@ -14,13 +13,6 @@ def read_polars(frame: pl.DataFrame, source: str) -> Table:
     while nested := [name for name, kind in frame.schema.items() if kind == pl.Struct]:
         frame = frame.unnest(nested, separator=".")
     return table_of(frame.to_dict().items(), source)
-
-
-def read_parquet(content: bytes, source: str) -> Table:
-    try:
-        return read_polars(pl.read_parquet(content), source)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise damaged(source, "Parquet file", error) from None
 
 
 def read_pandas(frame: Any, source: str) -> Table:

@@ -35,6 +35,10 @@ _SERVING = (
 )
 
 
+def owns(path: Path, head: bytes) -> bool:
+    return path.suffix.lower() == ".eval" or is_json_log(head)
+
+
 def is_json_log(head: bytes) -> bool:
     opening = rb'\W*(?:(?:version|status)"[^,]*,\s*")*eval"\s*:\s*\{'
     return re.match(opening, head) is not None and b'"model"' in head

@@ -1,9 +1,12 @@
 """Tables saved as JSON or JSON Lines."""
 
+import re
+
 import numpy as np
 import polars as pl
 
 from nofluke.readers.columns import table_of
+from nofluke.readers.formats import File
 from nofluke.readers.json_text import check_depth, parse_json, parse_lines, without_repeats
 from nofluke.readers.objects import read_objects, read_records
 from nofluke.table import Table
@@ -12,11 +15,19 @@ from nofluke.table.places import Places
 _LONG = 2**20  # bytes, from which polars is worth its stricter view of types
 
 
-def read_json(text: str, source: str) -> Table:
-    return read_objects(parse_json(text.encode(), source, build=without_repeats), source)
+def owns(file: File) -> bool:
+    return re.match(r'[\[\s]*\{\s*"', file.text.head) is not None
 
 
-def read_json_lines(text: str, source: str) -> Table:
+def read(file: File) -> Table:
+    text, head = file.text.whole, file.text.head.lstrip()
+    by_line = file.suffix in (".jsonl", ".ndjson") or re.match(r"\{.*\}\s*\n\s*\{", head)
+    if by_line and head[:1] != "[":
+        return _read_lines(text, file.source)
+    return read_objects(parse_json(text.encode(), file.source, build=without_repeats), file.source)
+
+
+def _read_lines(text: str, source: str) -> Table:
     content = text.encode()
     if len(content) > _LONG and (table := _read_flat(content, source)) is not None:
         return table

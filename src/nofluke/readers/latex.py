@@ -3,6 +3,7 @@
 import re
 
 from nofluke.core.errors import NoflukeError
+from nofluke.readers.formats import File
 from nofluke.readers.grid import Row, table_from_grid
 from nofluke.table import Table
 
@@ -35,7 +36,12 @@ _SYMBOLS = {"pm": "±", "textpm": "±", "times": "×", "uparrow": "↑", "downar
 _SYMBOLS |= {"dag": "†", "dagger": "†", "textendash": "–", "textemdash": "—", "textminus": "-"}
 
 
-def read_latex(text: str, source: str) -> Table:
+def owns(file: File) -> bool:
+    return re.search(r"\\begin\{tabular|&[^&\n]*\\\\\s*$", file.text.head, re.M) is not None
+
+
+def read(file: File) -> Table:
+    text, source = file.text.whole, file.source
     text = re.sub(r"(\\.)|%.*", lambda match: match[1] or "", text)
     begins = list(_BEGIN.finditer(text))
     if len(begins) > 1:

@@ -38,6 +38,9 @@ def is_log(path: Path, head: bytes) -> bool:
     return bool(_NAME.fullmatch(path.name)) or (b'"doc_id"' in first and b'"doc":' in first)
 
 
+owns = is_log
+
+
 def is_results(path: Path) -> bool:
     return _RESULTS.fullmatch(path.name) is not None
 

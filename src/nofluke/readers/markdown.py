@@ -4,6 +4,7 @@ import html
 import re
 
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.readers.formats import File
 from nofluke.readers.grid import Row, table_from_grid
 from nofluke.table import Table
 
@@ -17,7 +18,12 @@ def is_rule(line: str) -> bool:
     return "|" in line and "-" in line and not line.strip("|-: \t\r")
 
 
-def read_markdown(text: str, source: str) -> Table:
+def owns(file: File) -> bool:
+    return re.search(r"^[ |:]*-[- :]*\|[-|: ]*\r?$", file.text.head, re.M) is not None
+
+
+def read(file: File) -> Table:
+    text, source = file.text.whole, file.source
     lines = text.splitlines()
     # A row of dashes for missing scores looks like a rule, but only a table's second line is one.
     rules = [

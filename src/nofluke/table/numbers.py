@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from nofluke.core.arrays import Floats
+from nofluke.core.remedies import option
 from nofluke.table.cells import Cell, Decimal, parse_cell
 
 _SAMPLE = 200
@@ -111,7 +112,7 @@ def _problem(text: str, cell: Cell) -> str:
     choice = "is ambiguous" if point == comma else f"can mean {point:.12g} or {comma:.12g}"
     return (
         f"{choice}, and the rest of the table does not settle which mark is the decimal one. "
-        "Pass --decimal . or --decimal ,"
+        f"Pass {option('decimal', '.')} or {option('decimal', ',')}"
     )
 
 

@@ -13,6 +13,7 @@ import polars as pl
 
 from nofluke.core.arrays import Bools, Floats
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
 from nofluke.table.cells import Decimal
 from nofluke.table.hints import Hints
@@ -134,11 +135,12 @@ class Table:
             return self
         problem = f"{score!r} is not recorded for {listing(tasks.filter(lacking).unique().sort())}"
         if lacking.all():
-            raise NoflukeError(f"{self.source}: {problem}. Choose another --score.")
+            raise NoflukeError(f"{self.source}: {problem}. Choose another {option('score')}.")
         return self.filter(~lacking.to_numpy()).noting(
             Caveat(
                 code="tasks_left_out",
-                message=f"{problem}, so those items are left out. Another --score covers them.",
+                message=f"{problem}, so those items are left out. Another {option('score')} covers "
+                "them.",
             )
         )
 
