@@ -157,7 +157,7 @@ def test_totals_in_a_long_table_are_left_out():
         ("t.csv", "d,a,a\nx,1,2\n", "2 columns named 'a'"),
         ("t.csv", 'd,a,b\nx,1,2\n"y,3,4\nz,5,6\n', "line 3: a quote is opened"),
         ("t.csv", "iris,91,88\nwine,80,70\n", "where the header should be"),
-        ("t.csv", "svm,iris,0.9\nsvm,wine,0.8\n", "where the header should be"),
+        ("t.csv", "iris,0.9,0.7\nwine,0.8,0.6\n", "where the header should be"),
         ("t.csv", gzip.compress(CSV.encode(), mtime=0)[:-9], "not a readable gzip"),
         ("t.parquet", b"PAR1 and no more", "not a readable Parquet"),
         ("t.xlsx", b"PK\x03\x04 and no more", "not a readable workbook"),
@@ -187,7 +187,7 @@ def test_unpacked_size_is_limited(tmp_path, monkeypatch):
 
 def test_a_semicolon_file_does_not_guess_at_points(tmp_path):
     path = saved(tmp_path, "t.csv", "d;a\nx;1.234\ny;987\n")
-    with pytest.raises(NoflukeError, match="decimal=."):
+    with pytest.raises(NoflukeError, match="Pass decimal="):
         read(path).numbers("a")
     assert read(path, decimal=",").numbers("a").tolist() == [1234, 987]
 

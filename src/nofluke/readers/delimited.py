@@ -14,9 +14,9 @@ from nofluke.readers.content import HEAD, Text
 from nofluke.readers.formats import File
 from nofluke.readers.grid import (
     Row,
-    check_header,
     check_width,
     find_header,
+    has_plain_header,
     skipped,
     table_from_grid,
 )
@@ -79,7 +79,8 @@ def _read_long(text: Text, delimiter: str, source: str) -> Table | None:
         return None
     start = find_header(rows)
     header = rows[start]
-    check_header(header, rows[start + 1 :], f"{source}, line")
+    if not has_plain_header(rows, start):
+        return None
     frame = _read_body(text, delimiter, header)
     if frame is None or (frame[:, -1].has_nulls() and not _is_full(text, frame, header, delimiter)):
         # A ragged line is named now, before every row has been stored.

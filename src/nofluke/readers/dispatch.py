@@ -19,6 +19,7 @@ from nofluke.readers.several import stack
 from nofluke.readers.store import is_store, read_store
 from nofluke.readers.totals import without_totals
 from nofluke.readers.trackers import as_export
+from nofluke.readers.tree import Levels, column_of
 from nofluke.table import Table
 from nofluke.table.cells import Decimal
 
@@ -60,7 +61,9 @@ def read(data: Any, *, sheet: str | None = None, decimal: Decimal | None = None)
         tables = [
             _read_frame(frame, name) for frame, name in zip(data.values(), names, strict=True)
         ]
-        return stack(list(map(tidy, tables)), names, "model")
+        tables = list(map(tidy, tables))
+        is_named = any(column_of(table, "model") for table in tables)
+        return stack(tables, Levels(columns={"name" if is_named else "model": names}))
     if isinstance(data, Mapping | list | tuple):
         return tidy(read_objects(data, _IN_MEMORY))
     if hasattr(data, "cv") and hasattr(data, "refit"):

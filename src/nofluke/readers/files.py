@@ -1,19 +1,29 @@
 """Files and folders: which reader each one needs."""
 
 import dataclasses
+import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from nofluke.core.errors import NoflukeError
+from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
+from nofluke.core.results import Caveat
 from nofluke.readers.content import damaged, gunzip, is_gzip, open_binary, without_packed_copies
 from nofluke.readers.formats import FORMATS, File, Format, log_format, suffix_of, table_format
-from nofluke.readers.several import joint_name, short_names, stack
+from nofluke.readers.several import joint_name, stack
+from nofluke.readers.tree import levels_of, may_name_models
 from nofluke.table import Table
 
 STANDARD_INPUT = Path("-")
 _INSPECT_INDEXES = ("logs.json", "listing.json", "eval-set.json")
+_NO_RESULTS = re.compile(  # pictures, code, weights and the like
+    r"(readme|licen[cs]e).*|.*\.(png|jpe?g|svg|pdf|html|py|pyc|ipynb|sh|ya?ml|toml|pt|pth|ckpt"
+    r"|safetensors|lock)",
+    re.IGNORECASE,
+)
+_PLAIN_SUFFIXES = (".txt", ".dat", ".score", ".scores")
+_SETTINGS = re.compile(r"(.*[_-])?(config|meta|metadata|args|h?params|settings)\.json")
 
 
 def read_paths(paths: Sequence[Path], sheet: str | None, tidy: Callable[[Table], Table]) -> Table:
@@ -32,13 +42,27 @@ def read_paths(paths: Sequence[Path], sheet: str | None, tidy: Callable[[Table],
             f"{files[0]} and {other} are different kinds of input ({names}), whose rows cannot be "
             "paired. Pass one kind at a time."
         )
-    if kind:
-        return _read_logs(kind, files, source)
+    table = _read_logs(kind, files, source) if kind else _read_tables(files, sheet, tidy)
+    return table.noting(*_passed_over(paths, [*files, *table.inputs]))
+
+
+def _read_tables(files: Sequence[Path], sheet: str | None, tidy: Callable[[Table], Table]) -> Table:
+    rivals = len(files) - 1 if may_name_models(files) else 0
     alike = len({file.name for file in files}) < len(files)
-    tables = [tidy(_read_file(f, str(f) if alike else _name(f), sheet)) for f in files]
-    if len(tables) == 1:
-        return tables[0]
-    return stack(tables, short_names(files))
+    tables = [tidy(_read_file(f, str(f) if alike else _name(f), sheet, rivals)) for f in files]
+    return tables[0] if len(tables) == 1 else stack(tables, levels_of(files, tables))
+
+
+def _passed_over(paths: Sequence[Path], read: Sequence[Path | bytes]) -> list[Caveat]:
+    used = {file.resolve() for file in read if isinstance(file, Path)}
+    names = [
+        str(file.relative_to(folder))
+        for folder in filter(Path.is_dir, paths)
+        for file in _files_in(folder)
+        if file.resolve() not in used and file.name not in _INSPECT_INDEXES
+    ]
+    message = f"Not read: {listing(names, most=4)}. If any holds scores, name the files to compare."
+    return [Caveat(code="files_left_out", message=message)] if names else []
 
 
 def _name(path: Path) -> str:
@@ -56,19 +80,28 @@ def _contents(path: Path) -> list[tuple[Path, Format | None]]:
 
 
 def _folder(folder: Path) -> list[tuple[Path, Format | None]]:
-    """The logs at any depth or, where there are none, the tables."""
+    """The logs at any depth; failing those, the tables; failing those, any other text."""
     suffixes = {suffix for format in FORMATS if format.in_folders for suffix in format.suffixes}
+    files = _files_in(folder)
+    files = [file for file in files if not _SETTINGS.fullmatch(file.name)] or files
+    files = [file for file in files if suffix_of(file) in suffixes] or [
+        file for file in files if suffix_of(file) in _PLAIN_SUFFIXES
+    ]
+    if not files:
+        raise NoflukeError(f"The folder {folder} holds no logs or tables. Give a file of scores.")
+    found = [(file, log_format(file)) for file in files]
+    return [(file, kind) for file, kind in found if kind] or found
+
+
+def _files_in(folder: Path) -> list[Path]:
     files = sorted(
         file
         for file in folder.rglob("*")
-        if suffix_of(file) in suffixes
+        if not _NO_RESULTS.fullmatch(file.name)
         and file.is_file()
         and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
     )
-    if not files:
-        raise NoflukeError(f"The folder {folder} holds no logs or tables. Give a file of scores.")
-    found = [(file, log_format(file)) for file in without_packed_copies(files)]
-    return [(file, kind) for file, kind in found if kind] or found
+    return without_packed_copies(files)
 
 
 def _read_logs(kind: Format, files: Sequence[Path], source: str) -> Table:
@@ -79,7 +112,7 @@ def _read_logs(kind: Format, files: Sequence[Path], source: str) -> Table:
         raise damaged(source, f"{kind.name} log", cause) from error
 
 
-def _read_file(path: Path, source: str, sheet: str | None) -> Table:
+def _read_file(path: Path, source: str, sheet: str | None, rivals: int) -> Table:
     if path == STANDARD_INPUT:
         content = sys.stdin.buffer.read()
     else:
@@ -88,7 +121,7 @@ def _read_file(path: Path, source: str, sheet: str | None) -> Table:
     inputs = (path.absolute() if path != STANDARD_INPUT and path.is_file() else content,)
     if is_gzip(content):
         content = gunzip(content, source)
-    unpacked = File(path=path, content=content, source=source, sheet=sheet)
+    unpacked = File(path=path, content=content, source=source, sheet=sheet, rivals=rivals)
     format = table_format(unpacked)
     if sheet is not None and format.name != "workbook":
         raise NoflukeError(

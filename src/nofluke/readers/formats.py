@@ -40,11 +40,16 @@ class Format:
 FORMATS = [
     Format("lm-evaluation-harness", "lm_eval.read_lm_eval", "log", (".json", ".jsonl")),
     Format("Inspect", "inspect_ai.read_inspect", "log", (".eval", ".json", ".jsonl")),
+    Format("lists of ids", "id_lists.read", "log", (".json",)),
     Format("workbook", "workbook.read", "binary", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")),
     Format("Parquet", "parquet.read", "binary", (".parquet",)),
+    Format("timings", "timings.read", "text", (".json",)),
     Format("JSON", "json_tables.read", "text", (".json", ".jsonl", ".ndjson")),
     Format("LaTeX", "latex.read", "text", (".tex",), in_folders=False),
     Format("Markdown", "markdown.read", "text", (".md",), in_folders=False),
+    Format("WMT", "wmt.read", "text", ()),
+    Format("trec_eval", "trec_eval.read", "text", (".tsv",)),
+    Format("spaced", "spaced.read", "text", (".csv", ".tsv")),
     Format("CSV", "delimited.read", "text", (".csv", ".tsv")),
 ]
 
@@ -57,6 +62,7 @@ class File:
     content: bytes
     source: str  # a name for messages
     sheet: str | None = None
+    rivals: int = 0  # the other files read with it, if their paths may name other models
 
     @property
     def suffix(self) -> str:

@@ -11,14 +11,20 @@ import polars as pl
 
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
-from nofluke.design.vocabulary import is_row_number, usual_role
 from nofluke.readers.columns import table_of
+from nofluke.readers.headers import (
+    first_value,
+    joined_header,
+    names_without_header,
+    with_index_names,
+)
 from nofluke.table import Table
 from nofluke.table.cells import is_number, parse_cell
 from nofluke.table.places import Places
 
 _UNIT = re.compile(r"[(\[][^\d]*[)\]]|[-%↑↓ ]+")
 _COMMENT = re.compile("#+ |```")  # but not #N/A or #DIV/0!
+_SAMPLE = 1000  # rows that show what the columns hold
 _LOOK_AHEAD = 60  # rows in which to find the header
 
 
@@ -41,11 +47,19 @@ def table_from_grid(rows: Sequence[Row], source: str, unit: str = "line") -> Tab
     if len(rows) < 2:
         raise NoflukeError(f"{source} has no rows of scores.")
     start = find_header(rows)
-    header = rows[start]
-    body = [row for row in rows[start + 1 :] if row.cells != header.cells]
+    if _first_score(rows[start], rows[start + 1 :]):
+        return _without_header(rows, start, source, unit)
+    start, end, header = whole_header(rows, start)
+    body = [row for row in rows[end:] if all(row.cells != own.cells for own in rows[start:end])]
+    return _table(rows[:start], header, body, source, unit)
+
+
+def _table(
+    titles: Sequence[Row], header: Row, body: Sequence[Row], source: str, unit: str
+) -> Table:
     notes = _notes(body, header)
+    lines = [header, *body]
     body = [row for row in body if row.number not in notes]
-    check_header(header, body, f"{source}, {unit}")
     for row in body:
         check_width(row, header, source, unit)
     columns = [
@@ -62,8 +76,8 @@ def table_from_grid(rows: Sequence[Row], source: str, unit: str = "line") -> Tab
         places=Places.within(source, unit, np.array([row.number for row in body])),
     )
     if len(table.columns) == 1:
-        table = table.noting(*_blanks_in_one_column(rows[start:], source, unit))
-    return table.noting(*skipped([*rows[:start], *notes.values()], source, unit))
+        table = table.noting(*_blanks_in_one_column(lines, source, unit))
+    return table.noting(*skipped([*titles, *notes.values()], source, unit))
 
 
 def find_header(rows: Sequence[Row]) -> int:
@@ -90,14 +104,45 @@ def find_header(rows: Sequence[Row]) -> int:
     return start - 1 if adjoins and _first_score(rows[start], below) else start
 
 
-def check_header(header: Row, body: Sequence[Row], prefix: str) -> None:
-    """Refuse a first row that is scores, which would otherwise be lost as names."""
-    if score := _first_score(header, body):
+def whole_header(rows: Sequence[Row], start: int) -> tuple[int, int, Row]:
+    """Where the header starts and ends, and its rows as one."""
+    cells = [row.cells for row in rows[: start + _LOOK_AHEAD]]
+    names = list(filter(None, cells[start]))
+    # A row above names that differ already is only a caption.
+    tops = [start, start - 1] if start and len(set(names)) < len(names) else [start]
+    for top in tops:
+        below = cells[top + 2 :]
+        if below and (joined := joined_header(cells[top], cells[top + 1], below)):
+            indexed = with_index_names(joined, cells[top], below)
+            return top, top + (3 if indexed else 2), Row(rows[top + 1].number, indexed or joined)
+    return start, start + 1, rows[start]
+
+
+def has_plain_header(rows: Sequence[Row], start: int) -> bool:
+    return (
+        not _first_score(rows[start], rows[start + 1 :])
+        and whole_header(rows, start)[2] is rows[start]
+    )
+
+
+def _without_header(rows: Sequence[Row], start: int, source: str, unit: str) -> Table:
+    first = rows[start]
+    body = [row for row in rows[start:] if not _is_remark(row, first)]
+    names = names_without_header([row.cells for row in body])
+    if names is None:
         raise NoflukeError(
-            f"{prefix} {header.number} holds numbers such as {score!r} where the header "
-            "should be. Add a row of column names above it. If these are the names, call the "
-            "first column dataset, fold or seed."
+            f"{source}, {unit} {first.number} holds values such as "
+            f"{_first_score(first, rows[start + 1 :])!r} where the header should be. Add a row of "
+            "column names above it. If these are the names, call the first column dataset, fold "
+            "or seed."
         )
+    table = _table(rows[:start], Row(first.number, names), rows[start:], source, unit)
+    if len(names) == 1:
+        return table
+    message = (
+        "There is no header, so the last column was taken as the score, and the rest as labels."
+    )
+    return table.noting(Caveat(code="no_header", message=message))
 
 
 def check_width(row: Row, header: Row, source: str, unit: str) -> None:
@@ -143,15 +188,7 @@ def _header_of_one_column(rows: Sequence[Row]) -> int:
 
 def _first_score(header: Row, body: Sequence[Row]) -> str | None:
     """None unless the supposed header is a row of scores."""
-    pairs = zip(header.cells, body[0].cells if body else (), strict=False)
-    scores = [name for name, cell in pairs if is_number(cell)]
-    if not scores or not all(map(is_number, scores)):
-        return None
-    counts = [[str(start + i) for i in range(len(scores))] for start in (0, 1)]
-    is_count = len(scores) > 1 and scores in counts  # such as folds 1, 2, 3
-    corner = header.cells[0]
-    is_named = usual_role(corner) or (is_row_number(corner) and not is_number(corner))
-    return None if is_count or is_named else scores[0]
+    return first_value(header.cells, [row.cells for row in body[:_SAMPLE]])
 
 
 def _heads_numbers(row: Row, below: Sequence[Row]) -> bool:

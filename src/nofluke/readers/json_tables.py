@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 from nofluke.readers.columns import table_of
+from nofluke.readers.documents import read_document
 from nofluke.readers.formats import File
 from nofluke.readers.json_text import check_depth, parse_json, parse_lines, without_repeats
-from nofluke.readers.objects import read_objects, read_records
+from nofluke.readers.objects import read_records
 from nofluke.table import Table
 from nofluke.table.places import Places
 
@@ -24,7 +25,8 @@ def read(file: File) -> Table:
     by_line = file.suffix in (".jsonl", ".ndjson") or re.match(r"\{.*\}\s*\n\s*\{", head)
     if by_line and head[:1] != "[":
         return _read_lines(text, file.source)
-    return read_objects(parse_json(text.encode(), file.source, build=without_repeats), file.source)
+    data = parse_json(text.encode(), file.source, build=without_repeats)
+    return read_document(data, file.source, rivals=file.rivals)
 
 
 def _read_lines(text: str, source: str) -> Table:

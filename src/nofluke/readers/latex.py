@@ -33,6 +33,7 @@ _STYLES = re.compile(
     r"|makecell|centering|quad|xspace|left|right|best|second"
 )
 _SYMBOLS = {"pm": "±", "textpm": "±", "times": "×", "uparrow": "↑", "downarrow": "↓", "infty": "∞"}
+_SYMBOLS |= {"approx": "≈"}
 _SYMBOLS |= {"dag": "†", "dagger": "†", "textendash": "–", "textemdash": "—", "textminus": "-"}
 
 

@@ -9,9 +9,10 @@ import polars as pl
 
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.results import Caveat
-from nofluke.design.vocabulary import is_metric
+from nofluke.design.vocabulary import are_measures, is_metric, usual_role
 from nofluke.readers.columns import columns_of, series_of, table_of
 from nofluke.table import Table
+from nofluke.table.cells import parse_cell
 from nofluke.table.places import Places
 
 _RUN = re.compile(r"(?:seed|run|trial|rep)?[ _=-]*\d+", re.IGNORECASE)
@@ -21,7 +22,7 @@ _FOLD = re.compile(r"(?:fold|split)[ _=-]*\d+", re.IGNORECASE)
 def read_objects(data: Any, source: str) -> Table:
     if isinstance(data, Mapping) and data:
         return _read_mapping(data, source)
-    if _is_records(data):
+    if is_records(data):
         return read_records(data, source, Places.within(source, "record", range(1, len(data) + 1)))
     raise NoflukeError(
         f"{source} has no named scores. Give each model's under its name, as in "
@@ -30,7 +31,7 @@ def read_objects(data: Any, source: str) -> Table:
 
 
 def read_records(records: Sequence[Mapping[Any, Any]], source: str, places: Places) -> Table:
-    flat = [dict(_flattened(record)) for record in records]
+    flat = [dict(flattened(record)) for record in records]
     return table_of(columns_of(flat).items(), source, places=places)
 
 
@@ -49,7 +50,7 @@ def _read_mapping(data: Mapping[Any, Any], source: str) -> Table:
         columns = zip(data["columns"], zip(*data["data"], strict=False), strict=False)
         return _read_columns([*index, *columns], source)
     lists = [value for value in values if _is_list(value)]
-    if lists and all(map(_is_records, lists)):
+    if lists and all(map(is_records, lists)):
         if len(lists) == 1:  # such as {"created": ..., "results": [...]}
             return read_objects(lists[0], source)
         if len(lists) == len(values):
@@ -81,10 +82,14 @@ def _read_columns(pairs: Iterable[tuple[Any, Any]], source: str) -> Table:
 def _read_nested(data: Mapping[Any, Mapping[Any, Any]], source: str) -> Table:
     """Two levels make a wide table. Deeper ones are model, task, and then runs or metrics."""
     leaves = [leaf for inner in data.values() for leaf in inner.values()]
+    if _are_described(list(data.values())):
+        column = key_column(list(data.values()), "model")
+        return read_objects([{column: name, **fields} for name, fields in data.items()], source)
     if not any(isinstance(leaf, Mapping) or _is_list(leaf) for leaf in leaves):
         labels = list(dict.fromkeys(label for inner in data.values() for label in inner))
         columns = [(name, [inner.get(label) for label in labels]) for name, inner in data.items()]
-        return table_of([("", labels), *columns], source)
+        outcomes = all(isinstance(leaf, bool | None) for leaf in leaves)
+        return table_of([("item" if outcomes else "", labels), *columns], source)
     if all(is_metric(str(key)) for inner in data.values() for key in inner):
         return read_objects(
             [{"model": model, **row} for model in data for row in _leaf_records(data[model])],
@@ -97,6 +102,34 @@ def _read_nested(data: Mapping[Any, Mapping[Any, Any]], source: str) -> Table:
         for record in _leaf_records(leaf)
     ]
     return read_objects(records, source)
+
+
+def _are_described(entries: Sequence[Mapping[Any, Any]]) -> bool:
+    """Whether each entry is a record, with fields of different kinds, and not scores by task."""
+    fields = columns_of(entries)
+    kinds = [{_kind(value) for value in values if value is not None} for values in fields.values()]
+    if {"number"} in kinds and are_measures(list(map(str, fields))):
+        return all(kind <= {"number", "text"} for kind in kinds)
+    unmixed = {kind.pop() for kind in kinds if len(kind) == 1} - {"list"}
+    return len(unmixed) > 1 and len(entries) > 1
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "mapping"
+    if isinstance(value, str):
+        return "number" if parse_cell(value).readings else "text"
+    return "list" if _is_list(value) else "number"
+
+
+def key_column(records: Sequence[Mapping[Any, Any]], usual: str) -> str:
+    """What to call the keys under which records stand."""
+    fields = {str(name): value for name, value in records[0].items()}
+    roles = set(map(usual_role, fields))
+    outcomes = any(isinstance(value, bool) for value in fields.values())
+    if usual != "model" and outcomes and "item" not in roles:
+        return "item"
+    return "key" if usual in roles or usual in fields else usual
 
 
 def _leaf_records(leaf: Any, metric: Any = "score") -> list[dict[Any, Any]]:
@@ -127,10 +160,10 @@ def _level_name(level: Mapping[Any, Any]) -> str | None:
     return None
 
 
-def _flattened(record: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(record: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
         if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}.")
+            yield from flattened(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value
 
@@ -153,7 +186,7 @@ def _is_list(value: Any) -> bool:
     return hasattr(value, "__len__") and not isinstance(value, str | bytes | Mapping | set)
 
 
-def _is_records(value: Any) -> bool:
+def is_records(value: Any) -> bool:
     return (
         isinstance(value, list | tuple)
         and len(value) > 0

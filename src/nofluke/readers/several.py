@@ -2,20 +2,22 @@
 
 import dataclasses
 from collections.abc import Sequence
-from pathlib import Path
 
 import polars as pl
 
-from nofluke.core.errors import NoflukeError, counted
+from nofluke.core.errors import NoflukeError, counted, listing
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat
 from nofluke.design.vocabulary import usual_role
+from nofluke.readers.tree import FILE, Levels, column_of, constant
 from nofluke.table import Table
 from nofluke.table.numbers import POINT_OR_GROUP, decimal_marks
 from nofluke.table.places import Places
 from nofluke.table.table import folded
 
 
-def stack(tables: Sequence[Table], names: Sequence[str], column: str = "file") -> Table:
-    """Rows one below another. Without a model column, `column` tells them apart by `names`."""
+def stack(tables: Sequence[Table], levels: Levels) -> Table:
+    """Rows one below another, told apart by the columns of `levels`."""
     spelling: dict[str, str] = {}
     frames = []
     for frame in _frames_with_own_decimals(tables):
@@ -28,16 +30,17 @@ def stack(tables: Sequence[Table], names: Sequence[str], column: str = "file") -
                 f"{first.source} and {table.source} have no column in common. Give them the same "
                 "header, or compare them one at a time."
             )
-    if (
-        column not in spelling
-        and "model" not in first.hints.roles
-        and not any(usual_role(name) == "model" for name in spelling.values())
-    ):
-        frames = [
-            f.select(pl.lit(n).alias(column), pl.all()) for f, n in zip(frames, names, strict=True)
-        ]
+    levels = _checked_against_models(tables, levels)
+    added = {name: level for name, level in levels.columns.items() if name not in spelling}
+    frames = [
+        frame.select(*(pl.lit(level[i]).alias(name) for name, level in added.items()), pl.all())
+        for i, frame in enumerate(frames)
+    ]
+    caveats = (*(caveat for table in tables for caveat in table.caveats), *levels.caveats)
     hints = dataclasses.replace(
         first.hints,
+        roles={**first.hints.roles, **levels.roles},
+        higher_is_better={k: v for t in tables for k, v in t.hints.higher_is_better.items()},
         scores=tuple(dict.fromkeys(name for table in tables for name in table.hints.scores)),
         settings=tuple(dict.fromkeys(name for table in tables for name in table.hints.settings)),
     )
@@ -46,7 +49,7 @@ def stack(tables: Sequence[Table], names: Sequence[str], column: str = "file") -
         source=joint_name([table.source for table in tables]),
         places=Places.joined([table.places for table in tables]),
         hints=hints,
-        caveats=tuple(dict.fromkeys(caveat for table in tables for caveat in table.caveats)),
+        caveats=tuple(dict.fromkeys(caveats)),
         unnamed=tuple(dict.fromkeys(name for table in tables for name in table.unnamed)),
         set_aside=tuple(dict.fromkeys(name for table in tables for name in table.set_aside)),
         inputs=tuple(content for table in tables for content in table.inputs),
@@ -63,18 +66,42 @@ def joint_name(sources: Sequence[str]) -> str:
     return f"the table from {several}"
 
 
-def short_names(paths: Sequence[Path]) -> list[str]:
-    """The parts in which paths differ: runs/svm/scores.csv and runs/knn/scores.csv are svm, knn."""
-    if len({path.stem for path in paths}) == len(paths):
-        stems = [Path(path.name.removesuffix(".gz")).stem for path in paths]
-        if len(set(stems)) == len(paths):
-            return stems
-    parts = [list(path.absolute().parts) for path in paths]
-    for end in (0, -1):
-        while min(map(len, parts)) > 1 and len({part[end] for part in parts}) == 1:
-            for part in parts:
-                del part[end]
-    return ["/".join(part) for part in parts]
+def _checked_against_models(tables: Sequence[Table], levels: Levels) -> Levels:
+    """Say so where a column gives one model's name to files that nothing else tells apart."""
+    column = column_of(tables[0], "model")
+    models = [constant(table, column_of(table, "model")) for table in tables]
+    files = levels.columns.get(FILE)
+    if files is None or None in models or FILE in levels.roles.values():
+        return levels
+    if len(set(models)) == 1 and _repeat_units(*tables[:2]) and len(levels.columns) == 1:
+        message = (
+            f"Every file has {models[0]!r} in {column!r} and scores the same units, so the files "
+            f"({listing(files, most=3)}) were taken as the models."
+        )
+        caveat = Caveat(code="paths_taken_as_roles", message=message)
+        return dataclasses.replace(levels, roles={"model": FILE}, caveats=(caveat,))
+    pooled: dict[str | None, dict[str, None]] = {}
+    for model, file in zip(models, files, strict=True):
+        pooled.setdefault(model, {})[file] = None
+    caveats = [
+        Caveat(
+            code="files_pooled",
+            message=f"The files {listing(own, most=3)} have {model!r} in {column!r}, which makes "
+            f"them one model. If they are several, pass {option('model', FILE)}.",
+        )
+        for model, own in pooled.items()
+        if len(own) > 1
+    ]
+    return dataclasses.replace(levels, caveats=(*levels.caveats, *caveats[:1]))
+
+
+def _repeat_units(one: Table, other: Table) -> bool:
+    roles = ("dataset", "item", "fold", "run")
+    keys = [name for name in one.columns if usual_role(name) in roles and name in other.columns]
+    if not keys:
+        return False
+    units = [set(table.labels(*keys).names) for table in (one, other)]
+    return not units[0].isdisjoint(units[1])
 
 
 def _frames_with_own_decimals(tables: Sequence[Table]) -> list[pl.DataFrame]:

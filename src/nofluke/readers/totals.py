@@ -21,6 +21,7 @@ _FILLERS = re.compile(
     "score|scores|accuracy|acc|error|auc|f1|value|all|of|no|number|num|dev|deviation|grand|macro|"
     "micro|weighted|geometric|arithmetic|harmonic|tie|loss|rate|datasets|tasks"
 )
+_TALLY = re.compile(r"\W*w\W+[tdl]\W+[tdl]\W*|[-−+=≈~ ]+(/[-−+=≈~ ]+){2}")  # W/T/L, +/-/=
 _WIDE_ROWS = 20_000  # a longer table was not laid out by hand
 
 
@@ -40,7 +41,7 @@ def without_totals(table: Table) -> Table:
 
 def _kind(name: str) -> str | None:
     found = [word for word in words(name) if not _FILLERS.fullmatch(word)]
-    if re.fullmatch(r"\W*w\W+[tdl]\W+[tdl]\W*", name.lower()):  # W/T/L
+    if _TALLY.fullmatch(name.lower()):
         return "sure"
     if not found or not all(_SURE.fullmatch(word) or _LIKELY.fullmatch(word) for word in found):
         return None

@@ -9,7 +9,7 @@ Decimal = Literal[".", ","]
 
 _MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "#n/a", "<na>", "nan", "-nan", "null", "none", "nil", "?"}
-    | {"-", "--", "---", ".", "...", "…", "/", "missing"}
+    | {"-", "--", "---", ".", "...", "…", "/", "missing", "nan (nan)"}
 )
 _WORDS = {"true": "1", "false": "0", "∞": "inf", "-∞": "-inf"} | {
     sign + word: sign + "inf" for sign in ("", "+", "-") for word in ("inf", "infinity")
@@ -24,14 +24,18 @@ _PLAIN = str.maketrans(
 _MARKS = re.compile(r"</?(?:b|i|u|em|strong)>|(?<![0-9*_`†‡])[*_`†‡]+|[*_`†‡]+(?![0-9*_`†‡])")
 _NUMERAL = r"(?:[0-9]+(?:[.,' ][0-9]+)*\.?|[.,][0-9]+)(?:e[-+]?[0-9]+)?"
 _PLUS_MINUS = r"(?:±|\+/?-)"
+_ENDS = rf"""(?P<first>[-+]?{_NUMERAL})%?\ *(?:,\ |;|/|-|to)\ *(?P<second>[-+]?{_NUMERAL})%?"""
 _CELL = re.compile(
     rf"""'?(?P<sign>[-+]?)\ ?(?P<value>{_NUMERAL})\ ?(?P<percent>%?)\ *
     (?: {_PLUS_MINUS}\ *(?P<spread>{_NUMERAL})\ ?(?P<shared_percent>%?)
       | [(\[]\ *{_PLUS_MINUS}?\ *(?P<bracketed>{_NUMERAL})\ ?%?\ *[)\]]
-      | [(\[]\ *[-+]?{_NUMERAL}%?\ *(?:,\ |;|-|to)\ *[-+]?{_NUMERAL}%?\ *[)\]]  # an interval
-    )?""",
+      | (?:[(\[]|(?=[-+][^/]+/\ ?[-+]))\ *{_ENDS}\ *[)\]]?
+    )?
+    (?:(?:\ |(?<=\)))[-+=≈~])?  # better, worse or the same, by the authors' own test""",
     re.VERBOSE,
 )
+# The comma in [69.0,73.1] or (-2,+2) is no decimal mark.
+_TIGHT_COMMA = re.compile(r"([(\[][-+]?\d*\.\d+,(?=\d*\.)|,(?=[-+]))")
 _LONGEST = 120  # characters; longer text is no number, and is not worth matching
 
 
@@ -47,6 +51,7 @@ _GRAMMARS: dict[Decimal, re.Pattern[str]] = {".": _grammar(".", ","), ",": _gram
 class Reading:
     value: float
     spread: float = math.nan
+    ends: tuple[float, float] = (math.nan, math.nan)  # an interval's, or their offsets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,14 +80,18 @@ def parse_cell(text: str) -> Cell:
         return Cell(readings=dict.fromkeys(_GRAMMARS, Reading(math.nan)), is_missing=True)
     if bare in _WORDS:
         return Cell(readings=dict.fromkeys(_GRAMMARS, Reading(float(_WORDS[bare]))))
-    if not (match := _CELL.fullmatch(bare)):
+    if not (match := _CELL.fullmatch(_TIGHT_COMMA.sub(r"\1 ", bare))):
         return Cell(readings={})
     numerals = [part for part in match.group("value", "spread", "bracketed") if part]
+    ends = [part for part in match.group("first", "second") if part]
     readings = {}
     for decimal, grammar in _GRAMMARS.items():
-        if all(map(grammar.fullmatch, numerals)):
-            value, *spread = (_number(numeral, decimal) for numeral in numerals)
-            readings[decimal] = Reading(-value if match["sign"] == "-" else value, *spread)
+        if all(grammar.fullmatch(numeral.lstrip("+-")) for numeral in numerals + ends):
+            value, spread, *_ = *(_number(numeral, decimal) for numeral in numerals), math.nan
+            low, high = sorted(_number(end, decimal) for end in ends) or (math.nan, math.nan)
+            readings[decimal] = Reading(
+                -value if match["sign"] == "-" else value, spread, (low, high)
+            )
     return Cell(readings=readings, is_percent=bool(match["percent"] or match["shared_percent"]))
 
 

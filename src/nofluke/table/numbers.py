@@ -24,6 +24,7 @@ class CellError(Exception):
 class Numbers:
     values: Floats
     spreads: Floats | None = None
+    ends: Floats | None = None  # two a row, as written
     is_percent: bool = False
 
 
@@ -72,6 +73,8 @@ def parse_column(column: pl.Series, table_mark: Callable[[], Decimal | None]) ->
     values, spreads = plain.to_numpy().copy(), np.full(len(column), np.nan)
     values[rows] = [readings[text].value for text in texts]
     spreads[rows] = [readings[text].spread for text in texts]
+    ends = np.full((len(column), 2), np.nan)
+    ends[rows] = np.reshape([readings[text].ends for text in texts], (-1, 2))
     percent = np.zeros(len(column), dtype=bool)
     percent[rows] = [cells[text].is_percent for text in texts]
     if percent.any() and (fraction := ~percent & (values != 0) & (np.abs(values) <= 1)).any():
@@ -83,8 +86,25 @@ def parse_column(column: pl.Series, table_mark: Callable[[], Decimal | None]) ->
     return Numbers(
         values=values,
         spreads=None if np.isnan(spreads).all() else spreads,
+        ends=None if np.isnan(ends).all() else ends,
         is_percent=bool(percent.any()),
     )
+
+
+def bounds(values: Floats, ends: Floats) -> tuple[Floats, Floats]:
+    """Ends are bounds, or offsets as in 71.2 (-2.1, +1.9): whichever centres the column better."""
+    given = ~np.isnan(values + ends[:, 0])
+    own, (low, high) = values[given], ends[given].T
+    outside = (own < low) | (own > high)
+    middles = (low + high) / 2
+    if np.all((low <= 0) & (high >= 0)) and (
+        outside.any() or np.abs(middles).sum() < np.abs(middles - own).sum()
+    ):
+        return values + ends[:, 0], values + ends[:, 1]
+    if outside.any():
+        row = int(np.flatnonzero(given)[outside.argmax()])
+        raise CellError(row, "lies outside its interval. Correct it.")
+    return ends[:, 0], ends[:, 1]
 
 
 def _as_floats(column: pl.Series) -> pl.Series:

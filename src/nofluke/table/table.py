@@ -18,7 +18,14 @@ from nofluke.core.results import Caveat
 from nofluke.table.cells import Decimal
 from nofluke.table.hints import Hints
 from nofluke.table.labels import Labels, combine, labels_of
-from nofluke.table.numbers import CellError, Numbers, decimal_marks, mostly_numbers, parse_column
+from nofluke.table.numbers import (
+    CellError,
+    Numbers,
+    bounds,
+    decimal_marks,
+    mostly_numbers,
+    parse_column,
+)
 from nofluke.table.places import Places
 
 
@@ -64,6 +71,8 @@ class Table:
         alike = [column for column in known if folded(column) == wanted] or [
             column for column in known if _unprefixed(folded(column)) == _unprefixed(wanted)
         ]
+        # A nested field goes by any end of its path.
+        alike = alike or [column for column in known if folded(column).endswith(f".{wanted}")]
         if len(alike) == 1:
             return alike[0]
         close = alike or difflib.get_close_matches(str(name), known, n=3)
@@ -105,6 +114,15 @@ class Table:
     def spreads(self, column: str) -> Floats | None:
         """The part after ± or in brackets, if any cell has one."""
         return self._numbers(column).spreads
+
+    def intervals(self, column: str) -> tuple[Floats, Floats] | None:
+        """The low and high bounds after each number, or alone in the next column: +1.9/-2.1."""
+        numbers = self._numbers(column)
+        try:
+            ends = self._ends_beside(column) if numbers.ends is None else numbers.ends
+            return None if ends is None else bounds(numbers.values, ends)
+        except CellError as error:
+            raise self._fault(column, error) from None
 
     def labels(self, column: str, *others: str) -> Labels:
         parts = [labels_of(self.frame[name]) for name in (column, *others)]
@@ -162,14 +180,27 @@ class Table:
                         "is infinite. Replace it, or leave the cell empty if the score is missing.",
                     )
             except CellError as error:
-                cell = str(series[error.row])
-                shown = cell if len(cell) <= 60 else cell[:59] + "…"
-                raise NoflukeError(
-                    f"{self.place(error.row)}, column {column!r}: {shown!r} {error.problem}"
-                ) from None
+                raise self._fault(column, error) from None
             parsed.values.flags.writeable = False
             self._parsed[column] = parsed
         return self._parsed[column]
+
+    def _fault(self, column: str, error: CellError) -> NoflukeError:
+        cell = str(self.frame[column][error.row])
+        shown = cell if len(cell) <= 60 else cell[:59] + "…"
+        return NoflukeError(
+            f"{self.place(error.row)}, column {column!r}: {shown!r} {error.problem}"
+        )
+
+    def _ends_beside(self, column: str) -> Floats | None:
+        beside = self.frame[:, self.frame.get_column_index(column) + 1 :]
+        if not beside.width or beside.dtypes[0] != pl.String:
+            return None
+        cells = beside.to_series()
+        is_interval = cells.str.contains(r"^[(\[].*\d.*[)\]]$|^[-+−].*/ ?[-+−]")
+        if 2 * is_interval.sum() <= cells.count():
+            return None
+        return self._parse("0 " + cells.set(~is_interval.fill_null(False), None)).ends
 
     def _parse(self, series: pl.Series) -> Numbers:
         if _holds_numbers(series):

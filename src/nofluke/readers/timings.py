@@ -1,0 +1,102 @@
+"""The JSON of hyperfine and pytest-benchmark. Each timing is a run."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.results import Caveat
+from nofluke.readers.columns import columns_of, table_of
+from nofluke.readers.content import damaged
+from nofluke.readers.formats import File
+from nofluke.readers.json_text import parse_json
+from nofluke.table import Hints, Table
+
+Record = Mapping[str, Any]
+
+_HYPERFINE = ("results", "command", "mean", "stddev")
+_PYTEST = ("benchmarks", "stats", "mean", "stddev", "rounds")
+
+
+def owns(file: File) -> bool:
+    keys = set(re.findall(r'"(\w+)"\s*:', file.text.head))
+    is_object = file.text.head.lstrip().startswith("{") and file.suffix not in (".csv", ".jsonl")
+    is_pytest = keys >= {*_PYTEST} or keys >= {"benchmarks", "machine_info", "commit_info"}
+    return is_object and (keys >= {*_HYPERFINE} or is_pytest)
+
+
+def read(file: File) -> Table:
+    document = parse_json(file.text.whole.encode(), file.source)
+    try:
+        if "benchmarks" in document:
+            return _pytest_benchmark(document["benchmarks"], file)
+        return _hyperfine(document["results"], file.source)
+    except (KeyError, TypeError, AttributeError) as error:
+        cause = ValueError(f"a field is missing or of the wrong kind ({error})")
+        raise damaged(file.source, "file of timings", cause) from error
+
+
+def _hyperfine(results: Sequence[Record], source: str) -> Table:
+    """A command that fails is often quick, so its time is no score."""
+    timed, failures = [], []
+    for result in results:
+        times, codes = result.get("times") or [], result.get("exit_codes") or []
+        failed = {run for run, code in enumerate(codes) if code != 0}
+        kept = [time for run, time in enumerate(times) if run not in failed]
+        if failed:
+            failures.append(f"{len(failed)} of {len(codes)} runs of {result['command']!r}")
+        if failed and not kept:
+            raise NoflukeError(
+                f"In {source}, {failures[-1]} failed, which leaves it no timings. Mend the "
+                "command or, if its exit code is expected, end it with '|| true'."
+            )
+        timed.append(({"command": result["command"]}, kept, result, len(times or codes) or None))
+    table = _table(timed, {"model": "command"}, source)
+    message = (
+        f"Left out the timings that ended with a failing exit code: {listing(failures, most=4)}."
+    )
+    return table.noting(Caveat(code="unfinished_runs", message=message)) if failures else table
+
+
+def _pytest_benchmark(benchmarks: Sequence[Record], file: File) -> Table:
+    """One file sets its benchmarks against each other. Several are versions of one suite."""
+    counts = Counter(benchmark["name"] for benchmark in benchmarks)
+    timed = []
+    for benchmark in benchmarks:
+        stats = benchmark["stats"]
+        name = benchmark["name" if counts[benchmark["name"]] == 1 else "fullname"]
+        labels = {"benchmark": name, "group": benchmark.get("group") or "none"}
+        timed.append((labels, stats.get("data") or [], stats, stats["rounds"]))
+    if file.rivals:
+        return _table(timed, {"dataset": "benchmark"}, file.source)
+    table = _table(timed, {"model": "benchmark"}, file.source)
+    return replace(table, hints=replace(table.hints, choose_one=("group",)))
+
+
+def _table(
+    timed: Sequence[tuple[Record, Sequence[float], Record, int | None]],
+    roles: Mapping[str, str],
+    source: str,
+) -> Table:
+    """From each thing's labels, timings, summary and number of runs."""
+    if has_runs := all(times for _, times, _, _ in timed):
+        roles = {**roles, "run": "run"}
+        rows = [
+            {**labels, "run": run, "seconds": time}
+            for labels, times, _, _ in timed
+            for run, time in enumerate(times, start=1)
+        ]
+    else:
+        rows = [
+            {**labels, "seconds": stats["mean"], "sd": stats["stddev"], **({"n": n} if n else {})}
+            for labels, _, stats, n in timed
+        ]
+    hints = Hints(
+        roles=roles,
+        scores=("seconds",),
+        higher_is_better={"seconds": False},
+        design="runs" if has_runs else None,
+    )
+    return table_of(columns_of(rows).items(), source, hints=hints)

@@ -1,0 +1,202 @@
+"""What the paths of several files say: model/task.json, model/seed_3/results.csv."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nofluke.core.errors import listing
+from nofluke.core.remedies import option, options
+from nofluke.core.results import Caveat
+from nofluke.design.vocabulary import is_part, is_step, numbered, usual_role, words
+from nofluke.table import Table
+from nofluke.table.table import folded
+
+Level = list[str]  # a name for each file
+FILE, FOLDER = "file", "folder"
+
+_ASSIGNED = re.compile(r"([^\W\d]\w*)=(.+)")  # lr=0.1
+_COUNTED = re.compile(r"([^\W\d_]+)[ _-]?(\d+)")  # seed_3
+_SERIAL = re.compile(r"\d+|\d{4}-?\d\d-?\d\d[\dT_ :.-]*")  # a number or a time
+
+
+@dataclass(frozen=True, kw_only=True)
+class Levels:
+    """Columns that tell tables apart, and the roles that their place in a tree gives them."""
+
+    columns: dict[str, Level]
+    roles: dict[str, str] = field(default_factory=dict)
+    caveats: tuple[Caveat, ...] = ()
+
+
+def may_name_models(paths: Sequence[Path]) -> bool:
+    """Not if the files differ only as seed_1.json and seed_2.json do."""
+    return not all(usual_role(_named(level)[0]) in ("run", "fold") for level in _levels(paths))
+
+
+def levels_of(paths: Sequence[Path], tables: Sequence[Table]) -> Levels:
+    """A column for each level that varies, unless the tables say the same already."""
+    held = {role: _constants(tables, role) for role in ("model", "dataset", "run", "fold")}
+    has = {role for role in held if any(column_of(table, role) for table in tables)}
+    taken = {folded(name) for table in tables for name in table.frame.columns}
+    levels = _levels(paths)
+    if len(levels) < 2 and "model" not in has:
+        return Levels(columns={FILE: short_names(paths)})
+    columns: dict[str, Level] = {}
+    unknown = []
+    for level in levels:
+        if any(_determines(own, level) for own in held.values() if own):
+            continue
+        name, values = _named(level)
+        if name and folded(name) not in taken and usual_role(name) not in has:
+            columns[name] = values
+            taken.add(folded(name))
+            has.add(usual_role(name) or "")
+        else:
+            unknown.append(level)
+    if not unknown:
+        return Levels(columns=columns, caveats=_misnamed(short_names(paths), held["model"]))
+    *outer, inner = unknown
+    if outer and all(map(_SERIAL.fullmatch, inner)) and "run" not in has:
+        guess = f"The names {_some(inner)} were taken as runs. If they are settings, pass "
+        guess += f"{option('model', [FILE, 'run'])}."
+        return _guessed({FILE: _joined(outer), **columns, "run": inner}, {}, guess)
+    if "model" in has:
+        models = columns.get("model") or held["model"]
+        if (
+            len(levels) == 1
+            or outer
+            or "dataset" in has
+            or not (models and _crossed(models, inner))
+        ):
+            return Levels(columns={FILE: _joined(unknown), **columns})
+        guess = f"The names {_some(inner)} were taken as data sets. If they are variants of each "
+        guess += f"model, pass {option('model', ['model', FILE])}."
+        return _guessed({FILE: inner, **columns}, {"dataset": FILE}, guess)
+    if outer and "dataset" not in has and _crossed(folders := _joined(outer), inner):
+        return _models_and_datasets(folders, inner, columns, tables)
+    names = _joined(unknown) if len(unknown) < len(levels) else short_names(paths)
+    return Levels(columns={FILE: names, **columns})
+
+
+def short_names(paths: Sequence[Path]) -> list[str]:
+    """The parts in which paths differ: runs/svm/scores.csv and runs/knn/scores.csv are svm, knn."""
+    if len(set(stems := list(map(_stem, paths)))) == len(paths):
+        return stems
+    parts = [list(path.absolute().parts) for path in paths]
+    for end in (0, -1):
+        while min(map(len, parts)) > 1 and len({part[end] for part in parts}) == 1:
+            for part in parts:
+                del part[end]
+    return ["/".join(part) for part in parts]
+
+
+def column_of(table: Table, role: str) -> str | None:
+    usual = (name for name in table.columns if usual_role(name) == role)
+    return table.hints.roles.get(role) or next(usual, None)
+
+
+def constant(table: Table, column: str | None) -> str | None:
+    """The value of a column that has only one."""
+    if column not in table.frame.columns or table.frame[column].n_unique() > 1:
+        return None
+    return next(iter(table.labels(column).names), None)
+
+
+def _models_and_datasets(
+    folders: Level, files: Level, others: dict[str, Level], tables: Sequence[Table]
+) -> Levels:
+    """A folder a model is the custom. A field such as dataset_name can confirm or reverse it."""
+    columns = {FOLDER: folders, FILE: files, **others}
+    usual, turned = {"model": FOLDER, "dataset": FILE}, {"model": FILE, "dataset": FOLDER}
+    for column in tables[0].columns:
+        for role in {"model", "dataset"} & set(map(usual_role, words(column))):
+            values = [constant(table, column) for table in tables]
+            for roles in (usual, turned):
+                if values == columns[roles[role]]:
+                    return Levels(columns=columns, roles=roles)
+    guess = (
+        f"The folders ({_some(folders)}) were taken as models, and the files in them "
+        f"({_some(files)}) as data sets. For the reverse, pass {options(turned)}."
+    )
+    return _guessed(columns, usual, guess)
+
+
+def _misnamed(files: Level, models: Level | None) -> tuple[Caveat, ...]:
+    for file, model in zip(files, models or (), strict=False):
+        if folded(file) != folded(model) and folded(file) in map(folded, models or ()):
+            message = f"The file {file} holds the model {model!r}. That name was used; check it."
+            return (Caveat(code="file_misnamed", message=message),)
+    return ()
+
+
+def _guessed(columns: dict[str, Level], roles: dict[str, str], message: str) -> Levels:
+    caveat = Caveat(code="paths_taken_as_roles", message=message)
+    return Levels(columns=columns, roles=roles, caveats=(caveat,))
+
+
+def _levels(paths: Sequence[Path]) -> list[Level]:
+    """From the outermost in, without any that follows from those above it."""
+    parts = [(*path.absolute().parent.parts, _stem(path)) for path in paths]
+    if len(set(map(len, parts))) > 1 or len(set(parts)) < len(parts):
+        return [short_names(paths)]
+    levels: list[Level] = []
+    for level in map(list, zip(*parts, strict=True)):
+        if levels:  # svm/svm_iris.csv and knn/knn_iris.csv are both iris
+            bare = [
+                name.replace(above, "").strip("_-. ")
+                for above, name in zip(levels[-1], level, strict=True)
+            ]
+            level = bare if all(a in n for a, n in zip(levels[-1], level, strict=True)) else level
+        if len(set(level)) > 1 and not (levels and _determines(_joined(levels), level)):
+            levels += _split(level)
+    return levels
+
+
+def _split(level: Level) -> list[Level]:
+    """svm_seed1, svm_seed2, knn_seed1 are two levels in one name."""
+    if (series := numbered(level)) and all(series[2]):
+        word, numbers, rests = series
+        if len(set(level)) > len(set(rests)) > 1:
+            return [rests, [f"{word}={number}" for number in numbers]]
+    return [level]
+
+
+def _named(level: Level) -> tuple[str, Level]:
+    """The column's name and values, if the names say what they are."""
+    if all(map(is_part, level)):
+        return "split", level
+    for pattern in (_ASSIGNED, _COUNTED):
+        matches = [match for name in level if (match := pattern.fullmatch(name))]
+        if len(matches) == len(level) and len({match[1].lower() for match in matches}) == 1:
+            word = matches[0][1].lower()
+            if pattern is _ASSIGNED or usual_role(word) in ("run", "fold") or is_step(word):
+                return word, [match[2] for match in matches]
+            if usual_role(word) in ("model", "dataset"):
+                return usual_role(word) or word, level
+    return "", level
+
+
+def _constants(tables: Sequence[Table], role: str) -> Level | None:
+    values = [constant(table, column_of(table, role)) for table in tables]
+    return [value for value in values if value] if all(values) else None
+
+
+def _stem(path: Path) -> str:
+    return Path(path.name.removesuffix(".gz")).stem
+
+
+def _joined(levels: Sequence[Level]) -> Level:
+    return ["/".join(names) for names in zip(*levels, strict=True)]
+
+
+def _determines(one: Level, other: Level) -> bool:
+    return len(set(zip(one, other, strict=True))) == len(set(one))
+
+
+def _crossed(one: Level, other: Level) -> bool:
+    return not _determines(one, other) and not _determines(other, one)
+
+
+def _some(level: Level) -> str:
+    return listing(dict.fromkeys(level), most=3)
