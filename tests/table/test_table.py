@@ -145,3 +145,37 @@ def test_a_long_column_of_text_gives_its_numbers_in_order():
     texts = list(map(repr, scores.tolist()))
     texts[200_000], scores[200_000] = "n/a", np.nan
     np.testing.assert_array_equal(read({"score": texts}).numbers("score"), scores)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"a": ["71.2 [69.1, 73.1]"]},
+        {"a": ["71.2 [69.1,73.1]"]},
+        {"a": ["71.2% (69.1–73.1)"]},
+        {"a": ["71,2 [69,1; 73,1]"]},
+        {"a": ["71.2 (-2.1, +1.9)"]},
+        {"a": ["71.2 (−2.1,1.9)"]},
+        {"a": ["71.2 +1.9/-2.1"]},
+        {"a": [71.2], "95% CI": ["+1.9/-2.1"]},
+        {"a": [71.2], "95% CI": ["(-2.1, 1.9)"]},
+        {"a": [71.2], "95% CI": ["[69.1, 73.1]"]},
+    ],
+)
+def test_intervals(cells):
+    table = read(cells)
+    assert (table.numbers("a").tolist(), table.spreads("a")) == ([71.2], None)
+    np.testing.assert_allclose(table.intervals("a"), [[69.1], [73.1]])
+
+
+def test_bounds_round_zero_are_not_offsets():
+    table = read({"a": ["0.3 [-0.1, +0.7]", "0.1", None], "b": ["1 ± 2"] * 3})
+    np.testing.assert_array_equal(
+        table.intervals("a"), [[-0.1, np.nan, np.nan], [0.7, np.nan, np.nan]]
+    )
+    assert table.intervals("b") is None
+
+
+def test_a_number_outside_its_interval():
+    with pytest.raises(NoflukeError, match=r"row 2, column 'a'.*outside its interval"):
+        read({"a": ["1 [0.5, 2]", "5 [1, 2]"]}).intervals("a")

@@ -63,7 +63,7 @@ def read(data: Any, *, sheet: str | None = None, decimal: Decimal | None = None)
         ]
         tables = list(map(tidy, tables))
         is_named = any(column_of(table, "model") for table in tables)
-        return stack(tables, Levels(columns={"name" if is_named else "model": names}))
+        return stack(tables, Levels(columns={} if is_named else {"model": names}))
     if isinstance(data, Mapping | list | tuple):
         return tidy(read_objects(data, _IN_MEMORY))
     if hasattr(data, "cv") and hasattr(data, "refit"):

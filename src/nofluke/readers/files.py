@@ -9,8 +9,16 @@ from pathlib import Path
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
-from nofluke.readers.content import damaged, gunzip, is_gzip, open_binary, without_packed_copies
-from nofluke.readers.formats import FORMATS, File, Format, log_format, suffix_of, table_format
+from nofluke.readers.content import gunzip, is_gzip, open_binary, without_packed_copies
+from nofluke.readers.formats import (
+    FORMATS,
+    File,
+    Format,
+    expecting_fields,
+    log_format,
+    suffix_of,
+    table_format,
+)
 from nofluke.readers.several import joint_name, stack
 from nofluke.readers.tree import levels_of, may_name_models
 from nofluke.table import Table
@@ -105,11 +113,8 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _read_logs(kind: Format, files: Sequence[Path], source: str) -> Table:
-    try:
+    with expecting_fields(source, f"{kind.name} log"):
         return kind.read(files, source)
-    except (KeyError, TypeError, AttributeError) as error:
-        cause = ValueError(f"a field is missing or of the wrong kind ({error})")
-        raise damaged(source, f"{kind.name} log", cause) from error
 
 
 def _read_file(path: Path, source: str, sheet: str | None, rivals: int) -> Table:

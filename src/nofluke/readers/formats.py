@@ -4,15 +4,16 @@ A table's module has `owns(file)` and a reader of that `File`. A log's module ha
 `owns(path, head)` and a reader of `(paths, source)`, since one tool's files are read together.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from nofluke.core.errors import NoflukeError
-from nofluke.readers.content import HEAD, Text, as_text, open_log
+from nofluke.readers.content import HEAD, Text, as_text, damaged, open_log
 from nofluke.table import Table
 
 
@@ -24,15 +25,14 @@ class Format:
     suffixes: tuple[str, ...]
     in_folders: bool = True  # whether a folder is searched for these suffixes
 
-    @property
-    def owns(self) -> Callable[..., bool]:
-        return self._member("owns")  # type: ignore[return-value]
+    def owns(self, *file: Any) -> bool:
+        return bool(self._function("owns")(*file))
 
-    @property
-    def read(self) -> Callable[..., Table]:
-        return self._member(self.reader.partition(".")[2])  # type: ignore[return-value]
+    def read(self, *files: Any) -> Table:
+        table: Table = self._function(self.reader.partition(".")[2])(*files)
+        return table
 
-    def _member(self, name: str) -> object:
+    def _function(self, name: str) -> Any:
         return getattr(import_module(f"nofluke.readers.{self.reader.partition('.')[0]}"), name)
 
 
@@ -40,7 +40,7 @@ class Format:
 FORMATS = [
     Format("lm-evaluation-harness", "lm_eval.read_lm_eval", "log", (".json", ".jsonl")),
     Format("Inspect", "inspect_ai.read_inspect", "log", (".eval", ".json", ".jsonl")),
-    Format("lists of ids", "id_lists.read", "log", (".json",)),
+    Format("id list", "id_lists.read", "log", (".json",)),
     Format("workbook", "workbook.read", "binary", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")),
     Format("Parquet", "parquet.read", "binary", (".parquet",)),
     Format("timings", "timings.read", "text", (".json",)),
@@ -80,6 +80,16 @@ class File:
                 f"{self.source} holds NUL bytes, unlike text. Save the table as CSV."
             )
         return text
+
+
+@contextmanager
+def expecting_fields(source: str, kind: str) -> Iterator[None]:
+    """Lets a reader index a tool's JSON as the tool writes it."""
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError) as error:
+        cause = ValueError(f"a field is missing or of the wrong kind ({error})")
+        raise damaged(source, kind, cause) from error
 
 
 def suffix_of(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Mappings and lists, from Python or JSON: columns, records, or scores nested by name."""
 
+import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -9,7 +10,7 @@ import polars as pl
 
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.results import Caveat
-from nofluke.design.vocabulary import are_measures, is_metric, usual_role
+from nofluke.design.vocabulary import are_measures, is_metric, metric_words, usual_role
 from nofluke.readers.columns import columns_of, series_of, table_of
 from nofluke.table import Table
 from nofluke.table.cells import parse_cell
@@ -83,8 +84,7 @@ def _read_nested(data: Mapping[Any, Mapping[Any, Any]], source: str) -> Table:
     """Two levels make a wide table. Deeper ones are model, task, and then runs or metrics."""
     leaves = [leaf for inner in data.values() for leaf in inner.values()]
     if _are_described(list(data.values())):
-        column = key_column(list(data.values()), "model")
-        return read_objects([{column: name, **fields} for name, fields in data.items()], source)
+        return _read_described(data, source)
     if not any(isinstance(leaf, Mapping) or _is_list(leaf) for leaf in leaves):
         labels = list(dict.fromkeys(label for inner in data.values() for label in inner))
         columns = [(name, [inner.get(label) for label in labels]) for name, inner in data.items()]
@@ -104,12 +104,25 @@ def _read_nested(data: Mapping[Any, Mapping[Any, Any]], source: str) -> Table:
     return read_objects(records, source)
 
 
+def _read_described(data: Mapping[Any, Mapping[Any, Any]], source: str) -> Table:
+    """Beside scores that are grouped under a metric, loose fields describe the model."""
+    column = key_column(list(data.values()), "model")
+    table = read_objects([{column: name, **fields} for name, fields in data.items()], source)
+    if not any("." in name and is_metric(name.partition(".")[0]) for name in table.columns):
+        return table
+    loose = [name for name in table.columns[1:] if "." not in name and not metric_words(name)]
+    # Here a size is the model's, and not the test set's.
+    aside = (name for name in loose if not usual_role(name) or name.lower() == "size")
+    return dataclasses.replace(table, set_aside=tuple(aside))
+
+
 def _are_described(entries: Sequence[Mapping[Any, Any]]) -> bool:
     """Whether each entry is a record, with fields of different kinds, and not scores by task."""
     fields = columns_of(entries)
     kinds = [{_kind(value) for value in values if value is not None} for values in fields.values()]
-    if {"number"} in kinds and are_measures(list(map(str, fields))):
-        return all(kind <= {"number", "text"} for kind in kinds)
+    is_flat = all(kind <= {"number", "text"} for kind in kinds)
+    if is_flat and are_measures(list(map(str, fields))):
+        return True
     unmixed = {kind.pop() for kind in kinds if len(kind) == 1} - {"list"}
     return len(unmixed) > 1 and len(entries) > 1
 

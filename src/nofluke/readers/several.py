@@ -31,7 +31,9 @@ def stack(tables: Sequence[Table], levels: Levels) -> Table:
                 "header, or compare them one at a time."
             )
     levels = _checked_against_models(tables, levels)
-    added = {name: level for name, level in levels.columns.items() if name not in spelling}
+    # A table may have a column called file of its own.
+    names = {name: f"source {name}" if name in spelling else name for name in levels.columns}
+    added = {names[name]: level for name, level in levels.columns.items()}
     frames = [
         frame.select(*(pl.lit(level[i]).alias(name) for name, level in added.items()), pl.all())
         for i, frame in enumerate(frames)
@@ -39,7 +41,7 @@ def stack(tables: Sequence[Table], levels: Levels) -> Table:
     caveats = (*(caveat for table in tables for caveat in table.caveats), *levels.caveats)
     hints = dataclasses.replace(
         first.hints,
-        roles={**first.hints.roles, **levels.roles},
+        roles={**first.hints.roles, **{role: names[name] for role, name in levels.roles.items()}},
         higher_is_better={k: v for t in tables for k, v in t.hints.higher_is_better.items()},
         scores=tuple(dict.fromkeys(name for table in tables for name in table.hints.scores)),
         settings=tuple(dict.fromkeys(name for table in tables for name in table.hints.settings)),
@@ -73,10 +75,10 @@ def _checked_against_models(tables: Sequence[Table], levels: Levels) -> Levels:
     files = levels.columns.get(FILE)
     if files is None or None in models or FILE in levels.roles.values():
         return levels
-    if len(set(models)) == 1 and _repeat_units(*tables[:2]) and len(levels.columns) == 1:
+    if len(set(models)) == 1 and (len(levels.columns) > 1 or _repeat_units(*tables[:2])):
         message = (
             f"Every file has {models[0]!r} in {column!r} and scores the same units, so the files "
-            f"({listing(files, most=3)}) were taken as the models."
+            f"({listing(dict.fromkeys(files), most=3)}) were taken as the models."
         )
         caveat = Caveat(code="paths_taken_as_roles", message=message)
         return dataclasses.replace(levels, roles={"model": FILE}, caveats=(caveat,))
@@ -97,7 +99,11 @@ def _checked_against_models(tables: Sequence[Table], levels: Levels) -> Levels:
 
 def _repeat_units(one: Table, other: Table) -> bool:
     roles = ("dataset", "item", "fold", "run")
-    keys = [name for name in one.columns if usual_role(name) in roles and name in other.columns]
+    keys = [
+        name
+        for name in one.columns
+        if (usual_role(name) in roles or name in ("id", "name")) and name in other.columns
+    ]
     if not keys:
         return False
     units = [set(table.labels(*keys).names) for table in (one, other)]

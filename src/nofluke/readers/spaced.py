@@ -30,10 +30,10 @@ def owns(file: File) -> bool:
 
 
 def read(file: File) -> Table:
-    return table_from_grid(rows_of(file), file.source)
+    return table_from_grid(_rows(file), file.source)
 
 
-def rows_of(file: File) -> list[Row]:
+def _rows(file: File) -> list[Row]:
     lines = {
         number: line
         for number, line in enumerate(file.text.whole.splitlines(), start=1)
@@ -52,6 +52,9 @@ def rows_of(file: File) -> list[Row]:
             rows[start - 1] = Row(above.number, names)
     elif len(first.cells) == width - 1 and lines[first.number][0] in ' "':
         rows[start] = Row(first.number, ["", *first.cells])  # R and pandas leave row names unheaded
+    elif width == 1 and lines[first.number][0] == " " and len(rows) > start + 2:
+        # pandas prints the name of its index on a line of its own.
+        rows[start : start + 2] = [Row(first.number, [*rows[start + 1].cells, *first.cells])]
     return rows
 
 

@@ -9,33 +9,27 @@ from typing import Any
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.results import Caveat
 from nofluke.readers.columns import columns_of, table_of
-from nofluke.readers.content import damaged
-from nofluke.readers.formats import File
+from nofluke.readers.formats import File, expecting_fields
 from nofluke.readers.json_text import parse_json
 from nofluke.table import Hints, Table
 
 Record = Mapping[str, Any]
 
-_HYPERFINE = ("results", "command", "mean", "stddev")
-_PYTEST = ("benchmarks", "stats", "mean", "stddev", "rounds")
+_HYPERFINE = re.compile(r'''"results"\s*:\s*\[\s*\{\s*"command".*?"stddev"''', re.DOTALL)
+_PYTEST = re.compile(r'''"benchmarks"\s*:\s*\[.*?"stats"\s*:\s*\{[^{}]*"rounds"''', re.DOTALL)
 
 
 def owns(file: File) -> bool:
-    keys = set(re.findall(r'"(\w+)"\s*:', file.text.head))
-    is_object = file.text.head.lstrip().startswith("{") and file.suffix not in (".csv", ".jsonl")
-    is_pytest = keys >= {*_PYTEST} or keys >= {"benchmarks", "machine_info", "commit_info"}
-    return is_object and (keys >= {*_HYPERFINE} or is_pytest)
+    head = file.text.head
+    return head.lstrip()[:1] == "{" and bool(_HYPERFINE.search(head) or _PYTEST.search(head))
 
 
 def read(file: File) -> Table:
     document = parse_json(file.text.whole.encode(), file.source)
-    try:
+    with expecting_fields(file.source, "file of timings"):
         if "benchmarks" in document:
             return _pytest_benchmark(document["benchmarks"], file)
         return _hyperfine(document["results"], file.source)
-    except (KeyError, TypeError, AttributeError) as error:
-        cause = ValueError(f"a field is missing or of the wrong kind ({error})")
-        raise damaged(file.source, "file of timings", cause) from error
 
 
 def _hyperfine(results: Sequence[Record], source: str) -> Table:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nofluke.core.errors import listing
@@ -15,6 +15,7 @@ from nofluke.table.table import folded
 Level = list[str]  # a name for each file
 FILE, FOLDER = "file", "folder"
 
+_ROLES = ("model", "dataset", "run", "fold")
 _ASSIGNED = re.compile(r"([^\W\d]\w*)=(.+)")  # lr=0.1
 _COUNTED = re.compile(r"([^\W\d_]+)[ _-]?(\d+)")  # seed_3
 _SERIAL = re.compile(r"\d+|\d{4}-?\d\d-?\d\d[\dT_ :.-]*")  # a number or a time
@@ -36,47 +37,85 @@ def may_name_models(paths: Sequence[Path]) -> bool:
 
 def levels_of(paths: Sequence[Path], tables: Sequence[Table]) -> Levels:
     """A column for each level that varies, unless the tables say the same already."""
-    held = {role: _constants(tables, role) for role in ("model", "dataset", "run", "fold")}
-    has = {role for role in held if any(column_of(table, role) for table in tables)}
-    taken = {folded(name) for table in tables for name in table.frame.columns}
+    has = {role for role in _ROLES if any(column_of(table, role) for table in tables)}
     levels = _levels(paths)
+    if "model" in has and _have_own_models(tables):
+        return Levels(
+            columns={}, caveats=_misnamed(short_names(paths), _constants(tables, "model"))
+        )
     if len(levels) < 2 and "model" not in has:
         return Levels(columns={FILE: short_names(paths)})
+    if len(levels) > 1 and len(set(_constants(tables, "model") or ())) == 1:
+        has.discard("model")  # one name in every file tells nothing apart
+    columns, unknown = _sorted_out(levels, tables)
+    has |= {usual_role(name) or name for name in columns}
+    caveats = []
+    if (
+        len(levels) > 1
+        and unknown
+        and "run" not in has
+        and all(map(_SERIAL.fullmatch, unknown[-1]))
+    ):
+        columns["run"] = unknown.pop()
+        caveats.append(
+            _guess(
+                f"The names {_some(columns['run'])} were taken as runs. If they are settings, add "
+                f"{option('model', 'run')} to the column of models."
+            )
+        )
+    if len(unknown) == len(levels) and not _is_grid(unknown, has):
+        return Levels(columns={FILE: short_names(paths)})
+    found = _placed(unknown, columns, has, tables) if unknown else Levels(columns={})
+    return replace(found, columns=found.columns | columns, caveats=(*found.caveats, *caveats))
+
+
+def _sorted_out(
+    levels: Sequence[Level], tables: Sequence[Table]
+) -> tuple[dict[str, Level], list[Level]]:
+    """The levels whose names say what they are, and the others that no column explains."""
+    held = {role: own for role in _ROLES if (own := _constants(tables, role))}
+    taken = {folded(name) for table in tables for name in table.frame.columns}
     columns: dict[str, Level] = {}
     unknown = []
     for level in levels:
-        if any(_determines(own, level) for own in held.values() if own):
-            continue
         name, values = _named(level)
-        if name and folded(name) not in taken and usual_role(name) not in has:
+        if _is_explained(level, usual_role(name), held):
+            continue
+        if name and folded(name) not in taken and name not in columns:
             columns[name] = values
-            taken.add(folded(name))
-            has.add(usual_role(name) or "")
         else:
             unknown.append(level)
-    if not unknown:
-        return Levels(columns=columns, caveats=_misnamed(short_names(paths), held["model"]))
+    return columns, unknown
+
+
+def _is_explained(level: Level, role: str | None, held: dict[str, Level]) -> bool:
+    """Whether the columns that have one value a file say what this level says."""
+    if "model" in held:
+        return _determines(_joined(list(held.values())), level)
+    return any(
+        _determines(own, level) and (role == own_role or _determines(level, own))
+        for own_role, own in held.items()
+    )
+
+
+def _placed(
+    unknown: Sequence[Level], known: dict[str, Level], has: set[str], tables: Sequence[Table]
+) -> Levels:
+    """The same names under every model are data sets. Any other names join to tell files apart."""
     *outer, inner = unknown
-    if outer and all(map(_SERIAL.fullmatch, inner)) and "run" not in has:
-        guess = f"The names {_some(inner)} were taken as runs. If they are settings, pass "
-        guess += f"{option('model', [FILE, 'run'])}."
-        return _guessed({FILE: _joined(outer), **columns, "run": inner}, {}, guess)
-    if "model" in has:
-        models = columns.get("model") or held["model"]
-        if (
-            len(levels) == 1
-            or outer
-            or "dataset" in has
-            or not (models and _crossed(models, inner))
-        ):
-            return Levels(columns={FILE: _joined(unknown), **columns})
-        guess = f"The names {_some(inner)} were taken as data sets. If they are variants of each "
-        guess += f"model, pass {option('model', ['model', FILE])}."
-        return _guessed({FILE: inner, **columns}, {"dataset": FILE}, guess)
-    if outer and "dataset" not in has and _crossed(folders := _joined(outer), inner):
-        return _models_and_datasets(folders, inner, columns, tables)
-    names = _joined(unknown) if len(unknown) < len(levels) else short_names(paths)
-    return Levels(columns={FILE: names, **columns})
+    if _is_grid(unknown, has):
+        return _models_and_datasets(_joined(outer), inner, tables)
+    models = known.get("model") or _constants(tables, "model")
+    if outer or "dataset" in has or not (models and _crossed(models, inner)):
+        return Levels(columns={FILE: _joined(unknown)})
+    both = option("model", [column_of(tables[0], "model") or "model", FILE])
+    guess = f"The names {_some(inner)} were taken as data sets. If they are variants, pass {both}."
+    return Levels(columns={FILE: inner}, roles={"dataset": FILE}, caveats=(_guess(guess),))
+
+
+def _is_grid(levels: Sequence[Level], has: set[str]) -> bool:
+    is_open = len(levels) > 1 and has.isdisjoint(("model", "dataset"))
+    return is_open and _crossed(_joined(levels[:-1]), levels[-1])
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:
@@ -103,11 +142,9 @@ def constant(table: Table, column: str | None) -> str | None:
     return next(iter(table.labels(column).names), None)
 
 
-def _models_and_datasets(
-    folders: Level, files: Level, others: dict[str, Level], tables: Sequence[Table]
-) -> Levels:
+def _models_and_datasets(folders: Level, files: Level, tables: Sequence[Table]) -> Levels:
     """A folder a model is the custom. A field such as dataset_name can confirm or reverse it."""
-    columns = {FOLDER: folders, FILE: files, **others}
+    columns = {FOLDER: folders, FILE: files}
     usual, turned = {"model": FOLDER, "dataset": FILE}, {"model": FILE, "dataset": FOLDER}
     for column in tables[0].columns:
         for role in {"model", "dataset"} & set(map(usual_role, words(column))):
@@ -119,7 +156,7 @@ def _models_and_datasets(
         f"The folders ({_some(folders)}) were taken as models, and the files in them "
         f"({_some(files)}) as data sets. For the reverse, pass {options(turned)}."
     )
-    return _guessed(columns, usual, guess)
+    return Levels(columns=columns, roles=usual, caveats=(_guess(guess),))
 
 
 def _misnamed(files: Level, models: Level | None) -> tuple[Caveat, ...]:
@@ -130,9 +167,15 @@ def _misnamed(files: Level, models: Level | None) -> tuple[Caveat, ...]:
     return ()
 
 
-def _guessed(columns: dict[str, Level], roles: dict[str, str], message: str) -> Levels:
-    caveat = Caveat(code="paths_taken_as_roles", message=message)
-    return Levels(columns=columns, roles=roles, caveats=(caveat,))
+def _have_own_models(tables: Sequence[Table]) -> bool:
+    """Whether a column names the models, and no two files share one."""
+    columns = [(table, column_of(table, "model")) for table in tables]
+    names = [name for table, column in columns if column for name in table.labels(column).names]
+    return len(set(names)) == len(names)
+
+
+def _guess(message: str) -> Caveat:
+    return Caveat(code="paths_taken_as_roles", message=message)
 
 
 def _levels(paths: Sequence[Path]) -> list[Level]:
