@@ -65,6 +65,7 @@ def test_a_first_row_of_data_is_never_a_header(rows, mark, save):
         "0.9 0.8\n0.7 0.6\n",
         "iris,0.9,OOM,0.8\nwine,0.7,0.6,0.5\n",
         "0\n0.9\n0.8\n",
+        "beans,2024\nx,0.9\ny,0.8\n",
         "0,91\n0,85\n",
         "svm 0,91\nknn 0,85\n",
         "100 200\n300 400\n",

@@ -24,6 +24,8 @@ def estimates(path, **options):
         ("seed_{n}/{model}.csv", "runs", 0),
         ("{model}_seed{n}.csv", "runs", 0),
         ("{model}/2024-01-0{n}.csv", "runs", 1),
+        ("2024-01-0{n}/{model}.csv", "runs", 1),
+        ("{model}/{n}/results.csv", "runs", 1),
         ("{model}/fold{n}.csv", "folds", 0),
         ("dataset={task}/model={model}/r.csv", "datasets", 0),
     ],
@@ -52,6 +54,12 @@ def test_folders_that_only_group_models(save):
     text = "dataset,acc\nx,1\ny,2\n"
     folder = save(dict.fromkeys(["old/svm.csv", "old/knn.csv", "ours/net.csv"], text))
     assert set(estimates(folder)) == {"svm", "knn", "net"}
+
+
+def test_round_numbers_are_not_seeds(save):
+    text = "dataset,acc\nx,1\ny,2\n"
+    folder = save({f"{model}/{size}/r.csv": text for model in SCORES for size in (32, 64)})
+    assert len(estimates(folder)) == 4
 
 
 def rows(model, score, key="dataset", units=TASKS):

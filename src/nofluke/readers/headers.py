@@ -33,8 +33,9 @@ def names_without_header(rows: Sequence[Cells]) -> list[str] | None:
     whole = [score.lstrip("-").isdigit() for score in scores if is_number(score)]
     if not whole or any(re.fullmatch(r"\d+ [\d. ]+", score) for score in scores):
         return None  # 100 200 may be one number or two
-    if not labels and scores[0] == "0" and not any(whole[1:]):
-        return None  # pandas heads an unnamed column 0
+    is_name = re.fullmatch(r"(19|20)\d\d", scores[0]) or (not labels and scores[0] == "0")
+    if is_name and not any(whole[1:]):
+        return None  # a year, or the 0 with which pandas heads an unnamed column
     if labels and all(whole) and all(re.search(r"\s-?\d+$", name) for name in labels[-1]):
         return None  # "svm 0,91", split at its decimal comma
     for column in labels:

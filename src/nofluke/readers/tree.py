@@ -18,7 +18,7 @@ FILE, FOLDER = "file", "folder"
 _ROLES = ("model", "dataset", "run", "fold")
 _ASSIGNED = re.compile(r"([^\W\d]\w*)=(.+)")  # lr=0.1
 _COUNTED = re.compile(r"([^\W\d_]+)[ _-]?(\d+)")  # seed_3
-_SERIAL = re.compile(r"\d+|\d{4}-?\d\d-?\d\d[\dT_ :.-]*")  # a number or a time
+_TIME = re.compile(r"\d{4}-?\d\d-?\d\d[\dT_ :.-]*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,22 +47,15 @@ def levels_of(paths: Sequence[Path], tables: Sequence[Table]) -> Levels:
         return Levels(columns={FILE: short_names(paths)})
     if len(levels) > 1 and len(set(_constants(tables, "model") or ())) == 1:
         has.discard("model")  # one name in every file tells nothing apart
-    columns, unknown = _sorted_out(levels, tables)
+    columns, unknown = _sorted_out(levels, has, tables)
     has |= {usual_role(name) or name for name in columns}
     caveats = []
-    if (
-        len(levels) > 1
-        and unknown
-        and "run" not in has
-        and all(map(_SERIAL.fullmatch, unknown[-1]))
-    ):
-        columns["run"] = unknown.pop()
-        caveats.append(
-            _guess(
-                f"The names {_some(columns['run'])} were taken as runs. If they are settings, add "
-                f"{option('model', 'run')} to the column of models."
-            )
-        )
+    runs = next(filter(_are_serial, unknown), None)
+    if runs and len(levels) > 1 and "run" not in has:
+        unknown.remove(runs)
+        columns["run"] = runs
+        remedy = f"If they are settings, add {option('model', 'run')} to the column of models."
+        caveats.append(_guess(f"The names {_some(runs)} were taken as runs. {remedy}"))
     if len(unknown) == len(levels) and not _is_grid(unknown, has):
         return Levels(columns={FILE: short_names(paths)})
     found = _placed(unknown, columns, has, tables) if unknown else Levels(columns={})
@@ -70,10 +63,10 @@ def levels_of(paths: Sequence[Path], tables: Sequence[Table]) -> Levels:
 
 
 def _sorted_out(
-    levels: Sequence[Level], tables: Sequence[Table]
+    levels: Sequence[Level], has: set[str], tables: Sequence[Table]
 ) -> tuple[dict[str, Level], list[Level]]:
     """The levels whose names say what they are, and the others that no column explains."""
-    held = {role: own for role in _ROLES if (own := _constants(tables, role))}
+    held = {role: own for role in has if (own := _constants(tables, role))}
     taken = {folded(name) for table in tables for name in table.frame.columns}
     columns: dict[str, Level] = {}
     unknown = []
@@ -185,15 +178,27 @@ def _levels(paths: Sequence[Path]) -> list[Level]:
         return [short_names(paths)]
     levels: list[Level] = []
     for level in map(list, zip(*parts, strict=True)):
-        if levels:  # svm/svm_iris.csv and knn/knn_iris.csv are both iris
-            bare = [
-                name.replace(above, "").strip("_-. ")
-                for above, name in zip(levels[-1], level, strict=True)
-            ]
-            level = bare if all(a in n for a, n in zip(levels[-1], level, strict=True)) else level
+        if levels:
+            level = _without_names_of(levels[-1], level)
         if len(set(level)) > 1 and not (levels and _determines(_joined(levels), level)):
             levels += _split(level)
     return levels
+
+
+def _without_names_of(above: Level, level: Level) -> Level:
+    """svm/svm_iris.csv and knn/knn_iris.csv are both iris."""
+    bare = [
+        re.sub(rf"^{re.escape(folder)}[_.-]+|[_.-]+{re.escape(folder)}$", "", name)
+        for folder, name in zip(above, level, strict=True)
+    ]
+    return bare if all(map(str.__ne__, bare, level)) else level
+
+
+def _are_serial(level: Level) -> bool:
+    """Seeds or times, but not round numbers, which are sizes or steps of training."""
+    if all(map(str.isdecimal, level)):
+        return all(any(int(name) % base for name in level) for base in (8, 10))
+    return all(map(_TIME.fullmatch, level))
 
 
 def _split(level: Level) -> list[Level]:
