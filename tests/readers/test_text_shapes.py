@@ -78,6 +78,22 @@ def test_a_table_whose_columns_cannot_be_named_asks_for_a_header(text, save):
         read(save({"t.txt": text}))
 
 
+@pytest.mark.parametrize("first", ["", "#DIV/0!", "about 0.9"])
+@pytest.mark.parametrize("labels", [("svm,a", "svm,b", "knn,a"), ("q1", "q2", "q3")])
+def test_a_first_row_with_a_faulty_score_is_still_a_row(first, labels, save):
+    text = "".join(
+        f"{label},{score}\n" for label, score in zip(labels, (first, 0.5, 0.25), strict=True)
+    )
+    assert read(save({"t.csv": text})).frame["score"].to_list() == [first or None, "0.5", "0.25"]
+
+
+@pytest.mark.parametrize(
+    "text", ["a,0.5,\nb,0.25,\n", "# today\na,0.5\nb,0.25\n", "f1,x,0.5\nf1,y,0.25"]
+)
+def test_no_header_as_people_save_it(text, save):
+    assert read(save({"t.csv": text})).numbers("score").tolist() == [0.5, 0.25]
+
+
 def test_a_bare_column_for_each_model(save):
     result = nofluke.compare(
         save({"a.txt": "1\n1\n0\n1\n", "b.txt": "0\n1\n0\n0\n"}), design="items"
@@ -95,7 +111,9 @@ def trec(scores, line="{0:22}\t{1}\t{2}\n"):
     return "".join(line.format(*row) for row in rows)
 
 
-@pytest.mark.parametrize("line", ["{0:22}\t{1}\t{2}\n", "{0} {1} {2}\r\n", "{1}\t{0}\t{2}\n"])
+@pytest.mark.parametrize(
+    "line", ["{0:22}\t{1}\t{2}\n", "{0} {1} {2}\r\n", "{1}\t{0}\t{2}\n", '"{0}";{1};{2}\r']
+)
 @pytest.mark.parametrize("score", ["map", "ERR"])
 def test_trec_eval(line, score, save):
     folder = save({"a.eval": trec([0.5, 0.75, 1], line), "b.eval": trec([0.5, 0, 0.25], line)})

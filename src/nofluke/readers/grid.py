@@ -99,7 +99,10 @@ def find_header(rows: Sequence[Row]) -> int:
         if fuller and _heads_numbers(rows[later], rows[later + 1 :]):
             return later
     # A header with too few cells is no title: it is the rows below it that are at fault.
-    adjoins = start and rows[start].number == rows[start - 1].number + 1
+    above = rows[start - 1]
+    adjoins = (
+        start and rows[start].number == above.number + 1 and not _COMMENT.match(above.cells[0])
+    )
     below = rows[start + 1 :] or rows[start:]
     return start - 1 if adjoins and _first_score(rows[start], below) else start
 
@@ -128,7 +131,8 @@ def has_plain_header(rows: Sequence[Row], start: int) -> bool:
 def _without_header(rows: Sequence[Row], start: int, source: str, unit: str) -> Table:
     first = rows[start]
     body = [row for row in rows[start:] if not _is_remark(row, first)]
-    names = names_without_header([row.cells for row in body])
+    width = 1 + max(max(row.filled) for row in body)
+    names = names_without_header([row.cells[:width] for row in body])
     if names is None:
         raise NoflukeError(
             f"{source}, {unit} {first.number} holds values such as "

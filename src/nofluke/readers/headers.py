@@ -10,14 +10,19 @@ from nofluke.table.cells import is_number, parse_cell
 
 Cells = Sequence[str]
 
+_SAMPLE = 100  # rows
+_SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")  # #DIV/0!
+
 
 def first_value(header: Cells, body: Sequence[Cells]) -> str | None:
     """A cell that shows the supposed header to be a row of data, or None."""
     corner = header[0]
     if not body or usual_role(corner) or (is_row_number(corner) and not _is_value(corner)):
         return None
+    if any(map(_SHEET_ERROR.fullmatch, header)) or _recurs(header, body):
+        return corner or max(header)
     if not any(map(_is_value, filter(None, header))):
-        return corner if _recurs(header, body) else None
+        return None
     cells = [header[place] for place in _scored(header, body)]
     if not any(cells) or _numbers_columns(header, cells, body):
         return None
@@ -110,10 +115,22 @@ def _scored(header: Cells, body: Sequence[Cells]) -> list[int]:
 
 
 def _recurs(header: Cells, body: Sequence[Cells]) -> bool:
-    """Whether each name comes again in its column of text, as a class does."""
-    others = body if len(header) == 1 else [row for row in body if row != header]
-    recurs = all(name in _column(others, place) for place, name in enumerate(header))
-    return recurs and not _scored(header, body)
+    """Whether every label comes again in its column, but for its number: svm, cat or q1."""
+    if header[0] and _unnumbered(header[0]) not in map(_unnumbered, _column(body, 0)):
+        return False
+    scored = _scored(header, body[:_SAMPLE])
+    labels = [place for place, name in enumerate(header) if name and place not in scored]
+    if scored:  # a repeated header, or its second row, has no scores
+        body = [row for row in body[:_SAMPLE] if any(map(is_number, row))]
+    elif len(header) > 1:
+        body = [row for row in body if row != header]
+    return bool(labels) and all(
+        _unnumbered(header[place]) in map(_unnumbered, _column(body, place)) for place in labels
+    )
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r"\d+", "0", name)
 
 
 def _numbers_columns(header: Cells, cells: list[str], body: Sequence[Cells]) -> bool:
@@ -121,9 +138,8 @@ def _numbers_columns(header: Cells, cells: list[str], body: Sequence[Cells]) -> 
     if len(cells) < 2 or cells not in ([str(i + n) for i in range(len(cells))] for n in (0, 1)):
         return False
     labels = [header[0], *_column(body, 0)]
-    if is_number(header[0]):  # above whole numbers, 0 and 1 may as well be a label and a guess
-        return not all(map(str.isdigit, labels)) or (len(cells) > 2 and not _counts_up(labels))
-    return not header[0] or labels.count(header[0]) == 1
+    # Above whole numbers, 0 and 1 may as well be an item and its score.
+    return not all(map(str.isdigit, labels)) or (len(cells) > 2 and not _counts_up(labels))
 
 
 def _counts_up(column: list[str]) -> bool:

@@ -36,8 +36,8 @@ _SERVING = (
 
 
 def owns(path: Path, head: bytes) -> bool:
-    is_text = b"\n" in head and b"\0" not in head  # trec_eval's output is often named .eval too
-    return (path.suffix.lower() == ".eval" and not is_text) or is_json_log(head)
+    # trec_eval's text is often named .eval too.
+    return (path.suffix.lower() == ".eval" and head.startswith(b"PK")) or is_json_log(head)
 
 
 def is_json_log(head: bytes) -> bool:

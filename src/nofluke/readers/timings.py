@@ -15,7 +15,9 @@ from nofluke.table import Hints, Table
 
 Record = Mapping[str, Any]
 
-_HYPERFINE = re.compile(r'''"results"\s*:\s*\[\s*\{\s*"command".*?"stddev"''', re.DOTALL)
+_HYPERFINE = re.compile(
+    r""""results"\s*:\s*\[(?=.*"command")(?=.*"stddev")(?=.*"(times|user)")""", re.DOTALL
+)
 _PYTEST = re.compile(r'''"benchmarks"\s*:\s*\[.*?"stats"\s*:\s*\{[^{}]*"rounds"''', re.DOTALL)
 
 
@@ -37,7 +39,7 @@ def _hyperfine(results: Sequence[Record], source: str) -> Table:
     timed, failures = [], []
     for result in results:
         times, codes = result.get("times") or [], result.get("exit_codes") or []
-        failed = {run for run, code in enumerate(codes) if code != 0}
+        failed = {run for run, code in enumerate(codes) if code not in (0, "0")}
         kept = [time for run, time in enumerate(times) if run not in failed]
         if failed:
             failures.append(f"{len(failed)} of {len(codes)} runs of {result['command']!r}")

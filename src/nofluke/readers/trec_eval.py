@@ -7,6 +7,7 @@ import numpy as np
 from nofluke.core.errors import NoflukeError
 from nofluke.readers.columns import columns_of, table_of
 from nofluke.readers.formats import File
+from nofluke.readers.grid import Row, skipped
 from nofluke.table import Hints, Table
 from nofluke.table.cells import parse_cell
 from nofluke.table.places import Places
@@ -16,27 +17,35 @@ _MEASURE = re.compile(
     r"|num|runid)([_@(].*)?",
     re.IGNORECASE,
 )
+_RANKING = re.compile(r"num_re|recip_rank|ndcg_cut|P_\d")  # only trec_eval spells them so
 _AVERAGE = "all"
 
 
 def owns(file: File) -> bool:
-    head = (line for line in file.text.head.splitlines()[:60] if line.strip() and line[0] != "#")
-    lines = [line.split() for line in head]
+    lines = [row.cells for row in _rows(file.text.head, most=60)[1]]
     if not lines or any(len(cells) != 3 for cells in lines):
         return False
     if lines[0][0] != "runid" and not parse_cell(lines[0][2]).readings:
         return False  # a header
-    return _names_measures([cells[0] for cells in lines]) or _names_measures(
-        [cells[1] for cells in lines]
-    )
+    first, second, _ = map(set, zip(*lines, strict=True))
+    measures, queries = (first, second) if _are_measures(first) else (second, first)
+    # Data sets have an F1 too, but are not numbered as queries are.
+    is_numbered = all(query == _AVERAGE or re.search(r"\d", query) for query in queries)
+    return _are_measures(measures) and (is_numbered or any(map(_RANKING.match, measures)))
 
 
 def read(file: File) -> Table:
-    lines = _lines(file)
-    measure_first = _names_measures([cells[0] for cells in lines.values()])
+    titles, rows = _rows(file.text.whole)
+    for row in rows:
+        if len(row.cells) != 3:
+            raise NoflukeError(
+                f"{file.source}, line {row.number} is not a measure, a query and a value, as the "
+                "first lines are. Remove it."
+            )
+    measure_first = _are_measures({row.cells[0] for row in rows})
     queries: dict[str, dict[str, str]] = {}
     starts: dict[str, int] = {}
-    for number, (first, second, value) in lines.items():
+    for number, (first, second, value) in rows:
         measure, query = (first, second) if measure_first else (second, first)
         if query.lower() == _AVERAGE:
             continue
@@ -61,22 +70,21 @@ def read(file: File) -> Table:
         design="items",
     )
     places = Places.within(file.source, "query at line", np.array(list(starts.values())))
-    return table_of(columns.items(), file.source, places=places, hints=hints)
+    table = table_of(columns.items(), file.source, places=places, hints=hints)
+    return table.noting(*skipped(titles, file.source, "line"))
 
 
-def _lines(file: File) -> dict[int, list[str]]:
-    lines = {}
-    for number, line in enumerate(file.text.whole.splitlines(), start=1):
-        if (cells := line.split()) and line[0] != "#":
-            if len(cells) != 3:
-                raise NoflukeError(
-                    f"{file.source}, line {number} is not a measure, a query and a value, as the "
-                    "first lines are. Remove it."
-                )
-            lines[number] = cells
-    return lines
+def _rows(text: str, most: int | None = None) -> tuple[list[Row], list[Row]]:
+    """The titles, and the lines from the first one with three cells."""
+    rows = []
+    for number, line in enumerate(text.splitlines()[:most], start=1):
+        mark = next((mark for mark in "\t;," if line.count(mark) > 1), None)
+        cells = [bare for cell in line.split(mark) if (bare := cell.strip(' "'))]
+        if cells and not line.startswith(("#", "```")):
+            rows.append(Row(number, cells))
+    start = next((i for i, row in enumerate(rows[:3]) if len(row.cells) == 3), 0)
+    return rows[:start], rows[start:]
 
 
-def _names_measures(cells: list[str]) -> bool:
-    names = set(cells)
+def _are_measures(names: set[str]) -> bool:
     return 2 * sum(bool(_MEASURE.fullmatch(name)) for name in names) > len(names)
