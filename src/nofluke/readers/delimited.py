@@ -11,11 +11,12 @@ import polars as pl
 from nofluke.core.errors import NoflukeError
 from nofluke.readers.columns import table_of
 from nofluke.readers.content import HEAD, Text
+from nofluke.readers.formats import File
 from nofluke.readers.grid import (
     Row,
-    check_header,
     check_width,
     find_header,
+    has_plain_header,
     skipped,
     table_from_grid,
 )
@@ -27,7 +28,12 @@ _END = "\uffff"
 _SAMPLE_LINES = 40
 
 
-def read_delimited(text: Text, source: str) -> Table:
+def owns(file: File) -> bool:
+    return True  # any text is at least one column
+
+
+def read(file: File) -> Table:
+    text, source = file.text, file.source
     delimiter = _delimiter("\n".join(text.head.splitlines()[:_SAMPLE_LINES]))
     table = _read_long(text, delimiter, source) if len(text.content) > HEAD else None
     if table is None:
@@ -73,7 +79,8 @@ def _read_long(text: Text, delimiter: str, source: str) -> Table | None:
         return None
     start = find_header(rows)
     header = rows[start]
-    check_header(header, rows[start + 1 :], f"{source}, line")
+    if not has_plain_header(rows, start):
+        return None
     frame = _read_body(text, delimiter, header)
     if frame is None or (frame[:, -1].has_nulls() and not _is_full(text, frame, header, delimiter)):
         # A ragged line is named now, before every row has been stored.

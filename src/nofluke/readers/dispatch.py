@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
 from nofluke.readers.files import read_paths
 from nofluke.readers.fits import is_fits, read_fits
 from nofluke.readers.frames import read_pandas, read_polars
@@ -18,6 +19,7 @@ from nofluke.readers.several import stack
 from nofluke.readers.store import is_store, read_store
 from nofluke.readers.totals import without_totals
 from nofluke.readers.trackers import as_export
+from nofluke.readers.tree import Levels, column_of
 from nofluke.table import Table
 from nofluke.table.cells import Decimal
 
@@ -51,7 +53,7 @@ def read(data: Any, *, sheet: str | None = None, decimal: Decimal | None = None)
         places = [Path(path).expanduser() for path in paths]
         return read_store(places) if any(map(is_store, places)) else read_paths(places, sheet, tidy)
     if sheet is not None:
-        raise NoflukeError("Only a workbook has sheets. Leave out sheet.")
+        raise NoflukeError(f"Only a workbook has sheets. Leave out {option('sheet')}.")
     if isinstance(data, pl.DataFrame | pl.LazyFrame) or hasattr(data, "iloc"):
         return tidy(_read_frame(data, _IN_MEMORY))
     if isinstance(data, Mapping) and data and all(map(_is_frame, data.values())):
@@ -59,7 +61,9 @@ def read(data: Any, *, sheet: str | None = None, decimal: Decimal | None = None)
         tables = [
             _read_frame(frame, name) for frame, name in zip(data.values(), names, strict=True)
         ]
-        return stack(list(map(tidy, tables)), names, "model")
+        tables = list(map(tidy, tables))
+        is_named = any(column_of(table, "model") for table in tables)
+        return stack(tables, Levels(columns={} if is_named else {"model": names}))
     if isinstance(data, Mapping | list | tuple):
         return tidy(read_objects(data, _IN_MEMORY))
     if hasattr(data, "cv") and hasattr(data, "refit"):

@@ -35,6 +35,11 @@ _SERVING = (
 )
 
 
+def owns(path: Path, head: bytes) -> bool:
+    # trec_eval's text is often named .eval too.
+    return (path.suffix.lower() == ".eval" and head.startswith(b"PK")) or is_json_log(head)
+
+
 def is_json_log(head: bytes) -> bool:
     opening = rb'\W*(?:(?:version|status)"[^,]*,\s*")*eval"\s*:\s*\{'
     return re.match(opening, head) is not None and b'"model"' in head
