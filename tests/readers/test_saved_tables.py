@@ -353,6 +353,14 @@ def test_a_long_file_in_any_encoding(encoding, tmp_path):
     assert table.numbers("score").tolist() == [1, 0] * 9000
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("name", ["é", "µ†", "0.9 ± 0.1", "“x”", "ÉTÉ"])
+def test_a_short_file_with_few_letters_is_decoded(name, encoding, tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text(f"model,score\n{name},1\nb,2\n", encoding)
+    assert set(read(path).frame["model"]) == {name, "b"}
+
+
 def test_a_bad_byte_far_into_a_file_is_named(tmp_path):
     path = tmp_path / "t.csv"
     path.write_bytes(("model,score\n" + f"{'é' * 500},1\n" * 9000).encode() + b"\xe9,0\n")

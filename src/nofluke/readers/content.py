@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,8 @@ from typing import IO
 from nofluke.core.errors import NoflukeError
 from nofluke.core.limits import UNPACKED_BYTES
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_UNMARKED_UTF_16 = {0: ["utf_16_be"], 1: ["utf_16_le"]}  # by the place of the first NUL
 _ENCODING_SAMPLE = 2**23
 _CHUNK = 2**22
 _REMEDY = "Save the table as CSV in UTF-8."
@@ -84,12 +86,20 @@ class Text:
 
 
 def as_text(content: bytes, source: str) -> Text:
-    import chardet
+    from charset_normalizer import from_bytes
 
-    found = chardet.detect(content, max_bytes=_ENCODING_SAMPLE, include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
-        raise NoflukeError(f"{source} holds control bytes, unlike text. {_REMEDY}")
-    return Text(content, found["encoding"], source)
+    sample = content[:_ENCODING_SAMPLE]
+    if len(sample) < len(content):
+        sample = sample.rstrip(bytes(range(128, 256)))  # not half a character
+    encodings = _UNMARKED_UTF_16.get(content[:2].find(0), _ENCODINGS)
+    fitting = from_bytes(sample, cp_isolation=encodings, threshold=math.inf)
+    # Unicode wins wherever it fits: a table has too little prose to tell encodings apart by.
+    found = min(fitting, key=lambda match: match.encoding == "cp1252", default=None)
+    if found is None or "\0" in str(found)[:HEAD]:
+        problem = "holds NUL bytes or other control bytes, unlike text"
+        raise NoflukeError(f"{source} {problem}. {_REMEDY}")
+    encoding = found.encoding.replace("_", "-")
+    return Text(content, "utf-8-sig" if found.bom and encoding == "utf-8" else encoding, source)
 
 
 def damaged(source: str, kind: str, error: BaseException) -> NoflukeError:
