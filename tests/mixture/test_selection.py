@@ -27,9 +27,18 @@ def test_a_split_of_few_points_is_doubted():
 
 
 def test_a_likelihood_set_by_the_floor_does_not_choose():
-    chosen = select([0.8] * 5 + [0.9] * 5, 3, rng=0)
+    chosen = select([0.8] * 8 + [0.9, 0.91, 0.92] * 3, 2, rng=0)
     assert chosen.fits[1].log_likelihood > chosen.best.log_likelihood
     assert (chosen.best.components, len(chosen.fits), codes(chosen)) == (1, 2, ["next_collapsed"])
+
+
+@pytest.mark.parametrize("covariance", ["full", "tied", "diagonal", "spherical"])
+@pytest.mark.parametrize("values", [[2.0, 5.0], [2.0, 5.0, 9.0]])
+def test_repeated_values_are_never_one_normal_distribution(values, covariance):
+    x = np.repeat(values, 30)
+    with pytest.raises(NoflukeError, match=r"exactly repeated values: 30 at 2.* 30 at 5.*sigma"):
+        select(x, covariance=covariance, rng=0)
+    assert select(x, sigma=0.3, rng=0).best.means.ravel() == pytest.approx(values)
 
 
 def test_a_tied_variance_finds_failures_that_all_score_the_same():

@@ -11,6 +11,7 @@ from nofluke.core import checks, limits
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.progress import track
+from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, TestResult
 from nofluke.core.streams import Seed, generator
 from nofluke.mixture.family import Covariance, as_rows, distinct_points
@@ -82,7 +83,29 @@ def select(
                 "from the others. Leave a column out, or use a diagonal covariance."
             )
     best = min(fits, key=lambda found: found.bic)
+    _refuse_repeated_values(rows, best, fits)
     return Selection(best=best, fits=tuple(fits), caveats=tuple(_doubts(best, fits, most)))
+
+
+def _refuse_repeated_values(rows: Floats, best: Mixture, fits: list[Mixture]) -> None:
+    """With under two values a component, one must collapse, however plain the groups are."""
+    enough = 2 * (best.components + 1)
+    collapses = any(found.collapsed for found in fits[best.components :])
+    if not collapses or distinct_points(rows, enough) == enough:
+        return
+    points, counts = np.unique(rows, axis=0, return_counts=True)
+    if len(rows) >= 2 * len(points):
+        groups = (
+            f"{count:,} at ({', '.join(f'{value:g}' for value in point)})"
+            if len(point) > 1
+            else f"{count:,} at {point[0]:g}"
+            for point, count in zip(points, counts, strict=True)
+        )
+        raise NoflukeError(
+            f"The points lie in {len(points)} groups of exactly repeated values: "
+            f"{listing(groups)}. They have no spread for a normal component to fit. If the "
+            f"values were rounded, give the noise's standard deviation with {option('sigma')}."
+        )
 
 
 def _doubts(best: Mixture, fits: list[Mixture], most: int) -> Iterator[Caveat]:
@@ -106,11 +129,12 @@ def _doubts(best: Mixture, fits: list[Mixture], most: int) -> Iterator[Caveat]:
             "max_components, or suspect that the groups are not normal.",
         )
     if any(found.collapsed for found in fits[best.components : best.components + 1]):
+        remedy = "a known sigma" if best._family.covariance == "tied" else "a tied covariance"
         yield Caveat(
             code="next_collapsed",
             message=f"Every fit of {best.components + 1} components collapsed, so BIC could not "
-            "weigh that number. If one group is a repeated value or a lone point, a tied "
-            "covariance can find it.",
+            f"weigh that number. If one group is a repeated value or a lone point, {remedy} can "
+            "find it.",
         )
 
 
