@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
 from nofluke.design.folds import mean_fraction
@@ -45,7 +46,20 @@ def read_search(search: Any) -> Table:
         roles["score"] = search.refit
     # Splits of unknown size must not pass for the folds of one partition.
     roles["fold"] = "fold" if fraction else "split"
-    hints = dataclasses.replace(table.hints, roles=roles, test_fraction=fraction)
+    # A scorer made by make_scorer tells its metric's name, which the column does not.
+    scorers = search.scoring if isinstance(search.scoring, Mapping) else {"score": search.scoring}
+    plain_losses = {
+        name: False
+        for name, scorer in scorers.items()
+        if (made := re.match(r"make_scorer\((\w+)", repr(scorer)))
+        and _is_plain_loss(made[1], table.numbers(name))
+    }
+    hints = dataclasses.replace(
+        table.hints,
+        roles=roles,
+        higher_is_better={**table.hints.higher_is_better, **plain_losses},
+        test_fraction=fraction,
+    )
     return dataclasses.replace(
         table, frame=table.frame.rename({"fold": roles["fold"]}), hints=hints
     )
@@ -86,9 +100,9 @@ def read_cv_results(wide: Table, scoring: str = "score", folds: int | None = Non
         (keys | {metric: values[~failed].ravel() for metric, values in scores.items()}).items(),
         wide.source,
         places=wide.places.take(np.repeat(np.flatnonzero(~failed), len(numbers))),
-        hints=dataclasses.replace(_hints(list(keys), list(scores)), searched=True),
     )
-    return dataclasses.replace(table, caveats=wide.caveats, inputs=wide.inputs)
+    hints = dataclasses.replace(_hints(table, list(keys), list(scores)), searched=True)
+    return dataclasses.replace(table, hints=hints, caveats=wide.caveats, inputs=wide.inputs)
 
 
 def read_cross_validate(results: Mapping[Any, Mapping[str, Any]], source: str) -> Table:
@@ -107,8 +121,7 @@ def read_cross_validate(results: Mapping[Any, Mapping[str, Any]], source: str) -
         keys.append("run")
     table = table_of(columns.items(), source)
     hints = dataclasses.replace(
-        _hints(keys, metrics),
-        higher_is_better=directions(table, metrics),
+        _hints(table, keys, metrics),
         test_fraction=_test_fraction(splits) if splits else None,
     )
     failed = np.any([np.isnan(table.numbers(metric)) for metric in metrics], axis=0)
@@ -123,14 +136,16 @@ def read_cross_validate(results: Mapping[Any, Mapping[str, Any]], source: str) -
 
 def directions(table: Table, scores: Sequence[str]) -> dict[str, bool]:
     """Scorers negate their losses. A loss that is never negative was not, and goes by its name."""
+    losses = [
+        name for name in filter(says_lower, scores) if _is_plain_loss(name, table.numbers(name))
+    ]
+    return {name: True for name in scores if name not in losses}
 
-    def is_plain_loss(name: str) -> bool:
-        if not says_lower(name) or name.startswith("d2_"):  # the share of a loss that is explained
-            return False
-        values = table.numbers(name)
-        return bool((values > 0).any() and not (values < 0).any())
 
-    return {name: True for name in scores if not is_plain_loss(name)}
+def _is_plain_loss(name: str, values: Floats) -> bool:
+    if not says_lower(name) or name.startswith("d2_"):  # the share of a loss that is explained
+        return False
+    return bool((values > 0).any() and not (values < 0).any())
 
 
 def folds_a_repeat(tests: Sequence[Any]) -> int | None:
@@ -163,12 +178,12 @@ def _snake(name: str) -> str:
     return name.lower().replace(" ", "_")
 
 
-def _hints(keys: list[str], metrics: list[str]) -> Hints:
+def _hints(table: Table, keys: list[str], metrics: list[str]) -> Hints:
     roles = {key: key for key in keys} | ({"score": metrics[0]} if len(metrics) == 1 else {})
     return Hints(
         roles=roles,
         scores=tuple(metrics),
-        higher_is_better=dict.fromkeys(metrics, True),  # scorers negate their losses
+        higher_is_better=directions(table, metrics),
         design="folds",
     )
 

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, overload
 
@@ -20,6 +20,7 @@ from nofluke.render.progress_bar import progress_bar
 from nofluke.sklearn import store as storage
 from nofluke.sklearn.fingerprints import fingerprint
 from nofluke.sklearn.fitting import Finished, Job
+from nofluke.sklearn.groups import check_groups
 from nofluke.sklearn.inputs import Dataset, named_datasets, named_estimators, named_scorers
 from nofluke.sklearn.predictions import check_predictable, frame_of_predictions
 from nofluke.sklearn.splits import draw_splits
@@ -71,6 +72,7 @@ def evaluate(  # type: ignore[misc]
     """
     models, data, seed = named_estimators(estimators), named_datasets(datasets), recordable(rng)
     scorers = named_scorers(scoring, models)
+    check_groups(models, data)
     classifying = any(hasattr(m, "__sklearn_tags__") and is_classifier(m) for m in models.values())
     if hasattr(cv, "__next__"):  # the first data set would use it up
         cv = list(cv)
@@ -98,7 +100,7 @@ def evaluate(  # type: ignore[misc]
     finished = _finish(
         fits, jobs, data, n_jobs, None if store is None else Path(store).expanduser()
     )
-    table = frame_of_fits(fits, [each.outcome for each in finished], list(scorers))
+    table = frame_of_fits(fits, [each.outcome for each in finished], _scores(finished, scorers))
     _warn_of_failures(table)
     if return_predictions:
         return table, frame_of_predictions(fits, jobs, finished, data)
@@ -115,10 +117,11 @@ def _finish(
     done: dict[int, Finished] = {}
     if store is not None:
         keys = _keys(fits, jobs, data)
-        storage.begin(store, fits, keys, list(jobs[0].scorers))
+        storage.prepare(store)
         for number, (key, job) in enumerate(zip(keys, jobs, strict=True)):
             if kept := storage.load(store, key, with_predictions=job.keeps_predictions):
                 done[number] = kept
+        storage.begin(store, fits, keys, listed := _scores(done.values(), jobs[0].scorers))
     pending = {number: job for number, job in enumerate(jobs) if number not in done}
     with progress_bar():
         label = counted(len(pending), "fit")
@@ -126,7 +129,17 @@ def _finish(
             done[number] = finished
             if store is not None:
                 storage.save(store, keys[number], fits[number], finished)
+                if finished.outcome.scores.keys() - set(listed):
+                    listed = _scores(done.values(), jobs[0].scorers)
+                    storage.begin(store, fits, keys, listed)
     return [done[number] for number in range(len(jobs))]
+
+
+def _scores(finished: Iterable[Finished], scorers: Mapping[str, Any]) -> list[str]:
+    """The table's columns of scores. Those of a scorer that returns a mapping show only in use."""
+    outcomes = sorted((each.outcome.scores for each in finished), key=len, reverse=True)
+    found = dict.fromkeys(name for scores in outcomes for name in scores)
+    return list(scorers if found.keys() <= scorers.keys() else found)
 
 
 def _keys(fits: Sequence[Fit], jobs: Sequence[Job], data: Mapping[str, Dataset]) -> list[str]:

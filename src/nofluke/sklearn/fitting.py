@@ -12,7 +12,8 @@ import sklearn
 from sklearn.utils import _safe_indexing, get_tags  # both are in scikit-learn's API reference
 
 from nofluke.core.errors import NoflukeError
-from nofluke.readers.fits import Outcome
+from nofluke.readers.fits import FIXED_COLUMNS, Outcome
+from nofluke.sklearn.groups import group_keywords
 from nofluke.sklearn.inputs import Dataset
 from nofluke.sklearn.seeding import seeded
 from nofluke.sklearn.splits import Split
@@ -50,7 +51,11 @@ def run_job(job: Job, data: Dataset) -> Finished:
         model, features, target = _fitted(job, data)
         for name, scorer in job.scorers.items():
             try:
-                scores[name] = _finite(scorer(model, features, target))
+                for column, score in _named(name, scorer(model, features, target), job.scorers):
+                    if math.isfinite(score):
+                        scores[column] = float(score)
+                    else:
+                        failures.append(f"scoring {column}: ValueError: the score is {score}")
             except Exception as error:
                 failures.append(f"scoring {name}: {_described(error)}")
         if job.keeps_predictions:
@@ -72,8 +77,7 @@ def _fitted(job: Job, data: Dataset) -> tuple[Any, Any, Any]:
     known, unseen = _rows(data.features, train), _rows(data.features, test)
     if hasattr(model, "__sklearn_tags__") and get_tags(model).input_tags.pairwise:
         known, unseen = (_safe_indexing(kernel, train, axis=1) for kernel in (known, unseen))
-    splits_by_group = "Group" in type(getattr(model, "cv", None)).__name__  # a nested search
-    extras = {"groups": _rows(data.groups, train)} if splits_by_group else {}
+    extras = dict.fromkeys(group_keywords(model), _rows(data.groups, train))
     model.fit(known, _rows(data.target, train), **extras)
     return model, unseen, _rows(data.target, test)
 
@@ -91,10 +95,16 @@ def _predictions(model: Any, features: Any) -> dict[str, list[Any]]:
     return {name: each.tolist() for name, each in columns.items()}
 
 
-def _finite(score: Any) -> float:
-    if not math.isfinite(score):
-        raise ValueError(f"the score is {score}")
-    return float(score)
+def _named(name: str, result: Any, scorers: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """A mapping is a score a key. Its scorer's name goes in front where the keys could clash."""
+    if not isinstance(result, Mapping):
+        return [(name, result)]
+    if not result:
+        raise ValueError("the mapping of scores is empty")
+    return [
+        (f"{name}_{key}" if len(scorers) > 1 or key in FIXED_COLUMNS else str(key), score)
+        for key, score in result.items()
+    ]
 
 
 def _described(error: Exception) -> str:

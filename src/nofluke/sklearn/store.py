@@ -19,8 +19,7 @@ from nofluke.readers.store import (
 from nofluke.sklearn.fitting import Finished
 
 
-def begin(folder: Path, fits: Sequence[Fit], keys: Sequence[str], scores: Sequence[str]) -> None:
-    """Make this call's fits the ones that the store stands for."""
+def prepare(folder: Path) -> None:
     try:
         if (folder / INDEX).exists():
             read_index(folder)  # a later format is not written over
@@ -32,6 +31,10 @@ def begin(folder: Path, fits: Sequence[Fit], keys: Sequence[str], scores: Sequen
         raise NoflukeError(
             f"Cannot keep a store in {folder}: {error.strerror}. Choose another folder."
         ) from None
+
+
+def begin(folder: Path, fits: Sequence[Fit], keys: Sequence[str], scores: Sequence[str]) -> None:
+    """Make this call's fits the ones that the store stands for."""
     entries = [{**vars(fit), "key": key} for fit, key in zip(fits, keys, strict=True)]
     _write(folder / INDEX, {"format_version": FORMAT_VERSION, "scores": scores, "fits": entries})
 

@@ -11,6 +11,7 @@ from nofluke.sklearn.fitting import Finished, Job, run_job
 from nofluke.sklearn.inputs import Dataset
 
 _QUEUED_ON_A_CLUSTER = 1000  # so that workers which join later find work
+_FITS_A_WORKER = 4
 
 
 def run_jobs(
@@ -28,9 +29,15 @@ def run_jobs(
         queued = max(_QUEUED_ON_A_CLUSTER, 2 * sum(backend.client.nthreads().values()))
         options |= {"backend": _mended(backend), "n_jobs": -1, "pre_dispatch": queued}
         work = _numbered_on_one_worker
-    yield from Parallel(return_as="generator_unordered", **options)(
-        delayed(work)(number, job, shared[job.dataset]) for number, job in jobs.items()
-    )
+    calls = [delayed(work)(number, job, shared[job.dataset]) for number, job in jobs.items()]
+    if backend.supports_return_generator:
+        yield from Parallel(return_as="generator_unordered", **options)(calls)
+        return
+    # A back end such as multiprocessing hands back only whole lists, so the lists are kept short.
+    with Parallel(**options) as parallel:
+        size = _FITS_A_WORKER * joblib.effective_n_jobs(parallel.n_jobs)
+        for start in range(0, len(calls), size):
+            yield from parallel(calls[start : start + size])
 
 
 def _numbered(number: int, job: Job, data: Dataset) -> tuple[int, Finished]:
