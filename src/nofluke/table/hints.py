@@ -20,3 +20,4 @@ class Hints:
     choose_one: tuple[str, ...] = ()
     # For a score that only some of a log's tasks record: the other tasks. See Table.scored_by.
     tasks_without: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    partial_scores: tuple[str, ...] = ()  # meant only for the items that some model has them for

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from nofluke.core.arrays import Bools, Floats
-from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
 from nofluke.table.cells import Decimal
 from nofluke.table.hints import Hints
@@ -36,6 +36,7 @@ class Table:
     decimal: Decimal | None = None  # the mark that the user named
     usual_decimal: Decimal | None = "."  # how to take 1.234 when no cell settles it
     unfiltered: pl.DataFrame | None = None  # rows that were left out still settle the mark
+    failed: pl.DataFrame | None = None  # a tracker's unfinished runs, which `frame` leaves out
     _parsed: dict[str, Numbers] = field(default_factory=dict, init=False)
 
     @property
@@ -121,8 +122,33 @@ class Table:
             unfiltered=self._whole,
         )
 
+    def rivals(self, column: str) -> list[str]:
+        """The values of a `choose_one` column that share a task, and so must not be pooled."""
+        shared = pl.col(column).n_unique().over(self.hints.roles["dataset"]) > 1
+        return sorted(self.frame.select(pl.col(column).filter(shared).unique()).to_series())
+
+    def with_other_tasks(self, chosen: Bools) -> Bools:
+        """These rows, and the tasks that have none of them: a filter belongs to its task."""
+        tasks = self.labels(self.hints.roles["dataset"]).codes
+        return chosen | ~np.isin(tasks, tasks[chosen])
+
     def scored_by(self, score: str) -> "Table":
-        """The rows that this score is meant for: a log's tasks can have different metrics."""
+        """The rows that this score is meant for: a log's tasks and items can differ in metrics."""
+        return self._tasks_with(score)._items_with(score)
+
+    def _items_with(self, score: str) -> "Table":
+        if not self.hints.partial_scores or self.find(score) not in self.hints.partial_scores:
+            return self
+        item = [self.hints.roles[role] for role in ("dataset", "item")]
+        has_score = pl.col(self.find(score)).is_not_null().any().over(item)
+        meant = self.frame.select(has_score).to_series().to_numpy()
+        if meant.all() or not meant.any():
+            return self
+        left_out = self.frame.filter(~meant).n_unique(item)
+        message = f"Left out {counted(left_out, 'item')} for which no log records {score!r}."
+        return self.filter(meant).noting(Caveat(code="items_left_out", message=message))
+
+    def _tasks_with(self, score: str) -> "Table":
         if (
             not self.hints.tasks_without
             or (score := self.find(score)) not in self.hints.tasks_without
