@@ -79,7 +79,7 @@ def _check_roles(table: Table, scores: list[str], factors: list[str], block: str
 
 def _refuse_pooling(table: Table, keys: list[str]) -> None:
     for column in table.hints.choose_one:
-        if column not in keys and len(values := table.labels(column).names) > 1:
+        if column not in keys and len(values := table.rivals(column)) > 1:
             raise NoflukeError(
                 f"{table.source}: the values of {column!r} must not be pooled. Make it a --factor, "
                 f"or choose one, as in {option('where', f'{column}={values[0]}')}."

@@ -183,7 +183,7 @@ def _refuse_pooling(roles: Roles, stated: dict[str, list[str]]) -> None:
     for column in roles.table.hints.choose_one:
         if any(column in columns for columns in stated.values()):
             continue
-        names = roles.table.labels(column).names
+        names = roles.table.rivals(column)
         if len(names) > 1:
             choices = listing((option("where", f"{column}={name}") for name in names), last="or")
             raise NoflukeError(

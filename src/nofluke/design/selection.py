@@ -34,7 +34,7 @@ def select_rows(table: Table, where: Where | None) -> Table:
                     f"The values there are {listing(present, most=12) or 'all blank'}."
                 )
             matches |= matching
-        keep = matches
+        keep &= table.with_other_tasks(matches) if column in table.hints.choose_one else matches
         met.append(f"{column} = {listing(values, last='or')}")
     return table.filter(keep)
 
