@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from nofluke.core.errors import NoflukeError
+from nofluke.readers.mlflow import with_distinct_names
 from nofluke.table import Hints, Table
 from nofluke.table.labels import name_of
 from nofluke.table.places import Places
@@ -31,6 +32,7 @@ def table_of(
         if _PLACEHOLDER.fullmatch(name):
             unnamed.append(name := f"column {position}")
         named.append(series_of(values).alias(name))
+    named = with_distinct_names(named)
     for name, count in Counter(series.name for series in named).items():
         if count > 1:
             raise NoflukeError(

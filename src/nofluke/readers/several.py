@@ -46,6 +46,7 @@ def stack(tables: Sequence[Table], names: Sequence[str], column: str = "file") -
         source=joint_name([table.source for table in tables]),
         places=Places.joined([table.places for table in tables]),
         hints=hints,
+        failed=_failed(tables, frames, names, column),
         caveats=tuple(dict.fromkeys(caveat for table in tables for caveat in table.caveats)),
         unnamed=tuple(dict.fromkeys(name for table in tables for name in table.unnamed)),
         set_aside=tuple(dict.fromkeys(name for table in tables for name in table.set_aside)),
@@ -53,6 +54,20 @@ def stack(tables: Sequence[Table], names: Sequence[str], column: str = "file") -
         decimal=first.decimal,
         usual_decimal="." if all(table.usual_decimal for table in tables) else None,
     )
+
+
+def _failed(
+    tables: Sequence[Table], frames: Sequence[pl.DataFrame], names: Sequence[str], column: str
+) -> pl.DataFrame | None:
+    """The tables' unfinished runs, under the columns that their finished ones now have."""
+    parts = []
+    for table, frame, name in zip(tables, frames, names, strict=True):
+        if (own := table.failed) is not None:
+            if own.width < frame.width:
+                own = own.select(pl.lit(name).alias(column), pl.all())
+            parts.append(own.rename(dict(zip(own.columns, frame.columns, strict=True))))
+    empty = [frame.clear() for frame in frames]
+    return pl.concat([*empty, *parts], how="diagonal_relaxed") if parts else None
 
 
 def joint_name(sources: Sequence[str]) -> str:

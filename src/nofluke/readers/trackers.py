@@ -10,6 +10,7 @@ from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
 from nofluke.design.duplicates import seems_swept
 from nofluke.design.vocabulary import metric_words, usual_role
+from nofluke.readers import mlflow
 from nofluke.table import Hints, Table
 from nofluke.table.table import folded
 
@@ -24,20 +25,26 @@ _BOOKKEEPING = re.compile(
 
 def as_export(table: Table) -> Table:
     """The table as it is, unless its columns are a tracker's."""
-    names = {folded(name): name for name in table.columns}
-    mlflow = {"runid", "status", "starttime"} <= set(names) or (
+    names: dict[str, str] = {}
+    for name in table.columns:  # the tracker's own Status comes before a tag called status
+        names.setdefault(folded(name), name)
+    is_mlflow = {"runid", "status", "starttime"} <= set(names) or (
         "runid" in names and any(name.lower().startswith("metrics.") for name in names)
     )
-    wandb = {"name", "state"} <= set(names) or {"name", "created", "runtime"} <= set(names)
-    if not (mlflow or wandb):
+    is_wandb = {"name", "state"} <= set(names) or {"name", "created", "runtime"} <= set(names)
+    if not (is_mlflow or is_wandb):
         return table
-    if status := names.get("status" if mlflow else "state"):
+    run_names = [names[key] for key in _RUN_NAMES if key in names]
+    if is_mlflow:
+        table = mlflow.without_parents(table, names["runid"], run_names[0])
+    if status := names.get("status" if is_mlflow else "state"):
         table = _finished(table, status)
     aside = [
         name
-        for key, name in names.items()
-        if _BOOKKEEPING.fullmatch(key)
-        or name.lower().startswith(("_", "tags.mlflow."))
+        for name in table.columns
+        if _BOOKKEEPING.fullmatch(folded(name))
+        or name.lower().startswith(("_", "tags.mlflow.", "mlflow."))
+        or name.endswith(mlflow.REPEATED)
         or table.is_blank(name)
     ]
     kept = [name for name in table.columns if name not in aside]
@@ -45,21 +52,27 @@ def as_export(table: Table) -> Table:
     bare = {name: name.partition(".")[2] for name in kept if name.lower().startswith(_PREFIXES)}
     taken = Counter([*table.columns, *bare.values()])
     short = {name: bare[name] if taken[bare.get(name, "")] == 1 else name for name in kept}
-    table = dataclasses.replace(table, frame=table.frame.rename(short), set_aside=tuple(aside))
+    table = dataclasses.replace(
+        table,
+        frame=table.frame.rename(short),
+        failed=None if table.failed is None else table.failed.rename(short),
+        set_aside=tuple(aside),
+    )
+    estimator, arguments = mlflow.autologged(table) if is_mlflow else (None, [])
     plain = [name for name in kept if usual_role(short[name]) is None]
     scores = [short[name] for name in kept if name.lower().startswith("metrics.")] or [
         name for name in plain if name not in bare and metric_words(name) and table.is_numeric(name)
     ]
     # Each row is a run. Where no column names the model, the run's own name does.
-    roles = {}
+    roles = {"model": estimator} if estimator else {}
     if not any(usual_role(name) == "model" for name in table.columns):
-        own = [names[key] for key in _RUN_NAMES if key in names]
-        if filled := [name for name in own if table.labels(name).codes.min() >= 0]:
-            roles["model"] = filled[0]
+        filled = [name for name in run_names if table.labels(name).codes.min() >= 0]
+        roles = {"model": filled[0]} if filled else {}
     hints = Hints(
         roles=roles,
         scores=tuple(scores),
-        settings=tuple(
+        settings=tuple(arguments)
+        + tuple(
             short[name]
             for name in plain
             if name.lower().startswith("params.")
@@ -85,4 +98,5 @@ def _finished(table: Table, status: str) -> Table:
         f"{table.place(int(done.argmin()))}. If runs fail more often for one model, its "
         "remaining scores flatter it."
     )
-    return table.filter(done).noting(Caveat(code="unfinished_runs", message=message))
+    table = dataclasses.replace(table.filter(done), failed=table.frame.filter(~done))
+    return table.noting(Caveat(code="unfinished_runs", message=message))
