@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +14,17 @@ from nofluke.core.progress import track
 from nofluke.core.results import Caveat
 from nofluke.readers.archive import Archive
 from nofluke.readers.content import open_log
+from nofluke.readers.inspect_headers import Record, declared_cluster, mismatches, settings_of
 from nofluke.readers.json_text import Pairs, parse_json
-from nofluke.readers.logs import Log, details, merge, score_column
+from nofluke.readers.log_names import Setup
+from nofluke.readers.logs import Log, about_mismatches, details, merge, score_column
 from nofluke.table import Table
 from nofluke.table.places import Places
 
-Record = Mapping[str, Any]
-
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _ANSWERS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
-_SAMPLE_FIELDS = ("id", "epoch", "input", "scores", "metadata", "error")
-_SERVING = (
-    "max_connections",
-    "max_retries",
-    "timeout",
-    "attempt_timeout",
-    "seed",
-    "batch",
-    "cache",
-)
+_SAMPLE_FIELDS = ("id", "epoch", "input", "scores", "metadata", "error", "invalidation")
+_RESCORED = re.compile(r"-scored(?:-(\d+))?")
 
 
 def is_json_log(head: bytes) -> bool:
@@ -41,29 +33,23 @@ def is_json_log(head: bytes) -> bool:
 
 
 def read_inspect(paths: Sequence[Path], source: str) -> Table:
-    latest: dict[Any, Log] = {}
-    caveats, unscored = [], []
+    unscored = []
     questions: dict[tuple[str, str], set[str]] = {}
-    read = []
+    versions: dict[Any, list[tuple[Record, Log]]] = {}
     for path in track(paths, "Reading logs", len(paths)):
         header, samples = _load(path)
-        spec = header["eval"]
-        read.append(
-            (str(spec.get("created")), spec.get("task_id") or path, _log(path, header, samples))
-        )
+        spec, log = header["eval"], _log(path, header, samples)
+        if log.scores:
+            # A retry keeps its task's id, and so does a log that was scored again.
+            key = spec.get("task_id") or path, log.setup.model
+            versions.setdefault(key, []).append(({**header, "samples": None}, log))
+        else:
+            unscored.append(path.name)
         for sample in samples:
             if isinstance(sample["input"], str):
                 asked = questions.setdefault((spec["task"], str(sample["id"])), set())
                 asked.add(sample["input"][:100])  # summaries cut the rest
-    for _, task_id, log in sorted(read, key=lambda entry: (entry[0], entry[2].path.name)):
-        if not log.scores:
-            unscored.append(log.path.name)
-            continue
-        # A retry keeps its task's id, and holds again the samples that had finished.
-        if earlier := latest.get((task_id, log.model)):
-            message = f"Left out {earlier.path.name}, which {log.path.name} retries or copies."
-            caveats.append(Caveat(code="log_left_out", message=message))
-        latest[task_id, log.model] = log
+    latest, caveats = _latest(list(versions.values()))
     if unscored:
         problem = f"No sample has a score in {listing(unscored, most=3)}"
         if not latest:
@@ -76,7 +62,46 @@ def read_inspect(paths: Sequence[Path], source: str) -> Table:
             "are paired by id, which is wrong if the data set was shuffled before it had ids."
         )
         caveats.append(Caveat(code="items_differ", message=message))
-    return merge(list(latest.values()), source).noting(*caveats)
+    caveats += about_mismatches(each for header, log in latest for each in mismatches(header, log))
+    return merge([log for _, log in latest], source).noting(*caveats)
+
+
+def _latest(
+    tasks: Sequence[Sequence[tuple[Record, Log]]],
+) -> tuple[list[tuple[Record, Log]], list[Caveat]]:
+    """The last version of each log, unless it is a shard that another log has merged."""
+    merged = {
+        shard["log"]: log
+        for versions in tasks
+        for header, log in versions
+        for shard in (header["eval"].get("shards") or {}).get("ledger") or ()
+    }
+    latest, messages = [], []
+    for versions in tasks:
+        *earlier, (header, log) = sorted(versions, key=lambda version: _recency(*version))
+        for old_header, old in earlier:
+            if _recency(old_header, old) == _recency(header, log) and old.rows != log.rows:
+                raise NoflukeError(
+                    f"{old.path} and {log.path} score one evaluation differently, and nothing "
+                    "says which is the correction. Pass only one of them."
+                )
+            messages.append(f"{old.path.name}, which {log.path.name} retries, rescores or copies")
+        if whole := merged.get(log.path.name):
+            messages.append(f"{log.path.name}, which {whole.path.name} holds")
+        else:
+            latest.append((header, log))
+    return latest, [Caveat(code="log_left_out", message=f"Left out {m}.") for m in messages]
+
+
+def _recency(header: Record, log: Log) -> tuple[Any, ...]:
+    """Scoring again leaves no time in the header. It adds -scored, then -scored-1, to the name."""
+    return (
+        str(header["eval"].get("created")),
+        header.get("status") == "success",
+        [int(number or 0) for number in _RESCORED.findall(log.path.name)],
+        len(log.scores),
+        bool(header.get("invalidated")),
+    )
 
 
 def _load(path: Path) -> tuple[Record, list[Record]]:
@@ -89,11 +114,14 @@ def _load(path: Path) -> tuple[Record, list[Record]]:
         headers = [name for name in ("header.json", "_journal/start.json") if name in archive.names]
         if not headers:
             raise NoflukeError(f"{path.name} is not an Inspect log: it has no header.json.")
+        header = archive.json(headers[0])
         samples = archive.json("summaries.json") if "summaries.json" in archive.names else []
         members = [name for name in archive.names if re.fullmatch(r"samples/.+\.json", name)]
-        if members and not (samples and all("metadata" in sample for sample in samples)):
+        # Summaries do not say which samples were invalidated, and older ones lack the metadata.
+        are_enough = samples and all("metadata" in sample for sample in samples)
+        if members and (header.get("invalidated") or not are_enough):
             samples = map(archive.json, members)
-        return archive.json(headers[0]), [_needed(sample) for sample in samples]
+        return header, [_needed(sample) for sample in samples]
 
 
 def _without_transcript(pairs: Pairs) -> Record:
@@ -111,11 +139,15 @@ def _log(path: Path, header: Record, samples: Sequence[Record]) -> Log:
     rows: dict[tuple[str, int], dict[str, Any]] = {}
     scores: dict[str, None] = {}
     gaps: Counter[str] = Counter()
+    # Inspect's figures count every score, even that of a sample which ended in an error.
+    errors_count = config.get("score_on_error") or header.get("results")
     for sample in {(str(s["id"]), s["epoch"]): s for s in samples}.values():
-        values = {} if sample["error"] else dict(_values(sample["scores"] or {}))
+        gap = "invalidated" if sample["invalidation"] else "errored" if sample["error"] else None
+        counts = gap is None or (gap == "errored" and errors_count)
+        values = dict(_values(sample["scores"] or {})) if counts else {}
         scores |= dict.fromkeys(values)
         if not values:
-            gaps["errored" if sample["error"] else "unscored"] += 1
+            gaps[gap or "unscored"] += 1
         row = {"item": str(sample["id"]), **values, **details(sample["metadata"], "metadata")}
         rows[str(sample["id"]), sample["epoch"] or 1] = row
     status = header.get("status", "started")
@@ -144,12 +176,17 @@ def _log(path: Path, header: Record, samples: Sequence[Record]) -> Log:
     if "mean" not in reducers and (config.get("epochs") or 1) > 1:
         message = f"{path.name} reduces epochs by {listing(reducers)}; here they are averaged."
         caveats.append(Caveat(code="epochs_averaged", message=message))
+    cluster = declared_cluster(header)
     order = sorted(rows, key=lambda key: key[1])
     return Log(
         path=path,
-        model=spec["model"],
-        task=spec["task"],
-        settings=_settings(header),
+        setup=Setup(
+            model=spec["model"],
+            task=spec["task"],
+            settings=settings_of(header),
+            run=spec.get("run_id"),
+        ),
+        cluster=cluster and f"metadata.{cluster}",
         rows=[rows[key] for key in order],
         places=Places.within(path.name, "sample", np.array([item for item, _ in order])),
         scores=tuple(scores),
@@ -171,15 +208,3 @@ def _values(scores: Record) -> Iterator[tuple[str, float | str]]:
                     yield name, float(part)
             elif part is not None:
                 yield name, str(part)
-
-
-def _settings(header: Record) -> dict[str, Any]:
-    spec, plan = header["eval"], header.get("plan") or {}
-    generation = (spec.get("model_generate_config") or {}) | (plan.get("config") or {})
-    return {
-        **(spec.get("task_args") or {}),
-        **{k: v for k, v in (spec.get("model_args") or {}).items() if "key" not in k},
-        **{key: value for key, value in generation.items() if key not in _SERVING},
-        **(spec.get("solver_args") or {}),
-        "solver": "+".join(step["solver"] for step in plan.get("steps") or ()) or None,
-    }

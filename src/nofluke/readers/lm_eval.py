@@ -1,7 +1,6 @@
-"""lm-evaluation-harness: samples_<task>_<time>.jsonl beside results_<time>.json."""
+"""lm-evaluation-harness: samples_<task>_<time>.jsonl beside <stem>_<time>.json."""
 
 import dataclasses
-import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -13,49 +12,81 @@ import numpy as np
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.progress import track
 from nofluke.core.results import Caveat
-from nofluke.readers.content import open_log, without_packed_copies
+from nofluke.readers.content import HEAD, open_log, without_packed_copies
 from nofluke.readers.json_text import parse_json, parse_lines
-from nofluke.readers.logs import Log, details, merge, score_column
+from nofluke.readers.lm_eval_results import mismatches, remove_placeholders, settings_of
+from nofluke.readers.log_names import Setup
+from nofluke.readers.logs import Log, about_mismatches, details, merge, score_column
 from nofluke.table import Table
 from nofluke.table.places import Places
 
-_NAME = re.compile(r"samples_(?P<task>.+)_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl(\.gz)?")
-_RESULTS = re.compile(r"results_(?P<time>\d{4}-\d\d-\d\dT[\d.-]+)\.json(\.gz)?")
+_TIME = r"(?P<time>\d{4}-\d\d-\d\dT[\d.-]+)"
+_NAME = re.compile(rf"samples_(?P<task>.+)_{_TIME}\.jsonl(\.gz)?")
+_RESULTS = re.compile(rf"(?P<stem>.+?)(_{_TIME})?\.json(\.gz)?")
+_FIGURES = re.compile(rb'"results"\s*:\s*\{.*?"[^",]+,[^",]+"\s*:', re.DOTALL)  # "acc,none": 0.5
 _NOT_METRICS = re.compile(
     "doc_id|doc|target|arguments|resps|filtered_resps|filter|metrics|doc_hash|prompt_hash|"
     "target_hash"
 )
-# How a model is served does not change what it answers.
-_SERVING = re.compile(
-    r"batch|device|paralleli|gpu|url|key|token$|concurrent|retries|timeout|cache|trust_remote|seed"
-)
 
 
 def is_log(path: Path, head: bytes) -> bool:
-    if is_results(path):
-        return b'"results"' in head
+    if _is_results(path, head):
+        return True
     first = head.partition(b"\n")[0]
     return bool(_NAME.fullmatch(path.name)) or (b'"doc_id"' in first and b'"doc":' in first)
 
 
-def is_results(path: Path) -> bool:
-    return _RESULTS.fullmatch(path.name) is not None
+def _is_results(path: Path, head: bytes | None = None) -> bool:
+    name = _RESULTS.fullmatch(path.name)
+    if not name or not (name["time"] or any(path.parent.glob("samples_*.jsonl*"))):
+        return False
+    if head is None:
+        with open_log(path) as file:
+            head = file.read(HEAD)
+    if name["time"] and name["stem"] == "results":
+        return b'"results"' in head
+    return _FIGURES.search(head) is not None
+
+
+def _runs(folder: Path) -> dict[Path, list[Path]]:
+    """Each results file in a folder, and its samples: those with the same time in their names."""
+    files = without_packed_copies(sorted(file for file in folder.iterdir() if file.is_file()))
+    samples: dict[str, list[Path]] = {}
+    for file in files:
+        if name := _NAME.fullmatch(file.name):
+            samples.setdefault(name["time"], []).append(file)
+    times = {file: _RESULTS.sub(r"\g<time>", file.name) for file in filter(_is_results, files)}
+    renamed = [file for file, time in times.items() if not time]
+    if len(renamed) == 1 and len(unclaimed := samples.keys() - times.values()) == 1:
+        times[renamed[0]] = unclaimed.pop()
+    return {file: samples.get(time, []) for file, time in times.items()}
 
 
 def read_lm_eval(paths: Sequence[Path], source: str) -> Table:
-    files = dict.fromkeys(path for path in paths if not is_results(path))
+    runs: dict[Path, list[Path]] = {}
+    for folder in dict.fromkeys(path.parent for path in paths):
+        runs |= _runs(folder)
+    results_of = {file: results for results, samples in runs.items() for file in samples}
+    files: dict[Path, None] = {}
     alone = []
-    for path in filter(is_results, paths):
-        time = _RESULTS.sub(r"\g<time>", path.name)
-        beside = _plain_or_packed(path.parent, f"samples_*_{time}.jsonl")
+    for path in paths:
+        # Of a file and its gzip, the runs hold only the first.
+        beside = runs.get(path, runs.get(path.with_suffix(""), [path]))
         files |= dict.fromkeys(beside)
         alone += [] if beside else [path.name]
     advice = "Run the harness with --log_samples, which saves each item's score."
     if not files:
         raise NoflukeError(f"{listing(alone)} has averages but no samples beside it. {advice}")
-    summaries: dict[Path, Mapping[str, Any]] = {}
+    summaries = {
+        results: _read_summary(results)
+        for results in dict.fromkeys(results_of[file] for file in files if file in results_of)
+    }
     hashes: dict[tuple[str, Any], tuple[str, str]] = {}
-    logs = [_read_log(path, summaries, hashes) for path in track(files, "Reading logs", len(files))]
+    logs = []
+    for path in track(files, "Reading logs", len(files)):
+        results = results_of.get(path)
+        logs.append(_read_log(path, results, summaries[results] if results else {}, hashes))
     if not any(log.scores or "label" in log.rows[0] for log in logs):
         causes = " ".join(dict.fromkeys(c.message for log in logs for c in log.caveats))
         raise NoflukeError(f"{source} has no score for each item. {causes}".strip())
@@ -67,39 +98,30 @@ def read_lm_eval(paths: Sequence[Path], source: str) -> Table:
     if alone:
         message = f"Left out {listing(alone)}, with no samples beside it. {advice}"
         table = table.noting(Caveat(code="log_left_out", message=message))
-    if partial := [log.path.name for log in logs if not _matches_summary(log, summaries)]:
-        message = (
-            f"The samples in {listing(partial, most=3)} do not give the averages in the results "
-            "file. They may have been cut or edited; only the samples are used."
-        )
-        table = table.noting(Caveat(code="log_mismatch", message=message))
-    return table
+    differences = (
+        mismatch
+        for results, summary in summaries.items()
+        for mismatch in mismatches(summary, [log for log in logs if log.setup.run == results])
+    )
+    return table.noting(*about_mismatches(differences))
 
 
-def _results_path(path: Path) -> Path | None:
-    name = _NAME.fullmatch(path.name)
-    found = _plain_or_packed(path.parent, f"results_{name['time']}.json") if name else []
-    return found[0] if found else None
-
-
-def _plain_or_packed(folder: Path, pattern: str) -> list[Path]:
-    return without_packed_copies(sorted([*folder.glob(pattern), *folder.glob(f"{pattern}.gz")]))
+def _read_summary(path: Path) -> Any:
+    with open_log(path) as file:
+        return parse_json(file.read(), path.name)
 
 
 def _read_log(
     path: Path,
-    summaries: dict[Path, Mapping[str, Any]],
+    results: Path | None,
+    summary: Mapping[str, Any],
     hashes: dict[tuple[str, Any], tuple[str, str]],
 ) -> Log:
-    name, results = _NAME.fullmatch(path.name), _results_path(path)
-    if results and results not in summaries:
-        with open_log(results) as file:
-            summaries[results] = parse_json(file.read(), results.name)
-    summary = summaries[results] if results else {}
+    name = _NAME.fullmatch(path.name)
     task = name["task"] if name else "task"
     config = summary.get("configs", {}).get(task, {})
     filters = [entry["name"] for entry in config.get("filter_list") or ()] or ["none"]
-    rows, lines = [], []
+    rows, lines, prompts = [], [], {}
     metrics: dict[str, None] = {}
     unusable = {
         entry["metric"]: None
@@ -113,6 +135,8 @@ def _read_log(
                 raise NoflukeError(f"{path.name}, line {line} has no doc_id. Remove the line.")
             item, place = record["doc_id"], f"{path.name}, line {line}"
             _check_hash(hashes, (task, item), record.get("doc_hash"), place)
+            if prompt := record.get("prompt_hash"):
+                prompts[item] = prompt
             # Older logs do not name the filter, but go through the items once for each, in order.
             turn = filters[seen[item]] if seen[item] < len(filters) else f"filter{seen[item] + 1}"
             seen[item] += 1
@@ -134,17 +158,24 @@ def _read_log(
     if unusable := {key: None for key in unusable if key not in metrics}:
         message = f"In {task}, {listing(unusable)} cannot be compared as an average over items."
         caveats.append(Caveat(code="metric_left_out", message=message))
+    remove_placeholders(rows, summary, task)
+    counts = {metric: sum(metric in row for row in rows) for metric in metrics}
     directions = summary.get("higher_is_better", {}).get(task) or {}
     folder = path.absolute().parent.name.replace("__", "/")
     return Log(
         path=path,
-        model=summary.get("model_name") or (folder if name else path.stem),
-        task=task,
-        # Without a results file, nothing says that two runs in a folder are of one model.
-        settings=_settings(summary, config) if summary else {"run": name and name["time"]},
+        setup=Setup(
+            model=summary.get("model_name") or (folder if name else path.stem),
+            task=task,
+            # Without a results file, nothing says that two runs in a folder are of one model.
+            settings=settings_of(summary, task) if summary else {"run": name and name["time"]},
+            run=results,
+            prompts=prompts,
+        ),
         rows=rows,
         places=Places.within(path.name, "line", np.array(lines, dtype=np.int64)),
-        scores=tuple(metrics),
+        scores=tuple(metric for metric, count in counts.items() if count),
+        partial_scores=tuple(metric for metric, count in counts.items() if count < len(rows)),
         higher_is_better={k: v for k, v in directions.items() if k in metrics and v is not None},
         caveats=tuple(caveats),
     )
@@ -160,28 +191,3 @@ def _check_hash(
                 f"Item {key[1]} of {key[0]} is one question in {first_place} and another in "
                 f"{place}: their hashes differ. Evaluate the models on one version of the task."
             )
-
-
-def _settings(summary: Mapping[str, Any], task: Mapping[str, Any]) -> dict[str, Any]:
-    arguments = summary.get("config", {}).get("model_args") or {}
-    if isinstance(arguments, str):
-        arguments = dict(pair.partition("=")[::2] for pair in arguments.split(",") if pair)
-    return {
-        **{key: str(value) for key, value in arguments.items() if not _SERVING.search(key)},
-        **(task.get("generation_kwargs") or {}),
-        "num_fewshot": task.get("num_fewshot"),
-        "system_instruction": summary.get("system_instruction"),
-        "chat_template": summary.get("chat_template_sha"),
-    }
-
-
-def _matches_summary(log: Log, summaries: Mapping[Path, Mapping[str, Any]]) -> bool:
-    results = _results_path(log.path)
-    recorded = summaries[results].get("results", {}).get(log.task, {}) if results else {}
-    for key, average in recorded.items():
-        metric, _, chosen = key.partition(",")
-        if metric in log.scores and isinstance(average, float):
-            values = [row[metric] for row in log.rows if row["filter"] == chosen and metric in row]
-            if not values or not math.isclose(np.mean(values), average, abs_tol=1e-4):
-                return False
-    return True

@@ -1,0 +1,1 @@
+"""Evaluation logs, as their own tools write and score them."""
