@@ -108,7 +108,7 @@ def choose_score(roles: Roles, request: Request) -> str:
     if scores := joined_scores(candidates) if len(roles.keys) == 1 else ():
         raise which_score(table.source, scores)
     is_lone = len(table) == len(roles.keys["model"].names) and not is_summary
-    if is_lone and all(table.spreads(column) is None for column in candidates):
+    if is_lone and not any(_has_spread(table, column) for column in candidates):
         unnamed = [column for column in candidates if not vocabulary.metric_words(column)]
         raise one_score_a_model(table.source, several=unnamed if len(unnamed) > 1 else ())
     if len(table.inputs) > 1 and not table.hints.is_log and _never_in_one_row(table, candidates):
@@ -127,6 +127,10 @@ def which_score(source: str, candidates: Sequence[str]) -> Question:
         [Choice({"score": name}) for name in ranked],
         any_one=True,
     )
+
+
+def _has_spread(table: Table, column: str) -> bool:
+    return table.spreads(column) is not None or table.intervals(column) is not None
 
 
 def _never_in_one_row(table: Table, columns: Sequence[str]) -> bool:

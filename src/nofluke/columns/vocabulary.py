@@ -201,7 +201,12 @@ def is_contrast(name: str) -> bool:
 
 
 def is_spread(name: str) -> bool:
-    return spread_kind(name) is not None or not _SPREADS.isdisjoint(words(name)[-1:])
+    last = [word for word in words(name) if not word.isdigit()][-1:]
+    return (
+        spread_kind(name) is not None
+        or not _SPREADS.isdisjoint(words(name)[-1:])
+        or (is_interval(name) and last in ([], ["ci"], ["moe"]))
+    )
 
 
 def subject(name: str) -> tuple[str, ...]:
@@ -217,6 +222,11 @@ def spread_kind(name: str) -> str | None:
     edges += [word for word in found[:1] if word not in ("sd", "se", "sem")]
     kinds = {_ROLE_OF.get(edge) for edge in edges}
     return next((kind for kind in ("se", "sd") if kind in kinds), None)
+
+
+def is_interval(name: str) -> bool:
+    """Such as 95% CI, ci95 and ±."""
+    return not {"ci", "moe"}.isdisjoint(words(name)) or name.strip() in ("±", "+/-", "+-")
 
 
 def interval_end(name: str) -> Literal["low", "high"] | None:

@@ -2,13 +2,13 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from nofluke.core.remedies import as_flags
+from nofluke.core.remedies import as_flags, remedies_in
 
 Alternative = Literal["two-sided", "less", "greater"]
 Question = Literal["mean_difference", "most_probable_outcome", "next_dataset"]
@@ -47,6 +47,9 @@ class Guess(Caveat):
     about: str  # a role, or direction, design, ...
     taken: str
     remedy: str  # the options that would make it certain
+
+    def is_settled_by(self, keywords: Collection[str]) -> bool:
+        return all(remedy.option in keywords for remedy in remedies_in(self.remedy))
 
     def as_json(self) -> dict[str, str]:
         return {"about": self.about, "taken": self.taken, "remedy": as_flags(self.remedy)}

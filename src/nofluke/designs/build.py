@@ -11,6 +11,7 @@ from nofluke.columns.observe import checked, observe
 from nofluke.columns.request import Request
 from nofluke.columns.selection import select_rows, unselected
 from nofluke.core.errors import NoflukeError, marked
+from nofluke.core.results import Guess
 from nofluke.designs import all_designs, design_named
 from nofluke.designs.choice import checked_request, choose_design, refuse_unused_options
 from nofluke.inference.study import Study
@@ -36,8 +37,16 @@ def read_study(whole: Table, request: Request) -> Reading:
     request = checked_request(whole, request)
     table, request = _by_measure(select_rows(whole, request.where), request)
     reading = _claimed(table, request) or _scored(table, request)
+    settled = {
+        keyword
+        for keyword, value in vars(request).items()
+        if isinstance(value, str | list | tuple) and value
+    }
+    caveats = tuple(
+        c for c in reading.study.caveats if not (isinstance(c, Guess) and c.is_settled_by(settled))
+    )
     removed = tuple(unselected(whole, table, reading.study.roles))
-    return replace(reading, study=replace(reading.study, unselected=removed))
+    return replace(reading, study=replace(reading.study, unselected=removed, caveats=caveats))
 
 
 def _by_measure(table: Table, request: Request) -> tuple[Table, Request]:

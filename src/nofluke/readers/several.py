@@ -1,7 +1,7 @@
 """Several tables as one."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -10,7 +10,7 @@ from nofluke.columns.vocabulary import usual_role
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
-from nofluke.readers.tree import Levels, column_of, constant
+from nofluke.readers.tree import Levels, column_of, constant, path_guess
 from nofluke.table import Table
 from nofluke.table.numbers import POINT_OR_GROUP, decimal_marks
 from nofluke.table.places import Places
@@ -52,6 +52,7 @@ def stack(tables: Sequence[Table], levels: Levels) -> Table:
         source=joint_name([table.source for table in tables]),
         places=Places.joined([table.places for table in tables]),
         hints=hints,
+        failed=_failed(tables, frames, added),
         caveats=tuple(dict.fromkeys(caveats)),
         unnamed=tuple(dict.fromkeys(name for table in tables for name in table.unnamed)),
         set_aside=tuple(dict.fromkeys(name for table in tables for name in table.set_aside)),
@@ -59,6 +60,21 @@ def stack(tables: Sequence[Table], levels: Levels) -> Table:
         decimal=first.decimal,
         usual_decimal="." if all(table.usual_decimal for table in tables) else None,
     )
+
+
+def _failed(
+    tables: Sequence[Table], frames: Sequence[pl.DataFrame], added: Mapping[str, Sequence[str]]
+) -> pl.DataFrame | None:
+    """The tables' unfinished runs, under the columns that their finished ones now have."""
+    parts = []
+    for i, (table, frame) in enumerate(zip(tables, frames, strict=True)):
+        if table.failed is not None:
+            own = table.failed.select(
+                *(pl.lit(level[i]).alias(name) for name, level in added.items()), pl.all()
+            )
+            parts.append(own.rename(dict(zip(own.columns, frame.columns, strict=True))))
+    empty = [frame.clear() for frame in frames]
+    return pl.concat([*empty, *parts], how="diagonal_relaxed") if parts else None
 
 
 def joint_name(sources: Sequence[str]) -> str:
@@ -81,7 +97,7 @@ def _checked_against_models(tables: Sequence[Table], levels: Levels) -> Levels:
             f"Every file has {models[0]!r} in {column!r} and scores the same units, so the files "
             f"({listing(dict.fromkeys(files), most=3)}) were taken as the models."
         )
-        caveat = Caveat(code="paths_taken_as_roles", message=message)
+        caveat = path_guess(message, model=FILE)
         return dataclasses.replace(levels, roles={"model": FILE}, caveats=(caveat,))
     pooled: dict[str | None, dict[str, None]] = {}
     for model, file in zip(models, files, strict=True):

@@ -8,7 +8,7 @@ from pathlib import Path
 from nofluke.columns.vocabulary import is_part, is_step, numbered, usual_role, words
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option, options
-from nofluke.core.results import Caveat
+from nofluke.core.results import Caveat, Guess
 from nofluke.table import Table
 from nofluke.table.table import folded
 
@@ -55,7 +55,9 @@ def levels_of(paths: Sequence[Path], tables: Sequence[Table]) -> Levels:
         unknown.remove(runs)
         columns["run"] = runs
         remedy = f"If they are settings, add {option('model', 'run')} to the column of models."
-        caveats.append(_guess(f"The names {_some(runs)} were taken as runs. {remedy}"))
+        caveats.append(
+            path_guess(f"The names {_some(runs)} were taken as runs. {remedy}", run="run")
+        )
     if len(unknown) == len(levels) and not _is_grid(unknown, has):
         return Levels(columns={FILE: short_names(paths)})
     found = _placed(unknown, columns, has, tables) if unknown else Levels(columns={})
@@ -103,7 +105,9 @@ def _placed(
         return Levels(columns={FILE: _joined(unknown)})
     both = option("model", [column_of(tables[0], "model") or "model", FILE])
     guess = f"The names {_some(inner)} were taken as data sets. If they are variants, pass {both}."
-    return Levels(columns={FILE: inner}, roles={"dataset": FILE}, caveats=(_guess(guess),))
+    return Levels(
+        columns={FILE: inner}, roles={"dataset": FILE}, caveats=(path_guess(guess, dataset=FILE),)
+    )
 
 
 def _is_grid(levels: Sequence[Level], has: set[str]) -> bool:
@@ -149,7 +153,7 @@ def _models_and_datasets(folders: Level, files: Level, tables: Sequence[Table]) 
         f"The folders ({_some(folders)}) were taken as models, and the files in them "
         f"({_some(files)}) as data sets. For the reverse, pass {options(turned)}."
     )
-    return Levels(columns=columns, roles=usual, caveats=(_guess(guess),))
+    return Levels(columns=columns, roles=usual, caveats=(path_guess(guess, **usual),))
 
 
 def _misnamed(files: Level, models: Level | None) -> tuple[Caveat, ...]:
@@ -167,8 +171,15 @@ def _have_own_models(tables: Sequence[Table]) -> bool:
     return len(set(names)) == len(names)
 
 
-def _guess(message: str) -> Caveat:
-    return Caveat(code="paths_taken_as_roles", message=message)
+def path_guess(message: str, **roles: str) -> Caveat:
+    about, taken = listing(roles), listing(roles.values())
+    return Guess(
+        code="paths_taken_as_roles",
+        message=message,
+        about=about,
+        taken=taken,
+        remedy=options(roles),
+    )
 
 
 def _levels(paths: Sequence[Path]) -> list[Level]:

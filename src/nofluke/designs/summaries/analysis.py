@@ -9,6 +9,7 @@ from scipy import special
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import counted
 from nofluke.core.results import Caveat, Interval
+from nofluke.designs.summaries.standard_errors import ErrorsAnalysis
 from nofluke.designs.summaries.study import SummariesStudy
 from nofluke.inference.analysis import Analysis, Test
 from nofluke.inference.contrasts import Contrasts, Method
@@ -33,6 +34,8 @@ _SCORE_TEST = Method(
 
 
 def summaries_analysis(study: SummariesStudy, settings: Settings) -> Analysis[SummariesStudy]:
+    if study.errors is not None:
+        return ErrorsAnalysis(study, settings, study.errors)
     return (RatesAnalysis if study.sds is None else MeansAnalysis)(study, settings)
 
 

@@ -13,6 +13,8 @@ from nofluke.core import checks
 from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
+from nofluke.core.results import Guess
+from nofluke.designs.summaries.intervals import published_intervals
 from nofluke.inference.study import Study
 
 _FEWEST_TEST_ITEMS = 30  # a smaller n that does not fit the rate is likelier a count of runs
@@ -27,6 +29,7 @@ class SummariesStudy(Study):
     means: Floats
     counts: Ints
     sds: Floats | None  # None for rates
+    errors: Floats | None = None  # standard errors, where nothing says how much data is behind them
     scale: float = 1  # the value of a rate of one: 100 for percentages
 
 
@@ -36,20 +39,37 @@ def summaries_study(found: Observations, request: Request) -> SummariesStudy:
         _count_column(found) if request.n is None else None
     )
     spreads = _spreads(found, spread_column)
-    counts = _counts(found, count_column, request, has_spreads=spreads is not None)
+    intervals = None if spreads is not None else published_intervals(found)
+    is_error = spread_column is not None and vocabulary.spread_kind(spread_column) == "se"
+    has_count = count_column is not None or request.n is not None
     _refuse(found, np.isnan(found.values), "has no score")
-
-    scale = 1.0
-    means = found.values
-    if spreads is None:
+    scale, means, errors, counts = (
+        1.0,
+        found.values,
+        None,
+        np.ones(len(found.values), dtype=np.int64),
+    )
+    if intervals is not None:
+        _refuse(found, ~(intervals.half_widths >= 0), "needs an interval around its score")
+        found, errors = intervals.noted_on(found), intervals.standard_errors
+        if has_count:
+            counts = _counts(found, count_column, request, has_spreads=True)
+            _refuse(found, counts < 2, "needs an n of at least 2 for its interval")
+            spreads, errors = intervals.sds(counts), None
+    elif spreads is not None and is_error and not has_count:
+        _refuse(found, ~(spreads >= 0), "needs a standard error of 0 or more")
+        errors, spreads = spreads, None
+    elif spreads is None:
+        counts = _counts(found, count_column, request, has_spreads=False)
         found, means, scale = _rates(found, counts, count_column)
     else:
+        counts = _counts(found, count_column, request, has_spreads=True)
         _refuse(found, ~(spreads >= 0), "needs a standard deviation of 0 or more")
         _refuse(found, counts < 2, "needs an n of at least 2 for its standard deviation")
         found, spreads = _as_standard_deviations(found, spreads, spread_column, counts)
 
     fields = found.study_fields()
-    used = {"sd": spread_column, "n": count_column}
+    used = {"sd": spread_column, "n": count_column, **(intervals.columns if intervals else {})}
     fields["roles"] = {**fields["roles"], **{role: name for role, name in used.items() if name}}
     order = np.argsort(found.keys["model"].codes)
     return SummariesStudy(
@@ -57,6 +77,7 @@ def summaries_study(found: Observations, request: Request) -> SummariesStudy:
         means=means[order],
         counts=counts[order],
         sds=None if spreads is None else spreads[order],
+        errors=None if errors is None else errors[order],
         scale=scale,
     )
 
@@ -132,11 +153,15 @@ def _as_standard_deviations(
     found: Observations, spreads: Floats, column: str | None, counts: Ints
 ) -> tuple[Observations, Floats]:
     if column is None:
-        return found.noting(
-            "spread_taken_as_sd",
-            "The figure after each mean was taken as a standard deviation. If it is a standard "
-            "error, give it in a column called se.",
-        ), spreads
+        guess = Guess(
+            code="spread_taken_as_sd",
+            message="The figure after each mean was taken as a standard deviation. If it is a "
+            "standard error, give it in a column called se.",
+            about="sd",
+            taken="the figure after each mean",
+            remedy=option("sd"),
+        )
+        return found.guessing(guess), spreads
     if vocabulary.spread_kind(column) != "se":
         return found, spreads
     return found.noting(

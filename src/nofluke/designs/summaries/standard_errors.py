@@ -1,0 +1,81 @@
+"""Estimates with standard errors, and no word of the data behind them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nofluke.core import ties
+from nofluke.core.arrays import Floats, Ints
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat, Interval
+from nofluke.designs.summaries.study import SummariesStudy
+from nofluke.inference.analysis import Analysis, Test
+from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
+from nofluke.inference.power_curves import PowerCurve
+from nofluke.inference.settings import Settings
+from nofluke.inference.student import student_intervals
+from nofluke.stats.student import t_power
+
+_Z_TEST = Method(key="z_test", name="z test on the published standard errors")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class NormalCurve(PowerCurve):
+    error: Floats
+
+    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+        return t_power(gain + margin, self.error / np.sqrt(n), np.inf, level)
+
+    def scale(self) -> Floats:
+        return self.error
+
+
+class ErrorsAnalysis(Analysis[SummariesStudy]):
+    """The unit is the whole evaluation: to need three is to need three times the data."""
+
+    unit = "evaluation"
+    n = 1
+
+    def __init__(self, study: SummariesStudy, settings: Settings, errors: Floats) -> None:
+        self.errors = errors
+        super().__init__(study, settings)
+
+    def tests(self) -> Sequence[Test]:
+        return [
+            Test(
+                name="z_test",
+                method=_Z_TEST,
+                contrasts=ErrorsAnalysis._z_test,
+                power=ErrorsAnalysis._power,
+            )
+        ]
+
+    def extent(self) -> str:
+        return "one published estimate and standard error each"
+
+    def estimates(self) -> Sequence[Interval]:
+        return student_intervals(self.study.means, self.errors, np.inf, self.settings.confidence)
+
+    def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
+        return [None] * len(a)
+
+    def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
+        yield Caveat(
+            code="from_summaries",
+            message="This takes the estimates as independent and their errors as exact. If each "
+            "is the mean of a few runs, the verdicts are too bold: pass their number with "
+            f"{option('n')}. On one test set, per-item scores usually give narrower intervals.",
+        )
+
+    def _z_test(self, a: Ints, b: Ints) -> StudentContrasts:
+        means = self.study.means
+        return StudentContrasts(
+            method=_Z_TEST,
+            estimate=ties.differences(means[a, None], means[b, None]).ravel(),
+            error=np.hypot(self.errors[a], self.errors[b]),
+            df=np.full(len(a), np.inf),
+        )
+
+    def _power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
+        return [NormalCurve(unit=self.unit, current=1, fewest=1, error=self._z_test(a, b).error)]
