@@ -59,7 +59,11 @@ def battle_sides(table: Table) -> tuple[str, str] | None:
     has_outcome = any(map(_OUTCOME.fullmatch, stems.values()))
     if not has_outcome and "label" in map(vocabulary.usual_role, table.columns):
         return None  # predictions
-    texts = [c for c in table.columns if not table.is_numeric(c) and not table.is_blank(c)]
+    texts = [
+        c
+        for c in table.columns
+        if not table.is_numeric(c) and not table.frame[c].head(SAMPLE).has_nulls()
+    ]
     if "loser" not in stems.values():
         texts = [column for column in texts if not _OUTCOME.fullmatch(stems[column])]
     sides = [column for column in texts if _SIDES.fullmatch(stems[column])]
