@@ -21,6 +21,7 @@ LINES = [
     "compare predictions.csv",
     "gate predictions.csv --candidate knn --baseline forest --margin 0.001",
     "gate runs.csv --candidate forest_160 --baseline forest_20 --margin 0.01",
+    "read scores.csv --where dataset=iris",
     "plan --design items --accuracy 0.85 --difference 0.01",
     "plan folds.csv --margin 0.001",
     "plan runs.csv --difference 0.01",

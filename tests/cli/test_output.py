@@ -19,7 +19,7 @@ NOTHING_MORE = {"format": "text", "table": None, "plot": None, "report": None}
 
 @click.command(params=list(map(_flag, OUTPUT_OPTIONS)))
 def command(**output):
-    output["format"] = output["format"] or "text"
+    output = {name: values[0] for name, values in output.items() if values}
     deliver(lambda: Example(names=("forest", "模型"), charts="plot" in sys.argv), **output)
 
 

@@ -65,7 +65,7 @@ def test_lists_of_runs_may_differ_in_length_but_not_have_holes():
 @pytest.mark.parametrize(
     ("extra", "values", "words"),
     [
-        ("archive", "pqpp", "differ in 'archive': keep one value with --where archive=p"),
+        ("archive", "pqpp", "differ in 'archive'. Pass --where archive=p (to keep one)"),
         ("archive", "pqpp", "--run archive"),
         ("epoch", "1211", "--where epoch=2"),
         ("lr", "1211", "--model model --model lr"),

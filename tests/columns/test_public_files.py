@@ -84,7 +84,7 @@ def test_refusals(name, options, words):
 def test_a_sweep_works_with_the_options_that_its_refusal_names():
     path = data("saved_by_hand/wandb_export.csv")
     message = refusal(path, score="best_test_acc")
-    options = shlex.split(message.partition("every setting with ")[2].partition(",")[0])
+    options = shlex.split(message.partition("Pass ")[2].partition(" (")[0])
     assert study(path, score="best_test_acc", model=options[1::2]).scores.shape == (3, 18)
 
 

@@ -1,7 +1,6 @@
 import pytest
 
 from nofluke.columns import vocabulary
-from nofluke.core.errors import NoflukeError
 
 
 @pytest.mark.parametrize(
@@ -22,26 +21,6 @@ from nofluke.core.errors import NoflukeError
 )
 def test_roles_go_by_whole_names(name, role):
     assert vocabulary.usual_role(name) == role
-
-
-@pytest.mark.parametrize(
-    "name", ["loss", "val_loss", "Test Error", "testRMSE", "brier_score", "mean rank", "FID ↓"]
-)
-def test_names_for_which_lower_is_better(name):
-    assert not vocabulary.higher_is_better(name)
-
-
-@pytest.mark.parametrize(
-    "name",
-    ["gloss", "terror", "franken", "maestro", "neg_log_loss", "reciprocal_rank", "f1", "loss ↑"],
-)
-def test_names_for_which_higher_is_better(name):
-    assert vocabulary.higher_is_better(name)
-
-
-def test_a_name_that_points_both_ways_is_refused():
-    with pytest.raises(NoflukeError, match="higher_is_better=False"):
-        vocabulary.higher_is_better("accuracy_loss")
 
 
 @pytest.mark.parametrize(

@@ -253,6 +253,7 @@ COMMANDS = [
     Entry("compare", layouts.DATASETS, test="nemenyi"),
     Entry("compare", layouts.DATASETS, test="quade"),
     Entry("compare", layouts.RUNS, test="dunn"),
+    Entry("read", layouts.DATASETS),
     Entry("plan", design="items", accuracy=0.85, difference=0.01),
     Entry("plan", design="runs", sd=0.02, difference=0.01),
     Entry("anova", layouts.RUNS, score="score", factors="model"),

@@ -140,7 +140,7 @@ def test_the_order_of_the_rows_does_not_matter(entry):
 
 
 # These hold variances, and may refuse a unit whose square no float can hold.
-HOLD_VARIANCES = ("compare", "gate", "plan", "interval", "bayes.MeanPosterior", "mixture.")
+HOLD_VARIANCES = ("compare", "gate", "plan", "read", "interval", "bayes.MeanPosterior", "mixture.")
 # A density changes with the unit, and so does every likelihood.
 LIKELIHOODS = ("log_likelihood", "aic", "bic", "icl", "trace")
 

@@ -159,7 +159,7 @@ def test_a_filter_belongs_to_its_task(tmp_path):
     assert estimates(tmp_path, where="filter=strict") == pytest.approx({"a": 0.45, "b": 0.7})
     assert estimates(tmp_path, where="task=trivia") == pytest.approx({"a": 0.2, "b": 0.9})
     for where in (None, "filter=trim"):
-        with pytest.raises(NoflukeError, match=r"filter=loose.* or .*filter=strict"):
+        with pytest.raises(NoflukeError, match=r"'loose'.* or .*'strict'"):
             nofluke.compare(tmp_path, where=where)
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from nofluke.columns.labels_file import with_labels
 from nofluke.columns.soundness import DOUBT
-from nofluke.core import checks
+from nofluke.core import checks, remedies
 from nofluke.core.errors import NoflukeError
 from nofluke.core.options import values_for
-from nofluke.core.questions import Advice, merged, tried
+from nofluke.core.questions import Advice, confirming, merged, tried
 from nofluke.core.remedies import option
 from nofluke.core.streams import recordable
 from nofluke.designs.build import Reading, read_study
@@ -36,11 +36,11 @@ def table_from(data: object, options: Mapping[str, Any]) -> Table:
 def study_from(table: Table, options: Mapping[str, Any]) -> Study:
     study = reading_from(table, options).study
     if options.get("strict") and (guesses := study.guesses):
-        raise Advice(
-            f"With {option('strict', True)}, nothing may rest on a guess. "
-            + " ".join(guess.message for guess in guesses)
-            + f" If that is right, add {''.join(guess.remedy for guess in guesses)}."
-        )
+        said = [f"With {option('strict', True)}, nothing may rest on a guess."]
+        said += [guess.message for guess in guesses]
+        if route := confirming(guesses):
+            said.append(f"If that is right, add {remedies.options(route)}.")
+        raise Advice(" ".join(said), [route] if route else [])
     return study
 
 

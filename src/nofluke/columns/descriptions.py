@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -48,61 +48,64 @@ def descriptions(table: Table, columns: Sequence[str], *, are_models: bool) -> d
     return reasons if len(reasons) < len(columns) else {}
 
 
-def unlike_the_models(table: Table, columns: Sequence[str]) -> list[str]:
-    """Columns of another kind or scale than most. A doubtful one raises a question."""
-    if len(columns) < 3 or len(table) < _FEWEST_ROWS:
-        return []
-    heads = {column: readable(table, column)[:SAMPLE] for column in columns}
+def unlike_the_models(table: Table, columns: Sequence[str], details: Collection[str]) -> list[str]:
+    """Those of another kind or scale than most, besides the `details` that are known already."""
+    heads = {c: readable(table, c)[:SAMPLE] for c in columns if c not in details}
     heads = {column: values for column, values in heads.items() if not np.isnan(values).all()}
-    kinds = {column: _kind(values) for column, values in heads.items()}
-    usual = max(kinds.values(), key=list(kinds.values()).count, default=None)
-    alike = [column for column in heads if kinds[column] == usual]
-    if 2 * len(alike) <= len(heads) or len(alike) < 2:
+    if len(heads) < 3 or len(table) < _FEWEST_ROWS:
         return []
-    stacked = np.array([heads[column] for column in alike])
-    typical = np.nansum(stacked, axis=0) / np.maximum(np.sum(~np.isnan(stacked), axis=0), 1)
-    size, rows_matter = np.nanmedian(np.abs(stacked)), rank_correlation(*stacked[:2]) > _RELATED
+    kinds = {column: _kind(values) for column, values in heads.items()}
+    ((usual, count),) = Counter(kinds.values()).most_common(1)
+    if 2 * count <= len(heads):
+        return []
+    alike = np.array([heads[column] for column in heads if kinds[column] == usual])
+    typical = np.nansum(alike, axis=0) / np.maximum(np.sum(~np.isnan(alike), axis=0), 1)
+    size, rows_matter = np.nanmedian(np.abs(alike)), rank_correlation(*alike[:2]) > _RELATED
+
+    def is_unrelated(column: str) -> bool:
+        values = heads[column]
+        return np.nanstd(values) > 0 and abs(rank_correlation(values, typical)) < _RELATED / 2
 
     def is_odd(column: str) -> bool:
-        values = heads[column]
-        own = np.nanmedian(np.abs(values))
-        if 50 * size < own < 200 * size and own <= 100 and not is_whole(values):
+        own = np.nanmedian(np.abs(heads[column]))
+        if 50 * size < own < min(200 * size, 100) and kinds[column] != "counts":
             return False  # percentages among fractions, which have a caveat of their own
         if kinds[column] == usual and not (rows_matter and own > 100 * size > 0):
             return False
-        if _says_description(column):
-            return True
         is_apart = (
-            own > 5 * size or kinds[column] == "counts" or (is_binary(values) and rows_matter)
+            own > 5 * size
+            or kinds[column] == "counts"
+            or (kinds[column] == "flags" and rows_matter)
         )
         is_judged = rows_matter or usual == "rates"
-        return bool(
-            is_apart
-            and is_judged
-            and np.nanstd(values)
-            and abs(rank_correlation(values, typical)) < _RELATED / 2
-        )
+        return _says_description(column) or bool(is_apart and is_judged and is_unrelated(column))
 
     odd = list(filter(is_odd, heads))
     sure = [c for c in odd if _says_description(c) or (kinds[c] == "counts" and usual == "rates")]
-    odd = _with_neighbours(list(columns), sure) or odd if len(sure) > 1 else odd
     if odd and not sure:
         raise Question(
             f"In {table.source}, the values of {listing(map(repr, odd))} are unlike those of the "
             "other columns, and may describe the rows rather than score a model.",
-            [Choice({"only": [c for c in columns if c not in odd]}, "to leave them out")],
+            [Choice({"only": [c for c in heads if c not in odd]}, "to leave them out")],
             otherwise=f"If they are models, name them too with {option('only')}.",
         )
-    return odd
+    block = _block_of(columns, [*sure, *details])
+    return [
+        c
+        for c in heads
+        if c in odd
+        or (
+            c in block
+            and (kinds[c] != usual or _says_description(c) or (rows_matter and is_unrelated(c)))
+        )
+    ]
 
 
-def _with_neighbours(columns: list[str], sure: list[str]) -> list[str]:
-    """Models stand side by side, so a block at either end that is mostly descriptions is all so."""
-    places = [columns.index(column) for column in sure]
-    for block in (columns[min(places) :], columns[: max(places) + 1]):
-        if 2 * len(sure) > len(block) and len(block) < len(columns) - 1:
-            return block
-    return []
+def _block_of(columns: Sequence[str], described: Sequence[str]) -> Sequence[str]:
+    """Models stand side by side, so descriptions form a block at one end of the table."""
+    places = [columns.index(column) for column in described]
+    blocks = (columns[min(places) :], columns[: max(places) + 1]) if len(places) > 1 else ()
+    return next((b for b in blocks if len(b) < min(2 * len(places), len(columns) - 1)), ())
 
 
 def _kind(values: Floats) -> str:

@@ -9,6 +9,7 @@ from nofluke.core import checks
 from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
+from nofluke.core.results import Guess
 from nofluke.table.table import folded
 
 # Unlike the metrics' own names, these words also name models, so they speak only of direction.
@@ -44,7 +45,7 @@ _GOOD = word_set(
 )
 _REVERSING = word_set("neg negative reciprocal reduction correlation free non")
 # As part of a word that was written without a break: crossentropy, editdistance, valloss.
-_BAD_ENDING = re.compile(r"(?<!g)loss$|(error|entropy|distance|perplexity|latency|rmse)(rate)?$")
+_BAD_ENDING = re.compile(r"(\w\w|^)(loss|error|entropy|distance|perplexity|latency|rmse)(rate)?$")
 _PLAIN_SCORE = word_set(
     "score scores main test val eval dev mean avg average final overall normalized normalised human"
 )
@@ -88,6 +89,18 @@ def direction_of(score: str, source: str) -> tuple[bool, bool]:
     ):
         return said[0], all(said)
     return True, False
+
+
+def direction_guess(score: str, higher_is_better: bool) -> Guess:
+    way, other = ("higher", "lower")[:: 1 if higher_is_better else -1]
+    return Guess(
+        code="direction_assumed",
+        message=f"Nothing settles which way {score} is better, and {way} was assumed. For the "
+        f"other way, pass {option('direction', {score: other})}.",
+        about="direction",
+        taken=way,
+        remedy=option("direction", {score: way}),
+    )
 
 
 def stated_direction(

@@ -23,7 +23,7 @@ class StudyFields(TypedDict):
     models: tuple[str, ...]
     score: str
     higher_is_better: bool
-    direction_is_known: bool
+    direction_guess: Guess | None
     left_out: tuple[str, ...]
     roles: Mapping[str, str]
     caveats: tuple[Caveat, ...]
@@ -36,7 +36,7 @@ class Observations:
     values: Floats  # NaN where the cell is blank
     score: str
     higher_is_better: bool
-    direction_is_known: bool
+    direction_guess: Guess | None
     caveats: tuple[Caveat, ...]
     truth: Truth | None = None  # a label for each row of the table, where values are predictions
     cells: Ints | None = None  # each one's cell in the layout, once some are left out
@@ -109,7 +109,7 @@ class Observations:
             models=self.models,
             score=self.score,
             higher_is_better=self.higher_is_better,
-            direction_is_known=self.direction_is_known,
+            direction_guess=self.direction_guess,
             left_out=tuple(self._left_out()),
             roles=dict(self.layout.roles),
             caveats=self.caveats,

@@ -6,7 +6,7 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.completeness import refuse_blank_labels
-from nofluke.columns.direction import direction_of, stated_direction
+from nofluke.columns.direction import direction_guess, direction_of, stated_direction
 from nofluke.columns.duplicates import refuse_duplicates
 from nofluke.columns.failures import account_for_failures
 from nofluke.columns.layout import ACROSS, UNNAMED, Layout, find_layout
@@ -37,6 +37,7 @@ def observe(table: Table, request: Request) -> Observations:
     else:
         values = layout.numbers()
     higher_is_better, is_known = _direction(layout, truth, request)
+    guess = None if is_known else direction_guess(score, higher_is_better)
     typed = {
         layout.roles[role].replace(ACROSS, "the header"): layout.keys[role].names
         for role in ("model", "dataset", "cluster")
@@ -49,9 +50,11 @@ def observe(table: Table, request: Request) -> Observations:
         truth=truth,
         score=score,
         higher_is_better=higher_is_better,
-        direction_is_known=is_known,
+        direction_guess=guess,
         caveats=(*layout.table.caveats, *layout.caveats, *similar_names(typed)),
     )
+    if guess and not higher_is_better:  # the less usual way is said twice
+        found = found.guessing(guess)
     return checked_against_values(_minding_gold(found, request), request)
 
 

@@ -8,7 +8,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.joint_headers import joined_scores
 from nofluke.columns.keys import determines, joint, key_of
 from nofluke.columns.request import Request
-from nofluke.columns.roles import Roles
+from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.values import holds_times, is_counter, is_whole, readable
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
@@ -54,7 +54,7 @@ def numbers_rows(table: Table, column: str) -> bool:
     if vocabulary.is_id(column) or vocabulary.is_group(column):
         values = readable(table, column)
         return is_whole(values) and bool(np.any(values > 1))
-    is_first = column == table.columns[0]
+    is_first = column in table.columns[: 1 + (table.columns[0] == FILE)]
     if is_first and column in table.unnamed:
         return all(map(str.isdigit, table.labels(column).names))
     # Under any other header: 1, 2, 3, … beside at least two columns of fractions.

@@ -54,7 +54,7 @@ def _contradictions(found: Observations, request: Request) -> Iterator[tuple[str
         )
     if "model" in roles and roles["model"] in table.columns and holds_times(table, roles["model"]):
         yield f"The models in '{roles['model']}' are dates or times.", True
-    for role in found.having("run", "item", "sample", "dataset", "fold"):
+    for role in found.having("run", "item", "sample", "dataset"):
         if is_ordered(found, role):
             what = "the rows" if roles[role] == BY_POSITION else f"the values of '{roles[role]}'"
             yield (

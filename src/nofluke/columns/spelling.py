@@ -10,7 +10,7 @@ from nofluke.core.results import Caveat
 _MOST_NAMES = 2000  # a longer list was not typed
 # Punctuation counts only between digits, as in 1.5 and 15, and as a number's sign.
 _DECORATION = re.compile(
-    r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|\s+|[.*†]+$|(?<=[^\W\d_])[-_./:,]+|[-_./:,]+(?=[^\W\d])|[()]"
+    r"\x1b\[[\d;]*m|</?[a-z]+>|&nbsp;|\s+|[.*†]+$|(?<=[^\W\d_])[-_./:,]+(?=\w)|[-_./:,]+(?=[^\W\d])|[()]"
 )
 
 

@@ -26,6 +26,8 @@ def assign_grid(roles: Roles, request: Request) -> None:
     """Find the free columns that complete the grid, and give roles to those that suggest one."""
     roles.grid = _grid(roles)
     for column in roles.grid:
+        if _says_what_is_scored(roles, column):
+            continue
         labels = roles.table.labels(column)
         role = vocabulary.likely_role(column) or role_of_names(labels.names)
         is_wanted = (
@@ -111,7 +113,7 @@ def _grid(roles: Roles) -> tuple[str, ...]:
     """The fewest free columns that, crossed with the known keys, give each row its own cell."""
     table = roles.table
     candidates = [c for c in roles.free if _may_be_a_key(table, c)] if len(roles.free) > 1 else []
-    if not candidates:
+    if not candidates or (not roles.keys and all(map(table.is_numeric, candidates))):
         return ()
     keys = {role: key_of(labels) for role, labels in roles.keys.items() if role != "cluster"}
     everything = Key(np.zeros(len(table), dtype=np.int32), 1)

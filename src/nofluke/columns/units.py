@@ -149,7 +149,8 @@ def _row_labels(roles: Roles, known: Key, wanted: str | None) -> tuple[str, Labe
         if column in table.hints.settings or vocabulary.is_setting(column):
             continue
         is_text = not table.is_numeric(column)
-        if not is_text and not (column in roles.grid or numbers_rows(table, column)):
+        is_key = column in roles.grid and not vocabulary.is_step(column)
+        if not (is_text or is_key or numbers_rows(table, column)):
             continue
         labels = table.labels(column)
         if len(labels.names) < 2 or (is_long and _is_private(roles, labels) and wanted != "run"):

@@ -45,7 +45,8 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
             "Give numbers, or put the true labels in a column beside the predictions."
         )
     models = without_descriptions(roles, candidates, are_models=True)
-    unlike = [] if "label" in roles.columns else unlike_the_models(table, models)
+    details = [column for column in candidates if column not in models]
+    unlike = [] if "label" in roles.columns else unlike_the_models(table, candidates, details)
     models = [column for column in models if column not in unlike]
     if unlike:
         roles.reasons |= dict.fromkeys(unlike, "unlike the models' scores in kind or scale")

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nofluke.core.errors import NoflukeError, listing, marked, remedies_of
-from nofluke.core.remedies import as_keywords, options
+from nofluke.core.remedies import as_keywords, options, remedies_in
+
+if TYPE_CHECKING:
+    from nofluke.core.results import Guess
 
 Options = Mapping[str, Any]
 
@@ -15,11 +18,11 @@ _MOST_ROUTES = 4
 
 @dataclass(frozen=True)
 class Choice:
-    options: Options
+    options: Options  # None takes an option away
     meaning: str = ""
 
     def __str__(self) -> str:
-        return options(self.options) + (f" ({self.meaning})" if self.meaning else "")
+        return options(merged({}, self.options)) + (f" ({self.meaning})" if self.meaning else "")
 
 
 class Question(NoflukeError):
@@ -53,8 +56,10 @@ class Advice(NoflukeError):
     def __init__(self, message: str, routes: Sequence[Options] = ()) -> None:
         super().__init__(message)
         self.routes = tuple(routes)
-        if any(len(route) > 1 for route in routes):
-            together = " or ".join(f"({as_keywords(options(route))})" for route in routes)
+        if any(len(merged({}, route)) > 1 for route in routes):
+            together = " or ".join(
+                f"({as_keywords(options(merged({}, route)))})" for route in routes
+            )
             self.args = (f"{self.args[0]}\nAll that is needed: {together}.",)
 
 
@@ -71,20 +76,19 @@ def tried(error: NoflukeError, attempt: Callable[[Options], object], budget: int
         routes: list[Options] = []
         sequel = obstacle = ""
         for choice in _choices(error):
-            route: Options = merged(so_far, choice.options)
-            if (
-                route == so_far
-                or steps > _MOST_STEPS
-                or (question and question.any_one and offered)
-            ):
+            route = {**so_far, **choice.options, **merged(so_far, choice.options)}
+            goes_back = any(isinstance(so_far.get(keyword), str) for keyword in choice.options)
+            if goes_back or route == so_far or steps > _MOST_STEPS:
                 continue
+            if question and question.any_one and offered:
+                break
             if budget <= 0:
                 offered.append(choice)
                 continue
             budget -= 1
             try:
                 attempt(route)
-                said, found = "", [route]
+                said, found = "", list[Options]([route])
             except NoflukeError as further:
                 said, found = follow(further, route, steps + 1)
             if found or budget <= 0:
@@ -92,7 +96,7 @@ def tried(error: NoflukeError, attempt: Callable[[Options], object], budget: int
                 offered.append(choice)
                 routes += [each for each in found if each not in routes]
             else:
-                obstacle = obstacle or said
+                obstacle = obstacle or (said if said != marked(error) else "")
         message = question.offering(offered) if question else marked(error)
         if offered:
             return f"{message}\nThen: {sequel}" if sequel else message, routes
@@ -105,18 +109,26 @@ def tried(error: NoflukeError, attempt: Callable[[Options], object], budget: int
 
 
 def merged(given: Options, more: Options) -> dict[str, Any]:
-    """Conditions on rows add up. Any other option replaces what was given."""
+    """Options of the form KEY=VALUE add up. Any other replaces what was given."""
     both = {**given, **more}
-    if (old := given.get("where")) and (new := more.get("where")):
-        if isinstance(old, Mapping):
-            both["where"] = {**old, **new}
-        else:
+    for keyword, new in more.items():
+        if isinstance(new, Mapping) and isinstance(old := given.get(keyword), Mapping):
+            both[keyword] = {**old, **new}
+        elif isinstance(new, Mapping) and old:
             kept = [old] if isinstance(old, str) else old
-            both["where"] = [*kept, *(f"{column}={value}" for column, value in new.items())]
-    return both
+            both[keyword] = [*kept, *(f"{key}={value}" for key, value in new.items())]
+    return {keyword: value for keyword, value in both.items() if value is not None}
 
 
 def _choices(error: NoflukeError) -> Sequence[Choice]:
     if isinstance(error, Question):
         return error.choices
     return [Choice({r.option: r.value}) for r in remedies_of(error) if r.value is not None]
+
+
+def confirming(guesses: "Iterable[Guess]") -> dict[str, Any]:
+    """The options that say what was guessed; none unless they cover every guess."""
+    remedies = [remedies_in(guess.remedy) for guess in guesses]
+    if not all(each and each[0].value is not None for each in remedies):
+        return {}
+    return {remedy.option: remedy.value for each in remedies for remedy in each}

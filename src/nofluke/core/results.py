@@ -46,10 +46,11 @@ class Guess(Caveat):
 
     about: str  # a role, or direction, design, ...
     taken: str
-    remedy: str  # the options that would make it certain
+    remedy: str  # what would make it certain: options, where any can
 
     def is_settled_by(self, keywords: Collection[str]) -> bool:
-        return all(remedy.option in keywords for remedy in remedies_in(self.remedy))
+        needed = {remedy.option for remedy in remedies_in(self.remedy)}
+        return bool(needed) and needed.issubset(keywords)
 
     def as_json(self) -> dict[str, str]:
         return {"about": self.about, "taken": self.taken, "remedy": as_flags(self.remedy)}

@@ -37,13 +37,16 @@ def read_study(whole: Table, request: Request) -> Reading:
     request = checked_request(whole, request)
     table, request = _by_measure(select_rows(whole, request.where), request)
     reading = _claimed(table, request) or _scored(table, request)
+    # A reader guesses at roles before it is told what the user said of them.
     settled = {
         keyword
         for keyword, value in vars(request).items()
         if isinstance(value, str | list | tuple) and value
     }
     caveats = tuple(
-        c for c in reading.study.caveats if not (isinstance(c, Guess) and c.is_settled_by(settled))
+        c
+        for c in reading.study.caveats
+        if not (isinstance(c, Guess) and c in table.caveats and c.is_settled_by(settled))
     )
     removed = tuple(unselected(whole, table, reading.study.roles))
     return replace(reading, study=replace(reading.study, unselected=removed, caveats=caveats))

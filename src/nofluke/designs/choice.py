@@ -11,6 +11,7 @@ from nofluke.columns.vocabulary import NOUNS
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError
 from nofluke.core.options import values_for
+from nofluke.core.questions import Choice
 from nofluke.core.remedies import option
 from nofluke.designs import DESIGNS, all_designs, design_named, own_options
 from nofluke.designs.design import Design
@@ -34,9 +35,10 @@ def checked_request(table: Table, request: Request) -> Request:
     if request.design is not None:
         checks.one_of(request.design, DESIGNS, option("design"))
     if request.metric not in METRICS and request.metric in table.columns:
-        raise NoflukeError(
-            f"{option('metric')} scores predictions against labels. For a column of scores, pass "
-            f"{option('score', request.metric)}."
+        raise Question(
+            f"{option('metric')} scores predictions against labels, and '{request.metric}' is a "
+            "column.",
+            [Choice({"metric": None, "score": request.metric}, "in its place")],
         )
     metric_of(request.metric)
     if request.test_fraction is not None:

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Guess
 
 
@@ -19,7 +18,7 @@ class Study:
     models: tuple[str, ...]
     score: str
     higher_is_better: bool
-    direction_is_known: bool = True
+    direction_guess: Guess | None = None  # the headline states it, so it need not be a caveat
     unselected: tuple[str, ...] = ()  # phrases for the models and data sets that --where removed
     left_out: tuple[str, ...] = ()  # likewise, for what gaps removed
     roles: Mapping[str, str] = field(default_factory=dict)  # role -> the column that played it
@@ -28,19 +27,8 @@ class Study:
 
     @property
     def guesses(self) -> tuple[Guess, ...]:
-        """The direction is not among the caveats, since the headline states it."""
-        found = tuple(caveat for caveat in self.caveats if isinstance(caveat, Guess))
-        if self.direction_is_known:
-            return found
-        way = "higher" if self.higher_is_better else "lower"
-        direction = Guess(
-            code="direction_assumed",
-            message=f"Nothing settles which way {self.score} is better, and {way} was assumed.",
-            about="direction",
-            taken=way,
-            remedy=option("direction", {self.score: way}),
-        )
-        return (direction, *found)
+        notes = (self.direction_guess, *self.caveats)
+        return tuple(dict.fromkeys(note for note in notes if isinstance(note, Guess)))
 
     @property
     def sign(self) -> int:

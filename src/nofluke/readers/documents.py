@@ -8,7 +8,7 @@ from nofluke.columns.roles import FILE
 from nofluke.columns.vocabulary import are_measures, is_part, metric_words, usual_role
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat
+from nofluke.core.results import Caveat, Guess
 from nofluke.readers.objects import flattened, is_records, key_column, read_objects
 from nofluke.table import Table
 
@@ -17,10 +17,13 @@ Keys = tuple[str, ...]
 
 _WRAPPER = re.compile("results?|scores|evals?|tasks|datasets|models|instances|items|examples")
 _MANY = 10  # entries: more than a record has fields that are all alike
-_KEYS_AS_MODELS = Caveat(
+_KEYS_AS_MODELS = Guess(
     code="paths_taken_as_roles",
     message="The names in each file were taken as models, since there are more files than names. "
     f"If each file is a model, pass {option('model', FILE)}.",
+    about="model",
+    taken="the names in each file",
+    remedy=option("model"),
 )
 
 

@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from nofluke.core.errors import NoflukeError, counted, listing
-from nofluke.core.results import Caveat
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat, Guess
 from nofluke.readers.columns import table_of
 from nofluke.readers.headers import (
     first_value,
@@ -146,7 +147,15 @@ def _without_header(rows: Sequence[Row], start: int, source: str, unit: str) -> 
     message = (
         "There is no header, so the last column was taken as the score, and the rest as labels."
     )
-    return table.noting(Caveat(code="no_header", message=message))
+    return table.noting(
+        Guess(
+            code="no_header",
+            message=message,
+            about="score",
+            taken=names[-1],
+            remedy=option("score", names[-1]),
+        )
+    )
 
 
 def check_width(row: Row, header: Row, source: str, unit: str) -> None:

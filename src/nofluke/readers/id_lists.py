@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from nofluke.core.errors import NoflukeError
-from nofluke.core.results import Caveat
+from nofluke.core.results import Guess
 from nofluke.readers.columns import table_of
 from nofluke.readers.content import open_log
 from nofluke.readers.json_text import parse_json
@@ -54,7 +54,15 @@ def read(paths: Sequence[Path], source: str) -> Table:
         "that some file names are counted, so every rate and gap is too large, though the order "
         'holds. Add all the ids to one file, as "submitted".'
     )
-    return table.noting(Caveat(code="unsolved_items_unknown", message=message))
+    return table.noting(
+        Guess(
+            code="unsolved_items_unknown",
+            message=message,
+            about="item",
+            taken="those that some file names",
+            remedy="a list of all the ids",
+        )
+    )
 
 
 def _lists(path: Path) -> dict[str, list[str]]:

@@ -62,13 +62,13 @@ def rounded_up(count: int) -> int:
 
 
 def direction(study: Study) -> str:
-    guessed = "" if study.direction_is_known else " (a guess: --direction settles it)"
+    guessed = "" if study.direction_guess is None else " (a guess: --direction settles it)"
     return f"{study.score}, {_way(study)} is better{guessed}"
 
 
 def proviso(studies: Iterable[Study]) -> str:
     """The end of a headline whose direction is a guess."""
-    ways = dict.fromkeys(_way(study) for study in studies if not study.direction_is_known)
+    ways = dict.fromkeys(_way(study) for study in studies if study.direction_guess)
     return f", if {listing(ways, last='or')} is better" if ways else ""
 
 
@@ -79,7 +79,7 @@ def _way(study: Study) -> str:
 def exclusions(study: Study) -> str:
     """For a methods paragraph."""
     gone = [*(f"{each}, by choice of rows" for each in study.unselected), *study.left_out]
-    assumed = "" if study.direction_is_known else f"That {_way(study)} is better was assumed. "
+    assumed = "" if study.direction_guess is None else f"That {_way(study)} is better was assumed. "
     return assumed + (f"We left out {'; and '.join(gone)}. " if gone else "")
 
 

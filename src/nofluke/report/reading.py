@@ -2,7 +2,8 @@
 
 from nofluke.analyses.reading import Account
 from nofluke.core.errors import counted, listing
-from nofluke.core.remedies import as_flags
+from nofluke.core.questions import confirming
+from nofluke.core.remedies import as_flags, options
 from nofluke.report import phrases
 from nofluke.report.document import Cell, Column, Document, Grid, Section
 
@@ -11,11 +12,11 @@ _MOST_ALIKE = 6  # columns with the same use that get a row each
 
 def reading_document(account: Account) -> Document:
     study = account.study
-    guesses = len(study.guesses)
-    settled = (
-        f"{counted(guesses, 'guess', 'guesses')}, which "
-        f"{''.join(g.remedy for g in study.guesses)} would confirm"
-    )
+    answer = "The reading rests on no guess."
+    if guesses := study.guesses:
+        answer = f"The reading rests on {counted(len(guesses), 'guess', 'guesses')}."
+        if route := confirming(guesses):
+            answer += f" If it is right, {as_flags(options(route))} says so."
     return Document(
         title="Reading",
         facts=(
@@ -24,7 +25,7 @@ def reading_document(account: Account) -> Document:
             ("Score", phrases.direction(study)),
             *phrases.column_facts(study),
         ),
-        answer=as_flags(f"The reading rests on {settled if guesses else 'no guess'}."),
+        answer=answer,
         sections=(Section(title="", blocks=(_columns(account),)),),
         caveats=study.caveats,
     )

@@ -150,8 +150,10 @@ class Table:
 
     def rivals(self, column: str) -> list[str]:
         """The values of a `choose_one` column that share a task, and so must not be pooled."""
-        shared = pl.col(column).n_unique().over(self.hints.roles["dataset"]) > 1
-        return sorted(self.frame.select(pl.col(column).filter(shared).unique()).to_series())
+        shared = pl.col(column).n_unique().over(self.hints.roles.get("dataset", pl.lit(0))) > 1
+        return sorted(
+            map(str, self.frame.select(pl.col(column).filter(shared).unique()).to_series())
+        )
 
     def with_other_tasks(self, chosen: Bools) -> Bools:
         """These rows, and the tasks that have none of them: a filter belongs to its task."""
