@@ -8,6 +8,7 @@ from statsmodels.stats.power import TTestIndPower, TTestPower
 from studies import codes, long
 
 import nofluke
+from nofluke.designs.items.power_curves import McNemarCurve
 from nofluke.inference.power_curves import StudentCurve
 from nofluke.inference.rank_power import SignedRankCurve
 from nofluke.inference.sample_size import smallest_gain, units_needed
@@ -117,3 +118,13 @@ def test_signed_rank_power_matches_simulation(n, effect, level):
     curve = SignedRankCurve(unit="dataset", current=n, sd=np.ones(1), robust_sd=np.ones(1))
     predicted = curve.power_now(np.array([effect]), level=level)
     assert predicted == pytest.approx(np.mean(pvalues <= level), abs=0.02)
+
+
+def test_a_pairs_sample_size_does_not_depend_on_when_the_others_settle():
+    rates, gains = np.linspace(0.05, 0.6, 12), np.geomspace(0.04, 0.004, 12)
+
+    def needed(pairs):
+        curve = McNemarCurve(current=500, disagreement=rates[pairs])
+        return units_needed(curve, gains[pairs], level=0.025, power=0.8).tolist()
+
+    assert needed(slice(None)) == [needed([pair])[0] for pair in range(12)]

@@ -7,7 +7,7 @@ few steps, for all pairs at once. Where no answer exists, the result is NaN.
 import numpy as np
 from scipy import special
 
-from nofluke.core.arrays import Floats
+from nofluke.core.arrays import Bools, Floats
 from nofluke.inference.power_curves import PowerCurve
 
 MOST_UNITS = 1e12
@@ -50,7 +50,9 @@ def units_needed(
 ) -> Floats:
     """The fewest units with which the gain would be shown with the given power."""
 
-    def surplus(n: Floats) -> Floats:
+    def surplus(n: Floats, wanted: Bools) -> Floats:
+        # An exact power costs more the larger n is, so the other pairs are given the cheapest n.
+        n = np.where(wanted, n, curve.fewest)
         return _probit(curve.power(gain, n, level=level, margin=margin)) - _probit(np.array(power))
 
     scale = curve.scale()
@@ -60,11 +62,11 @@ def units_needed(
     # `low` always falls short: it starts one below the fewest units that can be tested at all.
     low, at_low = np.full(scale.shape, curve.fewest - 1.0), np.full(scale.shape, _probit(0 * scale))
     high = np.ceil(np.clip(guess, curve.fewest, MOST_UNITS))
-    at_high, growth = surplus(high), 1.25
+    at_high, growth = surplus(high, solvable), 1.25
     while np.any(short := solvable & (at_high < 0) & (high < MOST_UNITS)):
         low, at_low = np.where(short, high, low), np.where(short, at_high, at_low)
         high = np.where(short, np.minimum(np.ceil(growth * high), MOST_UNITS), high)
-        at_high, growth = surplus(high), growth**2
+        at_high, growth = np.where(short, surplus(high, short), at_high), growth**2
     solvable &= at_high >= 0
 
     step = 0
@@ -72,7 +74,7 @@ def units_needed(
         aim = _crossing(np.sqrt(low), at_low, np.sqrt(high), at_high) ** 2
         n = np.ceil(aim if step < 6 else (low + high) / 2)
         n = np.where(unsettled, np.clip(n, low + 1, high - 1), high)
-        at_n = surplus(n)
+        at_n = np.where(unsettled, surplus(n, unsettled), at_high)
         short = at_n < 0
         low, at_low = np.where(short, n, low), np.where(short, at_n, at_low)
         high, at_high = np.where(short, high, n), np.where(short, at_high, at_n)
