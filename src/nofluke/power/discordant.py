@@ -10,15 +10,7 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative
 from nofluke.power.mcnemar import mcnemar_tail
 from nofluke.power.proportions import checked_rate
-from nofluke.power.solving import (
-    Power,
-    check_findable,
-    checked_target,
-    direction,
-    rejection_chance,
-    smallest_effect,
-    smallest_n,
-)
+from nofluke.power.solving import Power, detectable, rejection_chance, sample_size
 
 
 def mcnemar_power(
@@ -99,12 +91,8 @@ def mcnemar_sample_size(
     >>> mcnemar_sample_size(0.02, disagreement=0.1)
     2043
     """
-    target = checked_target(power, alpha)
-    check_findable(difference, alternative)
-    power_at = partial(
-        mcnemar_power, disagreement=disagreement, alpha=alpha, alternative=alternative
-    )
-    return smallest_n(lambda n: power_at(difference, n) >= target, fewest=1, most=10**12)
+    power_of = partial(mcnemar_power, disagreement=disagreement)
+    return sample_size(power_of, difference, power, alpha, alternative, most=10**12)
 
 
 def mcnemar_detectable(
@@ -139,7 +127,6 @@ def mcnemar_detectable(
     >>> round(mcnemar_detectable(2000, disagreement=0.1), 4)
     0.0202
     """
-    target, sign = checked_target(power, alpha), direction(alternative)
     share = checked_rate(disagreement, "disagreement")
-    power_at = partial(mcnemar_power, disagreement=share, alpha=alpha, alternative=alternative)
-    return sign * smallest_effect(lambda gap: power_at(sign * gap, n) >= target, largest=share)
+    power_of = partial(mcnemar_power, disagreement=share)
+    return detectable(power_of, n, power, alpha, alternative, largest=share)

@@ -27,10 +27,8 @@ def mcnemar_tail(
     """The chance of showing, one-sided at `level`, that a's gain over b exceeds −`margin`."""
     gain, rate, n = np.broadcast_arrays(difference, disagreement, np.floor(n))
     win, loss = np.maximum(rate + gain, 0) / 2, np.maximum(rate - gain, 0) / 2
-    power, summed = (
-        np.empty(n.shape),
-        n * rate <= (_MOST_SUMMED_AT_A_MARGIN if margin else _MOST_SUMMED),
-    )
+    summed = n * rate <= (_MOST_SUMMED_AT_A_MARGIN if margin else _MOST_SUMMED)
+    power = np.empty(n.shape)
     for method, chosen in ((_summed_power, summed), (_approximate_power, ~summed)):
         if chosen.any():
             power[chosen] = method(win[chosen], loss[chosen], n[chosen], level, margin)

@@ -9,15 +9,7 @@ from functools import partial
 
 from nofluke.core import checks
 from nofluke.core.results import Alternative
-from nofluke.power.solving import (
-    Power,
-    check_findable,
-    checked_target,
-    direction,
-    rejection_chance,
-    smallest_effect,
-    smallest_n,
-)
+from nofluke.power.solving import Power, detectable, rejection_chance, sample_size
 from nofluke.stats.student import t_power
 
 
@@ -91,10 +83,8 @@ def t_test_sample_size(
     >>> t_test_sample_size(0.5), t_test_sample_size(0.5, paired=True)
     (64, 34)
     """
-    target = checked_target(power, alpha)
-    check_findable(effect, alternative)
-    power_at = partial(t_test_power, paired=paired, alpha=alpha, alternative=alternative)
-    return smallest_n(lambda n: power_at(effect, n) >= target, fewest=2)
+    power_of = partial(t_test_power, paired=paired)
+    return sample_size(power_of, effect, power, alpha, alternative, fewest=2)
 
 
 def t_test_detectable(
@@ -129,9 +119,7 @@ def t_test_detectable(
     >>> round(t_test_detectable(20), 3)
     0.909
     """
-    target, sign = checked_target(power, alpha), direction(alternative)
-    power_at = partial(t_test_power, paired=paired, alpha=alpha, alternative=alternative)
-    return sign * smallest_effect(lambda effect: power_at(sign * effect, n) >= target)
+    return detectable(partial(t_test_power, paired=paired), n, power, alpha, alternative)
 
 
 def z_test_power(
@@ -202,10 +190,8 @@ def z_test_sample_size(
     >>> z_test_sample_size(0.5), z_test_sample_size(0.5, paired=True)
     (63, 32)
     """
-    target = checked_target(power, alpha)
-    check_findable(effect, alternative)
-    power_at = partial(z_test_power, paired=paired, alpha=alpha, alternative=alternative)
-    return smallest_n(lambda n: power_at(effect, n) >= target, fewest=1)
+    power_of = partial(z_test_power, paired=paired)
+    return sample_size(power_of, effect, power, alpha, alternative, fewest=1)
 
 
 def z_test_detectable(
@@ -240,9 +226,7 @@ def z_test_detectable(
     >>> round(z_test_detectable(20), 3)
     0.886
     """
-    target, sign = checked_target(power, alpha), direction(alternative)
-    power_at = partial(z_test_power, paired=paired, alpha=alpha, alternative=alternative)
-    return sign * smallest_effect(lambda effect: power_at(sign * effect, n) >= target)
+    return detectable(partial(z_test_power, paired=paired), n, power, alpha, alternative)
 
 
 def _power(

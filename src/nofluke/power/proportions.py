@@ -4,7 +4,6 @@ The powers are normal approximations, which need about ten successes and ten fai
 """
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 from scipy import special
@@ -12,15 +11,7 @@ from scipy import special
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative
-from nofluke.power.solving import (
-    Power,
-    check_findable,
-    checked_target,
-    direction,
-    rejection_chance,
-    smallest_effect,
-    smallest_n,
-)
+from nofluke.power.solving import Power, detectable, rejection_chance, sample_size, smallest_n
 from nofluke.stats.proportions import proportion_bounds
 
 
@@ -93,7 +84,8 @@ def proportion_sample_size(
     >>> proportion_sample_size(0.05, baseline=0.8)
     471
     """
-    return _sample_size(proportion_power, difference, baseline, power, alpha, alternative)
+    power_of = partial(proportion_power, baseline=baseline)
+    return sample_size(power_of, difference, power, alpha, alternative)
 
 
 def proportion_detectable(
@@ -128,7 +120,8 @@ def proportion_detectable(
     >>> round(proportion_detectable(500, baseline=0.8), 3)
     0.049
     """
-    return _detectable(proportion_power, n, baseline, power, alpha, alternative)
+    power_of = partial(proportion_power, baseline=baseline)
+    return detectable(power_of, n, power, alpha, alternative, largest=_room(baseline, alternative))
 
 
 def two_proportions_power(
@@ -201,7 +194,8 @@ def two_proportions_sample_size(
     >>> two_proportions_sample_size(0.05, baseline=0.8)
     906
     """
-    return _sample_size(two_proportions_power, difference, baseline, power, alpha, alternative)
+    power_of = partial(two_proportions_power, baseline=baseline)
+    return sample_size(power_of, difference, power, alpha, alternative)
 
 
 def two_proportions_detectable(
@@ -236,7 +230,8 @@ def two_proportions_detectable(
     >>> round(two_proportions_detectable(500, baseline=0.8), 3)
     0.066
     """
-    return _detectable(two_proportions_power, n, baseline, power, alpha, alternative)
+    power_of = partial(two_proportions_power, baseline=baseline)
+    return detectable(power_of, n, power, alpha, alternative, largest=_room(baseline, alternative))
 
 
 def interval_sample_size(width: float, *, rate: float = 0.5, confidence: float = 0.95) -> int:
@@ -305,30 +300,7 @@ def _score_power(
     return rejection_chance(one_sided, alpha, alternative)
 
 
-def _sample_size(
-    power_of: Callable[..., Power],
-    difference: float,
-    baseline: float,
-    power: float,
-    alpha: float,
-    alternative: Alternative,
-) -> int:
-    target = checked_target(power, alpha)
-    check_findable(difference, alternative)
-    power_at = partial(power_of, baseline=baseline, alpha=alpha, alternative=alternative)
-    return smallest_n(lambda n: power_at(difference, n) >= target, fewest=1)
-
-
-def _detectable(
-    power_of: Callable[..., Power],
-    n: int,
-    baseline: float,
-    power: float,
-    alpha: float,
-    alternative: Alternative,
-) -> float:
-    target, sign = checked_target(power, alpha), direction(alternative)
+def _room(baseline: float, alternative: Alternative) -> float:
+    """How far a rate can move from `baseline` in the direction that is tested."""
     baseline = checks.probability(baseline, "baseline")
-    power_at = partial(power_of, baseline=baseline, alpha=alpha, alternative=alternative)
-    room = 1 - baseline if sign > 0 else baseline
-    return sign * smallest_effect(lambda gap: power_at(sign * gap, n) >= target, largest=room)
+    return baseline if alternative == "less" else 1 - baseline

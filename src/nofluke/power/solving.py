@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
+from functools import partial
 
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError
@@ -33,6 +34,38 @@ def rejection_chance(
     alpha = checks.probability(alpha, "alpha")
     signs = {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}[checks.sidedness(alternative)]
     return Power(min(1.0, sum(one_sided(sign, alpha / len(signs)) for sign in signs)))
+
+
+def sample_size(
+    power_of: Callable[..., Power],
+    effect: float,
+    power: float,
+    alpha: float,
+    alternative: Alternative,
+    *,
+    fewest: int = 1,
+    most: int = checks.LARGEST_COUNT,
+) -> int:
+    """The n at which `power_of(effect, n, alpha=, alternative=)` reaches `power`."""
+    target = checked_target(power, alpha)
+    check_findable(effect, alternative)
+    power_at = partial(power_of, effect, alpha=alpha, alternative=alternative)
+    return smallest_n(lambda n: power_at(n) >= target, fewest=fewest, most=most)
+
+
+def detectable(
+    power_of: Callable[..., Power],
+    n: int,
+    power: float,
+    alpha: float,
+    alternative: Alternative,
+    *,
+    largest: float = 1e12,
+) -> float:
+    """The effect at which `power_of(effect, n, alpha=, alternative=)` reaches `power`."""
+    target, sign = checked_target(power, alpha), direction(alternative)
+    power_at = partial(power_of, n=n, alpha=alpha, alternative=alternative)
+    return sign * smallest_effect(lambda size: power_at(sign * size) >= target, largest=largest)
 
 
 def checked_target(power: float, alpha: float) -> float:
