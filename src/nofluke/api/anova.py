@@ -49,28 +49,26 @@ class AnovaResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         found = self._anova
-        summary: dict[str, Any] = plain(
-            {
-                "format_version": 1,
-                "scores": found.scores,
-                "factors": [
-                    {"name": factor.name, "levels": factor.levels, "within": factor.within}
-                    for factor in found.factors
-                ],
-                "block": found.block,
-                "n": found.n,
-                "balanced": found.balanced,
-                "ss_type": found.ss_type,
-                "welch": found.welch,
-                "alpha": found.alpha,
-                "terms": found.terms,
-                "errors": found.errors,
-                "omissions": found.omissions,
-                "post_hoc": [vars(each) | {"method": each.method.key} for each in found.post_hoc],
-                "caveats": found.caveats,
-            }
-        )
-        return summary
+        content = {
+            "format_version": 1,
+            "scores": found.scores,
+            "factors": [
+                {"name": factor.name, "levels": factor.levels, "within": factor.within}
+                for factor in found.factors
+            ],
+            "block": found.block,
+            "n": found.n,
+            "balanced": found.balanced,
+            "ss_type": found.ss_type,
+            "welch": found.welch,
+            "alpha": found.alpha,
+            "terms": found.terms,
+            "errors": found.errors,
+            "omissions": found.omissions,
+            "post_hoc": [vars(each) | {"method": each.method.key} for each in found.post_hoc],
+            "caveats": found.caveats,
+        }
+        return dict(plain(content))
 
     def _document(self, *, full: bool) -> Document:
         return anova_document(self._anova, full=full)

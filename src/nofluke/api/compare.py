@@ -12,11 +12,7 @@ from nofluke.analyses.percentages import with_unit_checked
 from nofluke.api import comparison_json
 from nofluke.api.commands import COMPARE
 from nofluke.api.keywords import takes
-from nofluke.api.options import (
-    settings_from,
-    study_from,
-    table_from,
-)
+from nofluke.api.options import settings_from, study_from, table_from
 from nofluke.api.result import Provenance, Result
 from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError

@@ -10,36 +10,34 @@ from nofluke.core.results import bounds_of, plain
 
 def as_dict(comparison: Comparison) -> dict[str, Any]:
     study, settings, omnibus = comparison.study, comparison.settings, comparison.omnibus
-    summary: dict[str, Any] = plain(
-        {
-            "format_version": 1,
-            "design": study.design,
-            "score": study.score,
-            "higher_is_better": study.higher_is_better,
-            "columns": study.roles,
-            "alpha": settings.alpha,
-            "margin": settings.margin,
-            "baseline": settings.baseline,
-            "correction": "simultaneous" if comparison.simultaneous else settings.correction,
-            "power": settings.power,
-            "random_seed": settings.seed,
-            "unit": comparison.unit,
-            "n": comparison.n,
-            "test_fraction": None,
-            "estimand": comparison.estimand,
-            "models": comparison.models,
-            "omnibus": omnibus and vars(omnibus) | {"method": omnibus.method.key},
-            "critical_difference": comparison.critical_difference,
-            "pairs": map(_pair, comparison.pairs),
-            "hierarchical": None,
-            "best": comparison.best,
-            "prior": comparison.bayes and comparison.bayes.prior,
-            "caveats": comparison.caveats,
-            **_supplements(comparison),
-        }
-    )
+    content = {
+        "format_version": 1,
+        "design": study.design,
+        "score": study.score,
+        "higher_is_better": study.higher_is_better,
+        "columns": study.roles,
+        "alpha": settings.alpha,
+        "margin": settings.margin,
+        "baseline": settings.baseline,
+        "correction": "simultaneous" if comparison.simultaneous else settings.correction,
+        "power": settings.power,
+        "random_seed": settings.seed,
+        "unit": comparison.unit,
+        "n": comparison.n,
+        "test_fraction": None,
+        "estimand": comparison.estimand,
+        "models": comparison.models,
+        "omnibus": omnibus and vars(omnibus) | {"method": omnibus.method.key},
+        "critical_difference": comparison.critical_difference,
+        "pairs": map(_pair, comparison.pairs),
+        "hierarchical": None,
+        "best": comparison.best,
+        "prior": comparison.bayes and comparison.bayes.prior,
+        "caveats": comparison.caveats,
+        **_supplements(comparison),
+    }
     parts = [{"name": name} | as_dict(part) for name, part in comparison.parts.items()]
-    return summary | {"parts": parts}
+    return dict(plain(content), parts=parts)
 
 
 def as_records(comparison: Comparison) -> dict[str, list[dict[str, Any]]]:

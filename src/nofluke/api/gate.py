@@ -9,11 +9,7 @@ from nofluke.analyses.gate import Check, Gate, Outcome, gate_studies
 from nofluke.analyses.percentages import refuse_mixed_units, with_unit_checked
 from nofluke.api.commands import GATE
 from nofluke.api.keywords import takes
-from nofluke.api.options import (
-    settings_from,
-    study_from,
-    table_from,
-)
+from nofluke.api.options import settings_from, study_from, table_from
 from nofluke.api.result import Provenance, Result
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError, counted

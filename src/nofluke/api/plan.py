@@ -48,27 +48,25 @@ class PlanResult(Result):
 
     def to_dict(self) -> dict[str, Any]:
         plan, goal = self._plan, self._plan.goal
-        summary: dict[str, Any] = plain(
-            {
-                "format_version": 1,
-                "design": plan.design,
-                "goal": "gate" if goal.is_gate else "win",
-                "difference": goal.gain,
-                "margin": goal.settings.margin,
-                "alpha": goal.settings.alpha,
-                "power": goal.settings.power,
-                "comparisons": goal.comparisons,
-                "unit": self.unit,
-                "n": plan.sizes[0].current,
-                "n_needed": self.n_needed,
-                "answer": self.answer,
-                "assumptions": plan.assumptions,
-                "levers": plan.sizes,
-                "pairs": plan.pairs,
-                "caveats": plan.caveats,
-            }
-        )
-        return summary
+        content = {
+            "format_version": 1,
+            "design": plan.design,
+            "goal": "gate" if goal.is_gate else "win",
+            "difference": goal.gain,
+            "margin": goal.settings.margin,
+            "alpha": goal.settings.alpha,
+            "power": goal.settings.power,
+            "comparisons": goal.comparisons,
+            "unit": self.unit,
+            "n": plan.sizes[0].current,
+            "n_needed": self.n_needed,
+            "answer": self.answer,
+            "assumptions": plan.assumptions,
+            "levers": plan.sizes,
+            "pairs": plan.pairs,
+            "caveats": plan.caveats,
+        }
+        return dict(plain(content))
 
     def _document(self, *, full: bool) -> Document:
         return plan_document(self._plan, full=full)

@@ -78,7 +78,7 @@ class IndependentAnalysis(Analysis[StudyType]):
         counts = self.moments.counts
         errors = self.moments.sds / np.sqrt(counts)
         error, df = welch_difference(errors[a], counts[a] - 1, errors[b], counts[b] - 1)
-        # With so few runs, a variance that is low by chance would also win the larger group's df.
+        # With so few runs, a variance that is low by chance would also inflate Welch's df.
         fewest = np.minimum(counts[a], counts[b])
         df = np.where((counts[a] != counts[b]) & (fewest < 5), fewest - 1, df)
         return StudentContrasts(method=_WELCH, estimate=self._difference(a, b), error=error, df=df)

@@ -95,7 +95,7 @@ class StudentModel(Model):
     estimate: Floats
     error: Floats
     df: Floats
-    worth: float  # how many independent units the data amount to
+    effective_n: float  # how many independent units the data amount to
     slack: float
 
     def prior(self, weight: float) -> str:
@@ -118,7 +118,7 @@ class StudentModel(Model):
             chances, caveats = np.array([0.5, 0.0, 0.5]), (_UNBOUNDED,)
         else:
             flat = Student(location=estimate, scale=error, df=df)
-            law = Law(means.shrunk(flat, self.worth, weight))
+            law = Law(means.shrunk(flat, self.effective_n, weight))
             chances = outcomes.outcomes_of_law(law.distribution, self.margin)
         return outcomes.as_posterior("mean_difference", chances, self.margin, caveats), law
 
@@ -145,7 +145,7 @@ def student_model(analysis: Analysis[Study], contrasts: Contrasts) -> StudentMod
         estimate=estimate,
         error=error,
         df=df,
-        worth=float(analysis.n),
+        effective_n=float(analysis.n),
         slack=rounding_slack(_typical_scores(analysis), settings) if np.any(error == 0) else 0.0,
     )
 

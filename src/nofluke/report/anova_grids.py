@@ -66,10 +66,7 @@ def terms_grid(anova: Anova, score: str | None) -> Grid:
         notes.append(f"F and p are Welch's, on {degrees(anova.terms[0].error_df)} error df.")
     return Grid(
         name="terms",
-        columns=(
-            Column("Term"),
-            *map(_number, ("SS", "df", "MS", "F", "p", "Share")),
-        ),
+        columns=(Column("Term"), *map(_number, ("SS", "df", "MS", "F", "p", "Share"))),
         rows=tuple(rows),
         caption=" ".join(notes),
     )

@@ -55,7 +55,7 @@ def ranking(comparison: Comparison, *, most: int | None, full: bool) -> Grid:
         notes.append(f"{phrases.capitalised(omnibus.method.name)}, all models at once: {p}.")
     if comparison.critical_difference is not None:
         notes.append(f"Critical difference in mean rank: {comparison.critical_difference:.2f}.")
-    return _grid("models", columns, notes)
+    return Grid.by_column("models", columns, notes)
 
 
 def _ranking_subject(comparison: Comparison, with_sd: bool) -> str:
@@ -68,7 +68,7 @@ def _ranking_subject(comparison: Comparison, with_sd: bool) -> str:
 
 def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) -> Grid:
     alpha, study = comparison.settings.alpha, comparison.study
-    columns = _pair_names(shown) | _differences(comparison, shown)
+    columns = pair_names(shown) | _differences(comparison, shown)
     if shown[0].record is not None:
         columns[Column("W–T–L", numeric=True, optional=True)] = [
             Cell(_record(pair.record), pair.record and pair.record[0]) for pair in shown
@@ -92,7 +92,7 @@ def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) 
             f"{decided:,} of all {len(comparison.pairs):,} pairs differ; "
             "--report or --format json has every one."
         )
-    return _grid("pairs", columns, notes)
+    return Grid.by_column("pairs", columns, notes)
 
 
 def _scope(comparison: Comparison) -> str:
@@ -110,19 +110,10 @@ def _scope(comparison: Comparison) -> str:
 def power(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
     settings = comparison.settings
     sizes = [pair.effect_size for pair in shown]
-    columns = _pair_names(shown) | {
-        Column("Effect size", numeric=True): [
-            Cell(numbers.fixed(size.estimate, _effect_places(size)), size.estimate)
-            if size
-            else _BLANK
-            for size in sizes
-        ],
-        _interval_column(comparison): [
-            Cell(numbers.span(size.low, size.high, _effect_places(size)), size.low)
-            if size
-            else _BLANK
-            for size in sizes
-        ],
+    cells = [_effect_cells(size) if size else (_BLANK, _BLANK) for size in sizes]
+    columns = pair_names(shown) | {
+        Column("Effect size", numeric=True): [estimate for estimate, _ in cells],
+        _interval_column(comparison): [bounds for _, bounds in cells],
         Column("Detectable", numeric=True): [
             Cell(numbers.significant(pair.detectable, 2), pair.detectable) for pair in shown
         ],
@@ -149,12 +140,14 @@ def power(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
             f"Needed: how many {phrases.plural(comparison.unit)} would show {target}, "
             "where the pair is inconclusive."
         )
-    return _grid("power", columns, notes)
+    return Grid.by_column("power", columns, notes)
 
 
-def _effect_places(size: Interval) -> int:
-    """Two, or fewer for an odds ratio that is known only to within tens."""
-    return min(2, 1 + numbers.places_for([size.high - size.low]))
+def _effect_cells(size: Interval) -> tuple[Cell, Cell]:
+    # Two places, or fewer for an odds ratio that is known only to within tens.
+    places = min(2, 1 + numbers.places_for([size.high - size.low]))
+    estimate = Cell(numbers.fixed(size.estimate, places), size.estimate)
+    return estimate, Cell(numbers.span(size.low, size.high, places), size.low)
 
 
 def parts(comparison: Comparison, *, most: int | None) -> Grid:
@@ -187,12 +180,12 @@ def parts(comparison: Comparison, *, most: int | None) -> Grid:
         ]
     if len(shown) < len(comparison.parts):
         notes.append(f"--report or --format json has all {len(comparison.parts):,}.")
-    return _grid("parts", columns, notes)
+    return Grid.by_column("parts", columns, notes)
 
 
 def robustness(comparison: Comparison, checked: Robustness) -> Grid:
     shown = comparison.headline_pairs
-    columns = _pair_names(shown) | {Column("Verdict"): [_verdict(pair.verdict) for pair in shown]}
+    columns = pair_names(shown) | {Column("Verdict"): [_verdict(pair.verdict) for pair in shown]}
     notes = ["Whether each verdict holds."]
     if checked.other_method is not None:
         columns[Column("By another test")] = [
@@ -212,7 +205,7 @@ def robustness(comparison: Comparison, checked: Robustness) -> Grid:
     elif comparison.n > MOST_OMISSIONS:
         units = phrases.plural(comparison.unit)
         notes.append(f"With over {MOST_OMISSIONS} {units}, nothing was left out.")
-    return _grid("robustness", columns, notes)
+    return Grid.by_column("robustness", columns, notes)
 
 
 def matrix(comparison: Comparison) -> Matrix:
@@ -236,7 +229,7 @@ def matrix(comparison: Comparison) -> Matrix:
     )
 
 
-def _pair_names(shown: Sequence[Pair]) -> dict[Column, list[Cell]]:
+def pair_names(shown: Sequence[Pair]) -> dict[Column, list[Cell]]:
     """A name that every row shares goes in the title, which leaves room for the numbers."""
     first, second = [Cell(pair.a) for pair in shown], [Cell(pair.b) for pair in shown]
     if len(set(first)) == 1:
@@ -275,8 +268,3 @@ def _verdict(verdict: str) -> Cell:
 
 def _record(record: tuple[int, int, int] | None) -> str:
     return "–".join(map(str, record or ()))
-
-
-def _grid(name: str, columns: dict[Column, list[Cell]], notes: Sequence[str]) -> Grid:
-    rows = tuple(zip(*columns.values(), strict=True))
-    return Grid(name=name, columns=tuple(columns), rows=rows, caption=" ".join(notes))

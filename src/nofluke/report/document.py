@@ -3,6 +3,7 @@
 Every string is plain text. Renderers escape all of it, so users' names need no special care here.
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nofluke.core.charts import Chart, Tone
@@ -47,6 +48,13 @@ class Grid:
     rows: tuple[tuple[Cell | str, ...], ...]
     caption: str = ""  # under the table, in every format
 
+    @classmethod
+    def by_column(
+        cls, name: str, columns: Mapping[Column, Sequence[Cell | str]], notes: Sequence[str]
+    ) -> "Grid":
+        rows = tuple(zip(*columns.values(), strict=True))
+        return cls(name=name, columns=tuple(columns), rows=rows, caption=" ".join(notes))
+
 
 @dataclass(frozen=True, kw_only=True)
 class MatrixCell:
@@ -74,6 +82,15 @@ Block = Paragraph | Grid | Matrix | Chart
 class Section:
     title: str  # may be empty in a brief document
     blocks: tuple[Block, ...]
+
+
+def sections_of(blocks: Mapping[str, Sequence[Block]], *, full: bool) -> tuple[Section, ...]:
+    """A section for each title that has blocks. Only a full document shows the titles."""
+    return tuple(
+        Section(title=title if full else "", blocks=tuple(own))
+        for title, own in blocks.items()
+        if own
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

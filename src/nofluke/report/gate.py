@@ -15,8 +15,8 @@ from nofluke.report.document import (
     Document,
     Grid,
     Paragraph,
-    Section,
     paragraph,
+    sections_of,
 )
 from nofluke.report.methods import SIGNATURE, cited, full_stop
 
@@ -37,7 +37,7 @@ def gate_document(gate: Gate, *, full: bool) -> Document:
         ),
         answer=_answer(gate),
         tone=phrases.TONES[gate.outcome],
-        sections=(Section(title="Checks" if full else "", blocks=tuple(blocks)),),
+        sections=sections_of({"Checks": blocks}, full=full),
         caveats=gate.caveats,
         methods=_methods(gate) if full else None,
     )
@@ -121,10 +121,9 @@ def _remedies(gate: Gate) -> Iterator[Paragraph]:
 def _chart(gate: Gate, check: Check) -> IntervalChart:
     difference = check.difference
     name = phrases.difference_name(check.estimand.pairs, check.study.score)
+    number = "" if len(gate.checks) == 1 else f"_{gate.checks.index(check) + 1}"
     return IntervalChart(
-        name="difference"
-        if len(gate.checks) == 1
-        else f"difference_{gate.checks.index(check) + 1}",
+        name=f"difference{number}",
         main=True,
         caption=f"{gate.candidate} minus {gate.baseline}, with its "
         f"{numbers.percent(difference.confidence)} interval and the gate's limit.",

@@ -21,8 +21,8 @@ from nofluke.report.document import (
     Document,
     Grid,
     Paragraph,
-    Section,
     paragraph,
+    sections_of,
 )
 from nofluke.report.interval_wording import METHOD_NAMES, METHOD_SOURCES, Wording
 from nofluke.report.phrases import capitalised
@@ -42,11 +42,7 @@ def interval_document(estimation: Estimation, *, full: bool) -> Document:
         title=capitalised(words.quantity),
         facts=tuple(_facts(words)),
         answer=_answer(words),
-        sections=tuple(
-            Section(title=title if full else "", blocks=tuple(blocks))
-            for title, blocks in sections.items()
-            if blocks
-        ),
+        sections=sections_of(sections, full=full),
         caveats=estimation.caveats,
         methods=_methods(words) if full else None,
     )

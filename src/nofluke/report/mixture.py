@@ -19,8 +19,8 @@ from nofluke.report.document import (
     Document,
     Grid,
     Paragraph,
-    Section,
     paragraph,
+    sections_of,
 )
 
 _NOT_GROUPS = "A component need not be a real group: several also fit one that is not normal."
@@ -46,11 +46,7 @@ def mixture_document(groups: Groups, *, full: bool) -> Document:
         title=f"Gaussian mixture of {listing(groups.points.columns)}",
         facts=tuple(_facts(groups)),
         answer=_answer(groups),
-        sections=tuple(
-            Section(title=title if full else "", blocks=tuple(blocks))
-            for title, blocks in sections.items()
-            if blocks
-        ),
+        sections=sections_of(sections, full=full),
         caveats=groups.caveats,
         methods=_methods(groups) if full else None,
     )

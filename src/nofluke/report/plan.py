@@ -8,7 +8,7 @@ from nofluke.analyses.plan import Plan, SampleSize
 from nofluke.core.charts import Line, LineChart
 from nofluke.core.errors import counted
 from nofluke.report import numbers, phrases
-from nofluke.report.document import Block, Cell, Column, Document, Grid, Section, paragraph
+from nofluke.report.document import Block, Cell, Column, Document, Grid, paragraph, sections_of
 from nofluke.report.methods import SIGNATURE
 
 MOST_PAIRS = 5
@@ -27,7 +27,7 @@ def plan_document(plan: Plan, *, full: bool) -> Document:
         title="Plan",
         facts=tuple(_facts(plan)),
         answer=answer(plan),
-        sections=(Section(title="Power" if full else "", blocks=tuple(blocks)),) if blocks else (),
+        sections=sections_of({"Power": blocks}, full=full),
         caveats=plan.caveats,
         methods=paragraph(methods, *(f"{text} " for text in plan.assumptions), SIGNATURE)
         if full

@@ -6,7 +6,7 @@ from nofluke.analyses.comparison.bayesian import BayesianView, chances, conclusi
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.core.results import Posterior
 from nofluke.report import numbers, phrases
-from nofluke.report.comparison_grids import _pair_names
+from nofluke.report.comparison_grids import pair_names
 from nofluke.report.document import Block, Cell, Column, Grid, Section, paragraph
 from nofluke.report.posterior_charts import posterior_charts
 
@@ -29,7 +29,7 @@ def _grid(
     comparison: Comparison, view: BayesianView, rows: Sequence[tuple[Pair, Posterior]]
 ) -> Grid:
     settings = comparison.settings
-    columns = _pair_names([pair for pair, _ in rows])
+    columns = pair_names([pair for pair, _ in rows])
     for place, (outcome, title) in enumerate(_OUTCOMES.items()):
         if outcome != "equivalent" or settings.margin:
             columns[Column(title, numeric=True)] = [
@@ -46,12 +46,7 @@ def _grid(
     ]
     if not settings.margin:
         notes.append("Without --margin, any lead counts as better, however small.")
-    return Grid(
-        name="posteriors",
-        columns=tuple(columns),
-        rows=tuple(zip(*columns.values(), strict=True)),
-        caption=" ".join(notes),
-    )
+    return Grid.by_column("posteriors", columns, notes)
 
 
 def _meaning(comparison: Comparison, view: BayesianView, posterior: Posterior) -> str:

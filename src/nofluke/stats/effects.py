@@ -296,10 +296,8 @@ def _lowest_noncentrality(t: Floats, df: Floats, area: float) -> Floats:
         rows, error = rows[unsolved], error[unsolved]
         if not rows.size:
             break
-        floor[rows[error < 0]], ceiling[rows[error > 0]] = (
-            shift[rows[error < 0]],
-            shift[rows[error > 0]],
-        )
+        below, above = rows[error < 0], rows[error > 0]
+        floor[below], ceiling[above] = shift[below], shift[above]
         # No step goes more than most of the way to a point known to lie beyond the answer.
         room = 0.9 * (np.array([floor, ceiling])[:, rows] - shift[rows])
         step = np.clip(-error / slope[rows], *room)

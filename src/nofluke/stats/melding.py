@@ -75,7 +75,7 @@ class _Factor:
     def __getitem__(self, index: Bools) -> "_Factor":
         return _Factor(self.towards[index], self.against[index], self.start[index])
 
-    def unless(self, swap: Bools, other: "_Factor") -> "_Factor":
+    def swapped(self, swap: Bools, other: "_Factor") -> "_Factor":
         pairs = zip(vars(other).values(), vars(self).values(), strict=True)
         return _Factor(*(np.where(swap, theirs, ours) for theirs, ours in pairs))
 
@@ -138,7 +138,7 @@ def _product_beyond(rate: _Factor, imbalance: _Factor, size: Floats, above: Bool
     """The chance that rate × imbalance is above (or else below) a positive `size`."""
     # Integrating over the factor that matters less leaves a smooth integrand.
     swap = rate.sd * np.minimum(size / rate.mean, 1) > imbalance.sd * rate.mean
-    outer, inner = rate.unless(swap, imbalance), imbalance.unless(swap, rate)
+    outer, inner = rate.swapped(swap, imbalance), imbalance.swapped(swap, rate)
     chance = inner.beyond(size, above)
 
     varies = outer.against > 0

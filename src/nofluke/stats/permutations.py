@@ -229,9 +229,7 @@ def _shares(
     replicates: Floats, observed: float, slack: float, *, exact: bool = False
 ) -> tuple[float, float]:
     itself = 0 if exact else 1  # a full enumeration already holds the observed arrangement
-    at_most, at_least = (
-        np.sum(replicates <= observed + slack),
-        np.sum(replicates >= observed - slack),
-    )
+    at_most = int(np.sum(replicates <= observed + slack))
+    at_least = int(np.sum(replicates >= observed - slack))
     total = len(replicates) + itself
-    return (int(at_most) + itself) / total, (int(at_least) + itself) / total
+    return (at_most + itself) / total, (at_least + itself) / total

@@ -86,7 +86,10 @@ def nemenyi(scores: ArrayLike, *, confidence: float = 0.95) -> tuple[PairResult,
     (2.0, 0.00019)
     """
     table = checked_blocks(scores)
-    family = nemenyi_family(table, *every_pair(table.shape[1]))
+    a, b = every_pair(table.shape[1])
+    estimate, error = blocked_rank_differences(table, a, b)
+    df, law = np.full(len(a), np.inf), all_pairs(table.shape[1])
+    family = Family(a=a, b=b, estimate=estimate, error=error, df=df, law=law)
     return as_ranges(family_results(family, confidence))
 
 
@@ -167,12 +170,6 @@ def blocked_rank_differences(scores: Floats, a: Ints, b: Ints) -> tuple[Floats, 
     n, k = scores.shape
     means = ties.midranks(scores).mean(axis=0)
     return means[a] - means[b], np.full(len(a), _blocked_rank_error(k, n))
-
-
-def nemenyi_family(scores: Floats, a: Ints, b: Ints) -> Family:
-    estimate, error = blocked_rank_differences(scores, a, b)
-    df = np.full(len(a), np.inf)
-    return Family(a=a, b=b, estimate=estimate, error=error, df=df, law=all_pairs(scores.shape[1]))
 
 
 def _blocked_rank_error(k: int, n: int) -> float:

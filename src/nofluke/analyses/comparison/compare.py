@@ -180,11 +180,7 @@ def _with_parts(comparison: Comparison, analysis: Analysis[Study]) -> Comparison
             refusals[name] = error
     caveats = comparison.caveats
     if refusals:
-        caveats += (
-            Caveat(
-                code="part_not_compared",
-                message=f"No separate result for {listing(refusals)}. "
-                f"{marked(next(iter(refusals.values())))}",
-            ),
-        )
+        first = marked(next(iter(refusals.values())))
+        message = f"No separate result for {listing(refusals)}. {first}"
+        caveats += (Caveat(code="part_not_compared", message=message),)
     return dataclasses.replace(comparison, parts=parts, caveats=caveats)

@@ -39,10 +39,8 @@ def robustness(comparison: Comparison) -> Robustness:
     if (other := _second_opinion(analysis)) is not None:
         contrasts = other.contrasts(a, b)
         evidence = weigh(contrasts, study.sign, settings.margin)
-        other_method, other_verdicts = (
-            contrasts.method,
-            rule(evidence, contrasts, other.settings).verdicts,
-        )
+        other_method = contrasts.method
+        other_verdicts = rule(evidence, contrasts, other.settings).verdicts
 
     # Only the headline pairs are tested again: the rest enter the correction as they were.
     # Max-t has no such shortcut, as it resamples the whole family.

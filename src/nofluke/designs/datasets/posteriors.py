@@ -85,7 +85,7 @@ class RankModel(Model):
         for place in (-np.inf, np.inf):
             yield "a prior that leans to one model", self.fit(self.default_weight, place)
         if weight != self.default_weight:
-            yield f"{option('prior', self.default_weight)}", self.fit(self.default_weight)
+            yield option("prior", self.default_weight), self.fit(self.default_weight)
 
 
 class SignedRankModel(RankModel):

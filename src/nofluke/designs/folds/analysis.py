@@ -73,7 +73,7 @@ class FoldsAnalysis(PairedAnalysis[FoldsStudy]):
             student_model(self, self.t_contrasts(a, b)),
             method=_CORRELATED_T,
             noun="independent fold",
-            worth=independent_splits(self.n, self.study.test_fraction),
+            effective_n=independent_splits(self.n, self.study.test_fraction),
         )
 
     def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:

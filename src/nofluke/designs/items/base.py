@@ -32,7 +32,7 @@ from nofluke.inference.study import Study
 from nofluke.stats.effective_rates import effective_wilson
 from nofluke.stats.student import t_half_width
 
-_SUBSAMPLE = 1024  # units enough to tell how often two models tie
+_SUBSAMPLE = 1024  # this many units are enough to tell how often two models tie
 _GUARDED = (
     "A model counted as within the margin only if it stayed so with one more losing {unit}, and "
     "with t corrected for skewness."

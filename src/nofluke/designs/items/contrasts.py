@@ -58,7 +58,7 @@ class RareLosses:
     units: Floats | float
 
     def one_more(self, error: Floats, skew: Floats) -> tuple[Floats, Floats, Floats]:
-        """The fall, standard error and skew that one more losing unit brings.
+        """With one more losing unit: the estimate's fall, and its new standard error and skew.
 
         `skew` is towards losses. Where nearly all units tie, the unit loses the whole span, as the
         extra disagreement of the melded test does. Where none do, it only makes up for the skew.

@@ -68,9 +68,8 @@ class OutcomesAnalysis(ScoresAnalysis):
         )
 
     def usual_omnibus(self) -> Omnibus | None:
-        result = cochrans_q_from_totals(
-            self._hits.sum(axis=0, dtype=float), np.diag(self._joint_hits)
-        )
+        by_item, by_model = self._hits.sum(axis=0, dtype=float), np.diag(self._joint_hits)
+        result = cochrans_q_from_totals(by_item, by_model)
         return Omnibus(method=_COCHRAN, statistic=result.statistic, pvalue=result.pvalue)
 
     def records(self, a: Ints, b: Ints) -> Ints:
@@ -81,9 +80,8 @@ class OutcomesAnalysis(ScoresAnalysis):
         """The paired odds ratio, with the exact interval that agrees with the test."""
         (wins, losses), confidence = self._discordant_counts(a, b), self.settings.confidence
         counts, pair = np.unique(wins + 1j * losses, return_inverse=True)
-        odds, low, high = np.array(paired_odds_ratios(counts.real, counts.imag, confidence))[
-            :, pair
-        ]
+        distinct = np.array(paired_odds_ratios(counts.real, counts.imag, confidence))
+        odds, low, high = distinct[:, pair]
         sizes = intervals("paired_odds_ratio", odds, low, high, confidence)
         return [size if count else None for size, count in zip(sizes, wins + losses, strict=True)]
 
@@ -94,9 +92,8 @@ class OutcomesAnalysis(ScoresAnalysis):
     def _few_disagreements(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         if not self.settings.margin:
             names = partial(named_pairs, self.study, a, b)
-            yield from of_disagreements(
-                names, np.add(*self._discordant_counts(a, b)), self.settings
-            )
+            disagreements = np.add(*self._discordant_counts(a, b))
+            yield from of_disagreements(names, disagreements, self.settings)
 
     @property
     def _step(self) -> float:

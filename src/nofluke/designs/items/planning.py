@@ -98,15 +98,15 @@ def _in_clusters(by_item: Forecast, assumed: Assumptions, goal: Goal) -> Forecas
     icc = checks.number(assumed.icc, option("icc"), at_least=0)
     if icc > 1:
         raise NoflukeError(f"{option('icc')} is a correlation, from 0 to 1, not {icc:g}.")
-    worth = size / (1 + (size - 1) * icc)  # independent items a cluster
+    effective_size = size / (1 + (size - 1) * icc)  # independent items a cluster
     if isinstance(curve, McNemarCurve):
         per_item = np.maximum(curve.disagreement - goal.gain**2, 1e-12)
-        agreement = (1 - curve.disagreement) ** worth
+        agreement = (1 - curve.disagreement) ** effective_size
     else:
         per_item, agreement = curve.scale() ** 2 * curve.current, np.zeros(1)
     note = f"Each cluster has {size:g} items, whose differences have a correlation of {icc:g}."
     return Forecast(
         test="cluster-robust t test",
-        curve=_guarded("cluster", per_item / worth, agreement=agreement),
+        curve=_guarded("cluster", per_item / effective_size, agreement=agreement),
         assumptions=(by_item.assumptions[0], note),
     )

@@ -36,10 +36,8 @@ class Cells:
     def of(cls, units: Units, columns: Sequence[Floats]) -> "Cells":
         every = np.arange(units.count)
         if units.codes is not None:
-            items = np.arange(units.items)
-            return cls(
-                items=items, cell_of_item=units.codes, cell_of_unit=every, counts=every * 0 + 1
-            )
+            items, ones = np.arange(units.items), np.ones_like(every)
+            return cls(items=items, cell_of_item=units.codes, cell_of_unit=every, counts=ones)
         first, cell = every, np.zeros_like(every)
         for column in columns:
             levels, level = np.unique(column, return_inverse=True)

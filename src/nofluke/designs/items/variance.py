@@ -108,7 +108,7 @@ class Variance:
         shares = [side.between / total for side in self.sides]
         dfs = [np.maximum(side.runs - 1, 1) for side in self.sides]
         from_runs = 1 / satterthwaite_df(shares, dfs)
-        # As in Welch's test, a few runs against more can look steady by luck and lose their say.
+        # With unequal run counts, a few runs whose variance is low by chance would get too many df.
         fewest = np.minimum(first, last)
         lopsided = (first != last) & (fewest > 1) & (fewest < 5)
         from_runs = np.where(lopsided, sum(shares) ** 2 / np.maximum(fewest - 1, 1), from_runs)

@@ -142,9 +142,8 @@ class RunsAnalysis(IndependentAnalysis[RunsStudy]):
 
     def _unequal_spreads(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         sds = self.moments.sds
-        unequal = np.maximum(sds[a], sds[b]) > rank_sums.UNEQUAL_SPREADS * np.minimum(
-            sds[a], sds[b]
-        )
+        smaller, larger = np.sort([sds[a], sds[b]], axis=0)
+        unequal = larger > rank_sums.UNEQUAL_SPREADS * smaller
         if unequal.any():
             assumption = (
                 "A rank test's null is identical distributions, so it can reject"
