@@ -10,11 +10,7 @@ from nofluke.analyses.percentages import refuse_mixed_units, with_unit_checked
 from nofluke.api.commands import GATE
 from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
-from nofluke.api.options import (
-    settings_from,
-    study_from,
-    table_from,
-)
+from nofluke.api.options import settings_from, study_from, table_from
 from nofluke.api.result import Provenance, Result
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError, counted

@@ -11,7 +11,7 @@ from nofluke.columns.vocabulary import NOUNS
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError
 from nofluke.core.options import values_for
-from nofluke.core.questions import Choice
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.designs import DESIGNS, all_designs, design_named, own_options
 from nofluke.designs.design import Design
