@@ -120,6 +120,18 @@ def test_harness_prompts_part_runs_only_on_the_items_that_they_share(tmp_path):
     assert names(tmp_path) == {"m (prompts=1)", "m (prompts=2)"}
 
 
+def test_the_seed_of_the_examples_names_a_model_only_where_nothing_else_does(tmp_path):
+    def run(hour, shots, seed):
+        harness(tmp_path, "m", right(4), hour=hour, config={"num_fewshot": shots})
+        edit(max(tmp_path.glob("results*")), config={"fewshot_seed": seed})
+
+    run(1, 0, 1)
+    run(2, 5, 1)
+    assert names(tmp_path) == {"m (num_fewshot=0)", "m (num_fewshot=5)"}
+    run(3, 5, 2)
+    assert "m (fewshot_seed=2, num_fewshot=5)" in names(tmp_path)
+
+
 def test_credentials_and_addresses_in_memory_are_not_settings(tmp_path):
     for hour in (1, 2):
         config = {"doc_to_text": f"<function ask at 0x7f{hour}>"}

@@ -92,6 +92,8 @@ def mismatches(header: Record, log: Log) -> Iterator[Mismatch]:
             cause = "Inspect's figure counts samples that have since been invalidated."
         elif score.get("reducer") not in (None, "mean"):
             cause = f"Inspect reduced the epochs by {score['reducer']}."
+        elif metric == "all":
+            cause = "Inspect's figure weighs its groups equally, or by a metric of its own."
         elif metric in ("accuracy", "mean"):
             cause = "The samples may have been edited, or Inspect turned grades into other numbers."
         else:

@@ -14,7 +14,12 @@ from nofluke.core.progress import track
 from nofluke.core.results import Caveat
 from nofluke.readers.content import HEAD, open_log, without_packed_copies
 from nofluke.readers.json_text import parse_json, parse_lines
-from nofluke.readers.lm_eval_results import mismatches, remove_placeholders, settings_of
+from nofluke.readers.lm_eval_results import (
+    lesser_settings_of,
+    mismatches,
+    remove_placeholders,
+    settings_of,
+)
 from nofluke.readers.log_names import Setup
 from nofluke.readers.logs import Log, about_mismatches, details, merge, score_column
 from nofluke.table import Table
@@ -169,6 +174,7 @@ def _read_log(
             task=task,
             # Without a results file, nothing says that two runs in a folder are of one model.
             settings=settings_of(summary, task) if summary else {"run": name and name["time"]},
+            lesser=lesser_settings_of(summary, task),
             run=results,
             prompts=prompts,
         ),

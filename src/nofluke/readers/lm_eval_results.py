@@ -31,7 +31,6 @@ def settings_of(summary: Record, task: str) -> dict[str, Any]:
         arguments = dict(pair.strip().partition("=")[::2] for pair in arguments.split(",") if pair)
     model = {**(config.get("metadata") or {}), **arguments}
     decoding = config.get("generation_kwargs") or {}
-    has_examples = bool(config.get("num_fewshot"))
     return {
         **{key: value for key, value in config.items() if not _NOT_SETTINGS.fullmatch(key)},
         **{key: str(value) for key, value in model.items() if not _SERVING.fullmatch(key)},
@@ -41,12 +40,18 @@ def settings_of(summary: Record, task: str) -> dict[str, Any]:
             if key != "seed"
         },
         "backend": run.get("model"),
-        "model_sha": run.get("model_sha") or None,
         "system_instruction": summary.get("system_instruction"),
         "chat_template": summary.get("chat_template_sha"),
-        "fewshot_seed": run.get("fewshot_seed") if has_examples else None,
-        "fewshot_as_multiturn": summary.get("fewshot_as_multiturn") if has_examples else None,
     }
+
+
+def lesser_settings_of(summary: Record, task: str) -> dict[str, Any]:
+    run = summary.get("config", {})
+    settings = {"model_sha": run.get("model_sha") or None}
+    if summary.get("configs", {}).get(task, {}).get("num_fewshot"):
+        settings["fewshot_seed"] = run.get("fewshot_seed")
+        settings["fewshot_as_multiturn"] = summary.get("fewshot_as_multiturn")
+    return settings
 
 
 def remove_placeholders(rows: Sequence[dict[str, Any]], summary: Record, task: str) -> None:

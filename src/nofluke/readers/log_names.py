@@ -25,6 +25,8 @@ class Setup:
     model: str
     task: str
     settings: Mapping[str, Any]
+    # Settings that mostly follow from the others, and name a model only where those do not.
+    lesser: Mapping[str, Any] = field(default_factory=dict)
     run: object = None  # shared by the tasks that one command evaluated
     prompts: Mapping[Any, str] = field(default_factory=dict)  # by item, the hash of its prompt
 
@@ -32,6 +34,14 @@ class Setup:
 def model_names(setups: Sequence[Setup]) -> list[str]:
     """A model evaluated under different settings is several, named by those that differ."""
     settings = [_texts(setup.settings) for setup in setups]
+    names = _names(setups, settings)
+    lesser = [_texts(setup.lesser) for setup in setups]
+    alike = [(name, setup.task) for name, setup in zip(names, setups, strict=True)]
+    for key in {key for own in lesser for key in own}:
+        values = [own.get(key, "default") for own in lesser]
+        if len(set(zip(alike, values, strict=True))) > len(set(alike)):
+            for own, value in zip(settings, values, strict=True):
+                own[key] = value
     names = _names(setups, settings)
     # Prompts can differ where no recorded setting does, as when a template's code was edited.
     for own, version in zip(settings, _prompt_versions(setups, names), strict=True):
