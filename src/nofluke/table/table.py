@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from nofluke.core.arrays import Bools, Floats
+from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
 from nofluke.table.cells import Decimal
@@ -124,13 +124,19 @@ class Table:
 
     def rivals(self, column: str) -> list[str]:
         """The values of a `choose_one` column that share a task, and so must not be pooled."""
-        shared = pl.col(column).n_unique().over(self.hints.roles["dataset"]) > 1
-        return sorted(self.frame.select(pl.col(column).filter(shared).unique()).to_series())
+        labels = self.labels(column)
+        pairs = pl.DataFrame({"task": self._task_codes(), "code": labels.codes}).unique()
+        shared = pairs.filter(pl.col("code") >= 0).filter(pl.len().over("task") > 1)
+        return [labels.names[code] for code in shared["code"].unique().sort()]
 
     def with_other_tasks(self, chosen: Bools) -> Bools:
         """These rows, and the tasks that have none of them: a filter belongs to its task."""
-        tasks = self.labels(self.hints.roles["dataset"]).codes
+        tasks = self._task_codes()
         return chosen | ~np.isin(tasks, tasks[chosen])
+
+    def _task_codes(self) -> Ints:
+        column = self.hints.roles.get("dataset")
+        return self.labels(column).codes if column else np.zeros(len(self), dtype=np.int64)
 
     def scored_by(self, score: str) -> "Table":
         """The rows that this score is meant for: a log's tasks and items can differ in metrics."""
