@@ -266,3 +266,33 @@ def test_read_accounts_for_every_column():
 def test_the_tidy_table_gives_the_same_answer(table):
     tidy = pl.read_csv(io.StringIO(nofluke.read(table).render("csv")))
     assert nofluke.compare(tidy).pairs == nofluke.compare(table).pairs
+
+
+def test_sundry_measures_are_not_models():
+    size = np.arange(10, 25)
+    table = {"nombre": [f"g{n}" for n in size], "aristas": size**2 * 9, "tiempo": size / 70}
+    assert "scales too unlike" in refusal(table | {"memoria": size * 4000, "grado": size + 3})
+
+
+def test_a_recurring_solver_is_no_data_set():
+    frame = pl.DataFrame({"seed": range(12), "best_solver": ["tabu", "ils", "ils"] * 4})
+    frame = scored(scored(frame, "density"), "best_cost")
+    assert "as in --score best_cost" in refusal(frame)
+
+
+def test_measured_counts_do_not_complete_a_grid():
+    frame = grid(Detector="ab", Descriptor="xy", Frame=range(4))
+    frame = frame.with_columns(Keypoints=pl.col("Frame") * 7 + (pl.col("Detector") == "a") * 90)
+    assert "Descriptor" in refusal(scored(frame, "Matches"), score="Matches", design="items")
+
+
+def test_variants_of_one_metric_are_not_data_sets():
+    table = {"model": ["a", "b"], "cv_rmse": [3.1, 3.3], "test_like_cv_rmse": [3.5, 3.9]}
+    assert "one score for each model" in refusal(table)
+    table |= {"seuil": [0.4, 0.7], "temps": [4.8, 9.1], "f1_val": [0.5, 0.4]}
+    assert "datasets" not in refusal(table)
+
+
+def test_advice_stands_where_only_a_number_is_still_needed():
+    table = {"model": ["a", "b"], "acc_mean": [95.5, 94.5], "acc_std": [1.9, 2.5]}
+    assert "Choose one" in refusal(table | {"f1_mean": [88.4, 85.4], "f1_std": [1.9, 2.2]})

@@ -98,7 +98,7 @@ def compare(data: object, **options: Any) -> CompareResult:
     Examples
     --------
     >>> scores = {"tuned": [0.84, 0.86, 0.85, 0.87], "plain": [0.80, 0.81, 0.79, 0.82]}
-    >>> compare(scores, design="runs").answer
+    >>> compare(scores, design="runs", higher_is_better=True).answer
     'tuned is better than plain, by 0.050 (95% CI 0.028 to 0.072).'
     """
     if "prior" in options and not options.get("bayes"):

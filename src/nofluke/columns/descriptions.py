@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from nofluke.columns.values import (
 )
 from nofluke.columns.vocabulary import word_set
 from nofluke.core.arrays import Floats
-from nofluke.core.errors import listing
+from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.table import Table
@@ -54,17 +54,18 @@ def unlike_the_models(table: Table, columns: Sequence[str], details: Collection[
     heads = {column: values for column, values in heads.items() if not np.isnan(values).all()}
     if len(heads) < 3 or len(table) < _FEWEST_ROWS:
         return []
+    _refuse_unlike_scales(table.source, heads)
     kinds = {column: _kind(values) for column, values in heads.items()}
     ((usual, count),) = Counter(kinds.values()).most_common(1)
     if 2 * count <= len(heads):
         return []
     alike = np.array([heads[column] for column in heads if kinds[column] == usual])
-    typical = np.nansum(alike, axis=0) / np.maximum(np.sum(~np.isnan(alike), axis=0), 1)
+    typical = np.ma.median(np.ma.masked_invalid(alike), axis=0).filled(np.nan)
     size, rows_matter = np.nanmedian(np.abs(alike)), rank_correlation(*alike[:2]) > _RELATED
 
     def is_unrelated(column: str) -> bool:
         values = heads[column]
-        return np.nanstd(values) > 0 and abs(rank_correlation(values, typical)) < _RELATED / 2
+        return bool(np.nanstd(values) > 0) and abs(rank_correlation(values, typical)) < _RELATED / 2
 
     def is_odd(column: str) -> bool:
         own = np.nanmedian(np.abs(heads[column]))
@@ -99,6 +100,20 @@ def unlike_the_models(table: Table, columns: Sequence[str], details: Collection[
             and (kinds[c] != usual or _says_description(c) or (rows_matter and is_unrelated(c)))
         )
     ]
+
+
+def _refuse_unlike_scales(source: str, heads: Mapping[str, Floats]) -> None:
+    """Models' scores are mostly of one size. Where no size prevails, they are sundry measures."""
+    sizes = np.array([np.nanmedian(np.abs(values)) for values in heads.values()])
+    sizes = np.sort(sizes[sizes > 0])
+    if len(sizes) < 3 or sizes[-1] < 200 * sizes[0] or vocabulary.share_of_models(list(heads)) > 0:
+        return
+    most_alike = np.max(np.searchsorted(sizes, 5 * sizes) - np.arange(len(sizes)))
+    if 2 * most_alike <= len(sizes) and not any(map(_says_description, heads)):
+        raise NoflukeError(
+            f"In {source}, {listing(map(repr, heads), most=8)} are on scales too unlike to be "
+            f"scores of one kind. If they are models all the same, name each with {option('only')}."
+        )
 
 
 def _block_of(columns: Sequence[str], described: Sequence[str]) -> Sequence[str]:

@@ -6,6 +6,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of, name_at, subset
 from nofluke.columns.observations import Observations
 from nofluke.columns.roles import looks_like_scores
+from nofluke.columns.values import is_counter, readable
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
@@ -140,7 +141,16 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
         )
         return Question(problem, choices, any_one=True)
     if len(apart) > 1 or _is_setting(found, column):
-        return Question(f"{differ}, so they are not repeats.", _as_settings(found, apart, entry))
+        # A counter that is crossed with the settings numbers the units.
+        table = found.layout.table
+        named = {
+            c: s
+            for c, s in apart.items()
+            if _is_setting(found, c) or not is_counter(readable(table, c))
+        }
+        return Question(
+            f"{differ}, so they are not repeats.", _as_settings(found, named or apart, entry)
+        )
     as_repeats = Choice({repeat: column}, "if they are repeats")
     if _is_unique(found, apart[column]) and found.layout.model_columns and repeat not in found.keys:
         return Question(f"{differ}.", [as_repeats], otherwise="If they are not, remove one.")

@@ -108,7 +108,7 @@ def _find_unusual_model_column(roles: Roles, request: Request) -> None:
     has_units = not {"dataset", "item"}.isdisjoint(roles.keys)
     column = grid_model_column(roles)
     if column is None or not (is_long or (has_units and vocabulary.likely_role(column) == "model")):
-        column = _only_text_column(roles, is_long)
+        column = _repeating_models(roles) or _only_text_column(roles, is_long)
     if column is not None:
         roles.assign_models([column], table.labels(column), request)
         if (
@@ -116,6 +116,18 @@ def _find_unusual_model_column(roles: Roles, request: Request) -> None:
             and vocabulary.share_of_models(roles.keys["model"].names) < 0.5
         ):
             roles.note_guess("model", column)
+
+
+def _repeating_models(roles: Roles) -> str | None:
+    """A column such as 'solver' whose names recur, beside headers that are not those of models."""
+    table = roles.table
+    named = [
+        column
+        for column in filter(vocabulary.suggests_models, roles.free)
+        if not table.is_numeric(column) and 2 <= len(table.labels(column).names) <= len(table) / 2
+    ]
+    is_clear = len(named) == 1 and not roles.joined and not roles.named("label")
+    return named[0] if is_clear and vocabulary.share_of_models(measures(roles)) <= 0 else None
 
 
 def _only_text_column(roles: Roles, is_long: bool) -> str | None:

@@ -110,7 +110,8 @@ def choose_score(roles: Roles, request: Request) -> str:
     is_lone = len(table) == len(roles.keys["model"].names) and not is_summary
     if is_lone and not any(_has_spread(table, column) for column in candidates):
         unnamed = [column for column in candidates if not vocabulary.metric_words(column)]
-        raise one_score_a_model(table.source, several=unnamed if len(unnamed) > 1 else ())
+        could_be_datasets = len(unnamed) > 1 and not metric_columns(candidates)
+        raise one_score_a_model(table.source, several=unnamed if could_be_datasets else ())
     if len(table.inputs) > 1 and not table.hints.is_log and _never_in_one_row(table, candidates):
         raise NoflukeError(
             f"The files head their scores differently: {listing(candidates, most=12)}. Give that "
@@ -121,7 +122,13 @@ def choose_score(roles: Roles, request: Request) -> str:
 
 def which_score(source: str, candidates: Sequence[str]) -> Question:
     likely = {"test", "acc", "accuracy", "main", "gold"}
-    ranked = sorted(candidates, key=lambda name: -len(likely & {*vocabulary.words(name)}))
+    ranked = sorted(
+        candidates,
+        key=lambda name: (
+            not vocabulary.metric_words(name),
+            -len(likely & {*vocabulary.words(name)}),
+        ),
+    )
     return Question(
         f"{source} has several columns that could be the score: {listing(candidates, most=12)}.",
         [Choice({"score": name}) for name in ranked],

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 from scipy import special
@@ -58,8 +58,7 @@ def rows_are_models(roles: Roles, column: str, headers: Sequence[str]) -> bool:
     lead = vocabulary.share_of_models(
         roles.table.labels(column).names
     ) - vocabulary.share_of_models(headers)
-    is_named = vocabulary.likely_role(column) == "model" and vocabulary.stem(column) != "name"
-    return lead >= (0 if is_named else _CLEAR)
+    return lead >= (0 if vocabulary.suggests_models(column) else _CLEAR)
 
 
 def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> None:
@@ -129,13 +128,20 @@ def _grid(roles: Roles) -> tuple[str, ...]:
             if 2 * key.size <= len(table) and not determines(known, key)
         ]
         useful.sort(key=lambda c: (vocabulary.likely_role(c) is None, table.is_numeric(c)))
-        for size in (1, 2, 3):
-            for columns in combinations(useful[:_MOST_CANDIDATES], size):
+        # Measured counts can tell rows apart by accident, so they are tried last.
+        plain = [c for c in useful if not _may_be_measured(table, c)]
+        for pool, size in product((plain, useful), (1, 2, 3)):
+            for columns in combinations(pool[:_MOST_CANDIDATES], size):
                 cells = known.size * math.prod(levels[column].size for column in columns)
                 is_near = len(table) <= cells <= len(table) / _COMPLETE
                 if is_near and joint(known, *map(levels.__getitem__, columns)).size == len(table):
                     return columns
     return ()
+
+
+def _may_be_measured(table: Table, column: str) -> bool:
+    is_plain = vocabulary.likely_role(column) or not table.is_numeric(column)
+    return not (is_plain or is_counter(readable(table, column)))
 
 
 def _may_be_a_key(table: Table, column: str) -> bool:

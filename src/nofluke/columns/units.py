@@ -284,6 +284,8 @@ def _is_not_a_repeat(roles: Roles, known: Key, column: str) -> bool:
         return False
     if vocabulary.is_step(column):  # where training stopped early, models do not share their steps
         return known.size * len(labels.names) == len(roles.table)
+    if column in roles.grid and not roles.table.is_numeric(column) and len(roles.grid) > 2:
+        return True  # crossed with the models and with something else
     is_setting = column in roles.table.hints.settings or vocabulary.is_setting(column)
     return is_setting or vocabulary.names_measure(column) or vocabulary.are_measures(labels.names)
 

@@ -84,7 +84,7 @@ _SHARES = (_RATES - {"error", "errors", "err"}) | word_set(
 _PARTS = word_set("train training test testing val valid validation dev eval holdout")
 _QUALIFIERS = _PARTS | word_set(
     "best final macro micro weighted balanced "
-    "top log pr rate exact percent metrics avg average norm at cross"
+    "top log pr rate exact percent metrics avg average norm at cross cv oof"
 )
 _SPREADS = word_set("sd std stdev stddev se sem stderr var variance ci deviation")
 _TOTALS = word_set("average avg mean median overall total summary rank wins")
@@ -155,6 +155,10 @@ def likely_role(name: str) -> str | None:
     found = [word for word in words(name) if word not in (*_ENDINGS, "nr")] or list(words(name))
     known = (_ROLE_OF | _LIKELY_ROLE_OF).get
     return usual_role(name) or known("".join(found)) or known("".join(found[-1:]))
+
+
+def suggests_models(name: str) -> bool:
+    return likely_role(name) == "model" and stem(name) != "name"
 
 
 def share_of_models(names: Sequence[str]) -> float:
@@ -251,7 +255,7 @@ def is_part(name: str) -> bool:
 
 def is_step(name: str) -> bool:
     """Whether this names a moment in training."""
-    moments = r"(epoch|step|timestep|checkpoint|frame|update)s?"
+    moments = "((epoch|step|timestep|checkpoint|update)s?|frames)"
     kinds = "(trainer|train|training|global|env|environment|total|time|num|n)*"
     return re.fullmatch(kinds + moments, stem(name)) is not None
 

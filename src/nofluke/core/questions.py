@@ -88,10 +88,11 @@ def tried(error: NoflukeError, attempt: Callable[[Options], object], budget: int
             budget -= 1
             try:
                 attempt(route)
-                said, found = "", list[Options]([route])
+                said, found, is_open = "", list[Options]([route]), False
             except NoflukeError as further:
                 said, found = follow(further, route, steps + 1)
-            if found or budget <= 0:
+                is_open = bool(question and question.any_one and _needs_a_value(further))
+            if found or is_open or budget <= 0:
                 sequel = sequel if offered else said
                 offered.append(choice)
                 routes += [each for each in found if each not in routes]
@@ -100,7 +101,7 @@ def tried(error: NoflukeError, attempt: Callable[[Options], object], budget: int
         message = question.offering(offered) if question else marked(error)
         if offered:
             return f"{message}\nThen: {sequel}" if sequel else message, routes
-        return f"{message}\nBeyond that: {obstacle}" if obstacle else message, []
+        return f"{message}\nEven with that settled: {obstacle}" if obstacle else message, []
 
     if not _choices(error):
         return error
@@ -124,6 +125,11 @@ def _choices(error: NoflukeError) -> Sequence[Choice]:
     if isinstance(error, Question):
         return error.choices
     return [Choice({r.option: r.value}) for r in remedies_of(error) if r.value is not None]
+
+
+def _needs_a_value(error: NoflukeError) -> bool:
+    """Whether its one remedy is an option whose value only the user knows."""
+    return [remedy.value for remedy in remedies_of(error)] == [None]
 
 
 def confirming(guesses: "Iterable[Guess]") -> dict[str, Any]:
