@@ -6,7 +6,7 @@ from nofluke.analyses.anova.settings import AnovaSettings
 from nofluke.analyses.interval.settings import IntervalSettings
 from nofluke.analyses.mixture.settings import MixtureSettings
 from nofluke.columns.request import Request
-from nofluke.core.options import COMMON, READING, Option, options_of
+from nofluke.core.options import COMMON, OUTPUT, READING, Option, options_of
 from nofluke.core.remedies import option
 from nofluke.designs import DESIGNS, own_options
 from nofluke.inference.assumptions import Assumptions
@@ -21,6 +21,10 @@ class Command:
     help: str  # for the command line; click keeps the lines of a paragraph that starts with \\b
     options: tuple[Option, ...]
     needs_data: bool = True
+
+
+# Every command has it, and no command's function sees it.
+EXPLAIN = Option("explain", "Show the working, step by step.", False, kind=bool, heading=OUTPUT)
 
 
 def _named(declared: dict[str, Option], names: str) -> tuple[Option, ...]:

@@ -1,6 +1,6 @@
 """nofluke.compare."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from nofluke.analyses.comparison.compare import compare_study
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
 from nofluke.analyses.comparison.robustness import Robustness, robustness
+from nofluke.analyses.comparison.working import comparison_working
 from nofluke.analyses.percentages import with_unit_checked
 from nofluke.api import comparison_json
 from nofluke.api.commands import COMPARE
@@ -18,6 +19,7 @@ from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
+from nofluke.core.working import Derivation
 from nofluke.report.comparison import comparison_charts, comparison_document
 from nofluke.report.document import Document
 
@@ -65,6 +67,9 @@ class CompareResult(Result):
     @cached_property
     def _robustness(self) -> Robustness:
         return robustness(self._comparison)
+
+    def _working(self) -> Iterable[Derivation]:
+        return comparison_working(self._comparison)
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:
         return comparison_json.as_records(self._comparison)

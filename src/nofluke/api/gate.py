@@ -1,10 +1,12 @@
 """nofluke.gate."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from nofluke.analyses.comparison.working import gate_working
 from nofluke.analyses.gate import Check, Gate, Outcome, gate_studies
 from nofluke.analyses.percentages import refuse_mixed_units, with_unit_checked
 from nofluke.api.commands import GATE
@@ -16,6 +18,7 @@ from nofluke.core import checks
 from nofluke.core.errors import NoflukeError, counted
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, plain
+from nofluke.core.working import Derivation
 from nofluke.report.document import Document
 from nofluke.report.gate import gate_document
 
@@ -61,6 +64,9 @@ class GateResult(Result):
 
     def _document(self, *, full: bool) -> Document:
         return gate_document(self._gate, full=full)
+
+    def _working(self) -> Iterable[Derivation]:
+        return gate_working(self._gate)
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:
         return {"checks": plain(map(_row, self._gate.checks))}

@@ -3,10 +3,11 @@
 import inspect
 import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from nofluke.api.commands import Command
+from nofluke.api.commands import EXPLAIN, Command
 from nofluke.core.errors import listing
 from nofluke.core.options import Option
 from nofluke.core.remedies import as_keywords
@@ -24,7 +25,7 @@ def takes(command: Command) -> Callable[[Function], Function]:
 
     Its docstring has `{options}` on the line where they are to be explained.
     """
-    declared = {each.keyword: each for each in command.options}
+    declared = {each.keyword: each for each in (*command.options, EXPLAIN)}
 
     def decorate(function: Function) -> Function:
         @wraps(function)
@@ -34,17 +35,21 @@ def takes(command: Command) -> Callable[[Function], Function]:
                 guess = f" Did you mean {listing(meant)}?" if meant else ""
                 raise TypeError(f"Unknown keyword: {listing(unknown)}.{guess}")
             signature.bind(*data, **keywords)
-            return function(
+            explain = keywords.pop("explain", False)
+            result = function(
                 *data, **{name: value for name, value in keywords.items() if _is_given(name, value)}
             )
+            if explain:
+                return replace(result, provenance=replace(result.provenance, explained=True))
+            return result
 
         def _is_given(name: str, value: object) -> bool:
             return value is not None or name in ("data", "rng") or declared[name].required
 
         own = inspect.signature(function)
-        parameters = [own.parameters["data"], *map(_parameter, command.options)]
+        parameters = [own.parameters["data"], *map(_parameter, declared.values())]
         signature = checked.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
-        explained = "\n".join(map(_explained, command.options))
+        explained = "\n".join(map(_explained, declared.values()))
         checked.__doc__ = inspect.cleandoc(function.__doc__ or "").replace("{options}", explained)
         return cast(Function, checked)
 

@@ -3,9 +3,9 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,10 +16,13 @@ from nofluke.core.checks import one_of
 from nofluke.core.errors import NoflukeError
 from nofluke.core.files import check_writable, write_atomically
 from nofluke.core.version import __version__
+from nofluke.core.working import Derivation, Working
 from nofluke.render.csv import as_csv
 from nofluke.render.formats import FORMATS, REPORT_SUFFIXES, Format, suffix_of
 from nofluke.render.terminal import Screen, as_text
+from nofluke.render.working import as_working
 from nofluke.report.document import Document
+from nofluke.report.working import restated, steps_json, with_working
 
 if TYPE_CHECKING:
     import polars as pl
@@ -36,6 +39,7 @@ class Provenance:
     seed: int | None = None
     source: str = ""
     version: str = __version__
+    explained: bool = False  # whether every form of the result shows its working
     # Hashing a large input takes time, so it waits until someone asks.
     fingerprint: Callable[[], str] | None = field(default=None, repr=False, compare=False)
 
@@ -108,6 +112,18 @@ def _literal(value: object, placeholder: str) -> str:
     return placeholder
 
 
+def _with_steps(
+    to_dict: Callable[["Result"], dict[str, Any]],
+) -> Callable[["Result"], dict[str, Any]]:
+    @wraps(to_dict)
+    def extended(result: "Result") -> dict[str, Any]:
+        if not result.provenance.explained:
+            return to_dict(result)
+        return to_dict(result) | {"steps": steps_json(result._derivations)}
+
+    return extended
+
+
 class Result(ABC):
     """The base of what users hold. A subclass is a frozen dataclass with a `provenance` field."""
 
@@ -116,6 +132,8 @@ class Result(ABC):
     def __init_subclass__(cls) -> None:
         # @dataclass would add a repr of every field, unless the class has one of its own.
         cls.__repr__ = Result.__str__  # type: ignore[method-assign, assignment]
+        if "to_dict" in vars(cls):
+            cls.to_dict = _with_steps(cls.to_dict)  # type: ignore[method-assign, assignment]
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
@@ -132,13 +150,28 @@ class Result(ABC):
         """Further tables, worked out only when asked for."""
         return {}
 
+    def _working(self) -> Iterable[Derivation]:
+        return [restated(self._document(full=False))]
+
+    @cached_property
+    def _derivations(self) -> list[Derivation]:
+        return list(self._working())
+
+    def _shown(self, *, full: bool) -> Document:
+        document = self._document(full=full)
+        return with_working(document, self._derivations) if self.provenance.explained else document
+
+    def explain(self) -> Working:
+        """The working as text, with its `steps`. `explain=True` adds it to every format."""
+        return as_working(self._derivations)
+
     def __str__(self) -> str:
-        return as_text(self._document(full=False), Screen())
+        return as_text(self._shown(full=False), Screen())
 
     def _repr_html_(self) -> str:
         from nofluke.render.html import as_notebook_html
 
-        return as_notebook_html(self._document(full=False))
+        return as_notebook_html(self._shown(full=False))
 
     @property
     def answer(self) -> str:
@@ -181,15 +214,15 @@ class Result(ABC):
             case "markdown":
                 from nofluke.render.markdown import as_comment
 
-                return as_comment(self._document(full=False))
+                return as_comment(self._shown(full=False))
             case "latex":
                 from nofluke.render.latex import as_excerpt
 
-                return as_excerpt(self._document(full=True))
+                return as_excerpt(self._shown(full=True))
             case "html":
                 from nofluke.render.html import as_page
 
-                return as_page(self._document(full=True), self.provenance.facts())
+                return as_page(self._shown(full=True), self.provenance.facts())
 
     def report(self, path: str | os.PathLike[str]) -> Path:
         """Write a full report as .html, .md or .tex. The last two put their figures beside it."""
@@ -198,7 +231,7 @@ class Result(ABC):
         target = Path(path).expanduser()
         suffix_of(target, REPORT_SUFFIXES)
         check_writable(target)
-        files = report_files(self._document(full=True), self.provenance.facts(), target)
+        files = report_files(self._shown(full=True), self.provenance.facts(), target)
         for file, content in files.items():
             write_atomically(file, content)
         return target

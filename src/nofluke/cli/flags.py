@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from nofluke.api.commands import Command
+from nofluke.api.commands import EXPLAIN, Command
 from nofluke.cli.output import OUTPUT_OPTIONS, deliver
 from nofluke.core.errors import NoflukeError, listing, marked
 from nofluke.core.options import HEADINGS, OUTPUT, Option
@@ -20,7 +20,7 @@ _EXIT_CODES = {"fail": 1, "inconclusive": 3}  # by a gate's outcome
 
 class FlagCommand(click.Command):
     def __init__(self, command: Command) -> None:
-        self.declared = (*command.options, *OUTPUT_OPTIONS)
+        self.declared = (*command.options, EXPLAIN, *OUTPUT_OPTIONS)
         metavar = "PATH..." if command.needs_data else "[PATH...]"
         paths = click.Argument(["paths"], metavar=metavar, nargs=-1, required=command.needs_data)
         flags = map(_flag, self.declared)

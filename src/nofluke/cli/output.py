@@ -116,4 +116,4 @@ def _for_terminal(result: "Result") -> str:
             width=min(shutil.get_terminal_size().columns, WIDEST),
             color=not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb",
         )
-    return as_text(result._document(full=False), screen)
+    return as_text(result._shown(full=False), screen)

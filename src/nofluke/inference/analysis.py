@@ -10,6 +10,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
+from nofluke.core.working import Step
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
@@ -161,6 +162,10 @@ class Analysis(ABC, Generic[StudyType]):
     def details(self, a: Ints, b: Ints) -> Mapping[str, Sequence[Interval]]:
         """Further estimates for each pair, by JSON key. Each is a chance that favours a."""
         return {}
+
+    def steps(self, a: int, b: int) -> Iterator[Step]:
+        """For the working: what leads from two models' scores to their contrast."""
+        yield from ()
 
     def supplement(self, order: Ints) -> Supplement:
         """What only this design has to say. `order` lists the models, best first."""

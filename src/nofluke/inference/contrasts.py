@@ -5,14 +5,18 @@ difference, and its interval.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy import special
 
 from nofluke.core.arrays import Floats
+from nofluke.core.working import Hypothesis, Step
 from nofluke.stats.corrections import adjust
 from nofluke.stats.student import t_half_width
+from nofluke.stats.working import student_steps
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +33,8 @@ class Method:
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Contrasts(ABC):
     """Each array has an entry a pair, in the score's own units and direction."""
+
+    source: ClassVar[tuple[str, ...]] = ()  # what the working cites, if the method cites nothing
 
     method: Method
     estimate: Floats
@@ -51,6 +57,10 @@ class Contrasts(ABC):
         """The two-sided `pvalues`, corrected for the family."""
         return pvalues if self.simultaneous else adjust(pvalues, method=correction)
 
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
+        """The working from one pair's estimate up to its p-value."""
+        yield from ()
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class StudentContrasts(Contrasts):
@@ -60,12 +70,21 @@ class StudentContrasts(Contrasts):
     and the interval is the whole line.
     """
 
+    source = ("student1908",)
+
     error: Floats
     df: Floats  # infinite for a normal law
 
+    def t(self, shift: float = 0.0) -> Floats:
+        return (self.estimate - shift) / np.where(self.error > 0, self.error, np.inf)
+
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
+        yield Step("Standard error", "of the estimate", self.error[pair])
+        if self.error[pair] > 0:
+            yield from student_steps(self.t(hypothesis.shift)[pair], self.df[pair], hypothesis)
+
     def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
-        varies = self.error > 0
-        t = (self.estimate - shift) / np.where(varies, self.error, 1.0)
+        varies, t = self.error > 0, self.t(shift)
         return (
             np.where(varies, special.stdtr(self.df, t), 1.0),
             np.where(varies, special.stdtr(self.df, -t), 1.0),

@@ -82,6 +82,7 @@ Block = Paragraph | Grid | Matrix | Chart
 class Section:
     title: str  # may be empty in a brief document
     blocks: tuple[Block, ...]
+    in_order: bool = False  # its tables are read one after another, so they may not float
 
 
 def sections_of(blocks: Mapping[str, Sequence[Block]], *, full: bool) -> tuple[Section, ...]:

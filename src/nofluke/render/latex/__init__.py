@@ -34,11 +34,10 @@ _PREAMBLE = r"""% Run pdflatex twice. The references are included, so BibTeX is 
 
 def as_excerpt(document: Document) -> str:
     """The answer, the tables and the methods, with their BibTeX in comments."""
-    blocks = [block for section in document.sections for block in section.blocks]
     parts = [
         r"% Needs \usepackage{array,booktabs,graphicx,longtable}",
         escape(document.answer),
-        *(as_table(b, room=PAPER_ROOM, placement="tbp") for b in blocks if isinstance(b, Grid)),
+        *(part for section in document.sections for part in _excerpted(section)),
         *(f"% Caveat\n{escape(caveat.message)}" for caveat in document.caveats),
     ]
     if document.methods:
@@ -46,6 +45,14 @@ def as_excerpt(document: Document) -> str:
     if works := cited_in(document):
         parts.append(f"% For your .bib file:\n\\iffalse\n{as_bibtex(works)}\n\\fi")
     return "\n\n".join(parts)
+
+
+def _excerpted(section: Section) -> Iterator[str]:
+    if section.in_order:
+        yield rf"\subsection*{{{escape(section.title)}}}"
+    for block in section.blocks:
+        if isinstance(block, Grid):
+            yield as_table(block, room=PAPER_ROOM, placement="!ht" if section.in_order else "tbp")
 
 
 def as_report(
