@@ -123,7 +123,8 @@ def _is_cramped_pairs(
 ) -> bool:
     """Whether the table starts with two columns of names that do not fit side by side."""
     names = [place for place in (0, 1) if place in widths and not columns[place].numeric]
-    return len(names) == 2 and any(widths[place] < natural[place] for place in names)
+    is_pair = len(names) == 2 and not columns[1].prose
+    return is_pair and any(widths[place] < natural[place] for place in names)
 
 
 def _headings(rows: Sequence[Sequence[Cell]]) -> list[str]:

@@ -39,6 +39,7 @@ class Column:
     title: str
     numeric: bool = False  # aligned right and never wrapped
     optional: bool = False  # left out, last first, where a narrow terminal needs the room
+    prose: bool = False  # phrases, which wrap more readily than names
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,6 +16,7 @@ from nofluke.report.document import Block, Column, Document, Grid, Section
 from nofluke.report.numbers import fixed
 
 _DIGITS = 4
+_SMALLEST_PLAIN = 1e-4
 
 
 def restated(document: Document) -> Derivation:
@@ -69,7 +70,7 @@ def _blocks(derivation: Derivation, names: Iterator[str]) -> Iterator[Block]:
 def _figures(steps: Sequence[Step], name: str) -> Grid:
     columns = {
         Column("Step"): [step.name for step in steps],
-        Column("How"): [step.formula for step in steps],
+        Column("How", prose=True): [step.formula for step in steps],
     }
     if any(step.value is not None for step in steps):
         columns[Column("Value", numeric=True)] = [_shown(step.value) for step in steps]
@@ -97,4 +98,6 @@ def _shown(value: object) -> str:
     if number == 0 or not math.isfinite(number):
         return fixed(number, 0)
     text = fixed(number, max(_DIGITS - 1 - math.floor(math.log10(abs(number))), 2))
+    if abs(number) < _SMALLEST_PLAIN:
+        return f"{number:.{_DIGITS - 1}e}"
     return text if "e" in text else text.rstrip("0").rstrip(".")
