@@ -60,7 +60,7 @@ def unlike_the_models(table: Table, columns: Sequence[str], details: Collection[
     if 2 * count <= len(heads):
         return []
     alike = np.array([heads[column] for column in heads if kinds[column] == usual])
-    typical = np.ma.median(np.ma.masked_invalid(alike), axis=0).filled(np.nan)
+    typical = np.nanmedian(np.where(np.isnan(alike).all(axis=0), 0, alike), axis=0)
     size, rows_matter = np.nanmedian(np.abs(alike)), rank_correlation(*alike[:2]) > _RELATED
 
     def is_unrelated(column: str) -> bool:

@@ -146,7 +146,7 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
         named = {
             c: s
             for c, s in apart.items()
-            if _is_setting(found, c) or not is_counter(readable(table, c))
+            if _is_setting(found, c) or len(s.names) < 3 or not is_counter(readable(table, c))
         }
         return Question(
             f"{differ}, so they are not repeats.", _as_settings(found, named or apart, entry)
