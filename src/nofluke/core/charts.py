@@ -74,3 +74,15 @@ class LineChart(Chart):
     steps: bool = False
     x_marks: tuple[tuple[float, str], ...] = ()  # labelled vertical rules
     y_marks: tuple[tuple[float, str], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MatrixChart(Chart):
+    kind = "matrix"
+
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    shares: Floats  # from 0 to 1, and NaN for a blank
+    even: float | None = None  # 0.5, where less is drawn in another colour
+    x_axis: str = ""
+    y_axis: str = ""

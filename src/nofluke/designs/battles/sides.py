@@ -1,0 +1,127 @@
+"""Whether a table holds battles, and which columns name the two sides."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from nofluke.columns import vocabulary
+from nofluke.columns.request import Request
+from nofluke.columns.values import SAMPLE, is_whole, readable
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.remedies import option
+from nofluke.inference.study import Study
+from nofluke.stats.ratings import FIRST, SECOND
+from nofluke.table import Table
+
+OUTCOME = re.compile(
+    r"(human|judge|gpt4|final)?(winner\w*|outcome|preference|preferred|result|vote|choice|verdict"
+    r"|judge?ment|decision)"
+)
+_NAMES = re.compile(
+    "(model|player|system|agent|team|bot|llm|method|item|generator|policy|algorithm)?(name|id)?"
+)
+_SIDES = re.compile(f"{FIRST}|winner|chosen"), re.compile(f"{SECOND}|loser|rejected|opponent")
+
+
+def claim(table: Table, request: Request) -> Study | None:
+    is_asked = request.design == "battles" or not {"first", "second", "winner"}.isdisjoint(request.own)
+    if not is_asked and (request.model or request.label or table.hints.is_log):
+        return None
+    sides = find_sides(table, request)
+    if sides is None and not _is_win_matrix(table):
+        if not is_asked:
+            return None
+        raise NoflukeError(
+            f"No two columns of {table.source} name the sides of a battle. Name them with "
+            f"{option('first')} and {option('second')}, among {listing(table.columns, most=12)}."
+        )
+    from nofluke.designs.battles.study import battles_study
+
+    return battles_study(table, request, sides)
+
+
+def bare(column: str) -> str:
+    return "".join(vocabulary.words(column))
+
+
+def side_of(column: str) -> tuple[int, str] | None:
+    """(0, 'wins') for wins_a, and (1, 'model') for RightModel."""
+    words = vocabulary.words(column)
+    for place in reversed(range(len(words))):
+        for side, pattern in enumerate(_SIDES):
+            if pattern.fullmatch(words[place]):
+                return side, "".join(words[:place] + words[place + 1 :])
+    return None
+
+
+def twins(columns: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """Columns that come as one for each side, by the rest of their name."""
+    found = {side: column for column in columns if (side := side_of(column))}
+    return {
+        rest: (column, found[1, rest])
+        for (side, rest), column in found.items()
+        if side == 0 and (1, rest) in found
+    }
+
+
+def find_sides(table: Table, request: Request) -> tuple[str, str] | None:
+    """Two columns that are headed as the sides of a contest, or that draw on the same names."""
+    first, second = (request.own.get(key) for key in ("first", "second"))
+    if first and second:
+        if table.find(first) == table.find(second):
+            raise NoflukeError(f"{option('first')} and {option('second')} name one column.")
+        return table.find(first), table.find(second)
+    sides = _usual_sides(table, has_winner="winner" in request.own)
+    given = table.find(first or second) if first or second else None
+    if sides is None or given is None:
+        return sides
+    return (sides if given == sides[not first] else sides[::-1]) if given in sides else None
+
+
+def _usual_sides(table: Table, *, has_winner: bool) -> tuple[str, str] | None:
+    outcomes = [column for column in table.columns if OUTCOME.fullmatch(bare(column))]
+    has_outcome = has_winner or bool(outcomes)
+    if not has_outcome and "label" in map(vocabulary.usual_role, table.columns):
+        return None  # predictions
+    headed = [pair for rest, pair in twins(table.columns).items() if _NAMES.fullmatch(rest)]
+    headed.sort(key=lambda pair: table.is_numeric(pair[0]))  # names before ids
+    for pair in headed:
+        is_text = not any(map(table.is_numeric, pair))
+        if (is_text and has_outcome) or (
+            (is_text or has_outcome or "winner" in bare(pair[0])) and _share_names(table, *pair)
+        ):
+            return pair
+    has_tally = not {"wins", "losses"}.isdisjoint(map(bare, table.columns))
+    texts = [c for c in table.columns if c not in outcomes and not table.is_numeric(c)]
+    pairs = combinations(texts[:12], 2) if has_outcome or has_tally else ()
+    return next((pair for pair in pairs if _share_names(table, *pair)), None)
+
+
+def _share_names(table: Table, first: str, second: str) -> bool:
+    rows = table.frame.gather_every(len(table) // SAMPLE + 1).drop_nulls([first, second])
+    a, b = (rows[column].cast(pl.String) for column in (first, second))
+    names = set(a), set(b)
+    return 2 * len(names[0] & names[1]) >= min(map(len, names)) and 20 * (a == b).sum() < len(a)
+
+
+def _is_win_matrix(table: Table) -> bool:
+    """The same names down and across, with nothing where a model would meet itself."""
+    names, *headers = table.columns
+    if not 2 < len(headers) == len(table) or set(table.labels(names).names) != set(headers):
+        return False
+    labels = table.labels(names)
+    cells = np.column_stack([readable(table, header) for header in labels.names])
+    diagonal = cells[np.arange(len(table)), labels.codes]
+    if is_whole(cells):
+        return not np.any(np.abs(diagonal) > 0)
+    ordered = cells[np.argsort(labels.codes)]
+    sums = (ordered + ordered.T)[np.triu_indices(len(table), 1)]
+    if any(np.all(np.abs(sums / full - 1) < 0.02) for full in (1, 100)):
+        raise NoflukeError(
+            f"{table.source} holds the rates at which models beat each other, and not how many "
+            "battles each rate rests on. Give the counts of wins, or a row for each battle."
+        )
+    return not np.any(np.abs(diagonal) > 0) and is_whole(2 * cells)  # ties count a half

@@ -1,0 +1,45 @@
+"""A grid of shares, each shaded and printed."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+
+from nofluke.core.charts import MatrixChart
+from nofluke.render.figures.style import FONT_SIZE, INK, PALETTE, WIDTH, label, text_width
+
+_CELL = 0.4  # inches, where there is room
+
+
+def size(chart: MatrixChart) -> tuple[float, float]:
+    side, foot = (text_width(map(label, names)) for names in (chart.rows, chart.columns))
+    cell = float(np.clip((WIDTH - side - 0.4) / len(chart.columns), 0.22, _CELL))
+    width = side + 0.5 + cell * len(chart.columns)
+    return max(width, WIDTH / 2), 0.6 + 0.75 * foot + cell * len(chart.rows)
+
+
+def draw(chart: MatrixChart, axes: Axes) -> None:
+    colours = ["white", PALETTE[0]] if chart.even is None else [PALETTE[1], "white", PALETTE[0]]
+    shades = LinearSegmentedColormap.from_list("shares", colours)
+    axes.pcolormesh(chart.shares, cmap=shades, vmin=0, vmax=1, edgecolors="white", linewidth=0.5)
+    for row, column in np.argwhere(~np.isnan(chart.shares)):
+        share = chart.shares[row, column]
+        axes.text(
+            column + 0.5,
+            row + 0.5,
+            f"{100 * share:.0f}",
+            ha="center",
+            va="center",
+            size=FONT_SIZE - 1.5,
+            color="white" if share > (0.85 if chart.even else 0.7) else INK,
+        )
+    axes.set_yticks(np.arange(len(chart.rows)) + 0.5, list(map(label, chart.rows)))
+    axes.set_xticks(
+        np.arange(len(chart.columns)) + 0.5,
+        list(map(label, chart.columns)),
+        rotation=45,
+        ha="right",
+        rotation_mode="anchor",
+    )
+    axes.set(ylim=(len(chart.rows), 0), xlabel=chart.x_axis, ylabel=chart.y_axis)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
