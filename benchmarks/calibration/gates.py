@@ -92,6 +92,23 @@ def nested(axes, shape, options, rng, effect):
     return Drawn(0.8 + lead(effect - MARGIN)[:, None, None] + luck, axes, (), options)
 
 
+def uneven_clusters(noise, rng, effect):
+    cluster = np.repeat(np.arange(20), [100] * 3 + [5] * 17)
+    luck = 0.01 * NOISES[noise](rng, 20)[cluster] + rng.normal(0, 0.01, len(cluster))
+    baseline = rng.uniform(0.5, 0.9, len(cluster))
+    return Drawn([baseline + effect - MARGIN + luck, baseline], ("item",), (), {"of": cluster})
+
+
+def our_clustered_gate(drawn):
+    return gated(drawn.table() | {"cluster": np.tile(drawn.options["of"], 2)})
+
+
+def cluster_t_alone(drawn):
+    table = drawn.table() | {"cluster": np.tile(drawn.options["of"], 2)}
+    pair = nofluke.compare(table, alpha=2 * ALPHA).pair("0", "1")
+    return passing(pair.low > -MARGIN, pair.high - pair.low)
+
+
 def suite(rng, effect):
     scores = np.linspace(0.5, 0.9, 26) + rng.normal(0, 0.04, (2, 3, 26))
     shifted = scores + lead(effect - MARGIN)[:, None, None]
@@ -127,6 +144,20 @@ SCENARIOS = [
     passes("20 clusters × 10 items", partial(nested, ("cluster", "item"), (20, 10), {})),
     passes(
         "4 retrainings × 300 items", partial(nested, ("run", "item"), (4, 300), {}), paired=False
+    ),
+    *(
+        Scenario(
+            name=f"Gate, 3 clusters of 100 and 17 of 5, {noise}",
+            error="passes",
+            effect=MARGIN,
+            draw=partial(uneven_clusters, noise),
+            methods={
+                OURS: our_clustered_gate,
+                "normal interval": normal_interval,
+                "cluster-robust t": cluster_t_alone,
+            },
+        )
+        for noise in ("normal", "skewed")
     ),
     passes("IQM of 3 runs × 26 tasks", suite, paired=False),
     passes("means of 5 runs", partial(noisy, "run", 5, 0.012, "normal"), our_summary_gate, False),

@@ -1,22 +1,25 @@
 """Decide whether a candidate is no worse than a baseline, to within a margin."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from nofluke.analyses.gate_input import Terms, of_missing, of_placeholders
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
 from nofluke.designs import analysis_of
+from nofluke.designs.build import Reading
 from nofluke.inference.analysis import Estimand
 from nofluke.inference.contrasts import Method
 from nofluke.inference.family import check_model
+from nofluke.inference.joint_power import joint_curve
 from nofluke.inference.sample_size import units_needed
 from nofluke.inference.settings import Settings
-from nofluke.inference.study import Study
+from nofluke.inference.study import Study, unit_noun
 from nofluke.inference.verdicts import margin_pvalues
 from nofluke.stats.corrections import adjust
 
@@ -27,12 +30,14 @@ Outcome = Literal["pass", "fail", "inconclusive"]
 class Check:
     """The gate on one score. The difference is candidate − baseline."""
 
+    name: str
     study: Study
     unit: str
     n: int
     extent: str
     estimand: Estimand
     method: Method
+    confirmation: Method | None  # a further test that has to agree
     margin: float
     candidate: Interval
     baseline: Interval
@@ -40,7 +45,8 @@ class Check:
     pass_pvalue: float
     fail_pvalue: float  # corrected for the number of scores
     outcome: Outcome
-    n_needed: int | None  # to pass, if the two models are really equal
+    barred_by: Caveat | None  # a fault in the input, which no test can make up for
+    n_needed: int | None = None  # to pass every check, if the two models are really equal
     caveats: tuple[Caveat, ...]
 
 
@@ -63,61 +69,110 @@ class Gate:
         return tuple(dict.fromkeys(caveat for check in self.checks for caveat in check.caveats))
 
 
-def gate_studies(
-    studies: Sequence[Study],
-    margins: Sequence[float],
-    *,
-    candidate: str,
-    baseline: str,
-    settings: Settings,
-) -> Gate:
-    """Passing takes every score, so it needs no correction. Any one can fail it, so that does."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Hurdle:
+    """One score, or one slice of it, that the candidate has to clear."""
+
+    name: str
+    reading: Reading
+    margin: float
+
+
+def gate_hurdles(hurdles: Sequence[Hurdle], terms: Terms, settings: Settings) -> Gate:
+    """Passing takes every hurdle, so it needs no correction. Any one can fail it, so that does."""
     if settings.alpha >= 0.5:
         raise NoflukeError(f"A gate is one-sided, so {option('alpha')} must be under 0.5.")
-    checks = [
-        _check(study, candidate, baseline, replace(settings, margin=margin, gating=True))
-        for study, margin in zip(studies, margins, strict=True)
+    trials = [
+        _Trial(hurdle.reading.study, terms, replace(settings, margin=hurdle.margin, gating=True))
+        for hurdle in hurdles
     ]
-    corrected = adjust([check.fail_pvalue for check in checks]).tolist()
+    corrected = adjust([trial.fail_pvalue for trial in trials]).tolist()
+    checks = list(map(_check, hurdles, trials, corrected))
+    if any(map(_lacks_data, checks)):
+        needed = _needed_for_all(trials, settings)
+        checks = [replace(each, n_needed=needed) if _lacks_data(each) else each for each in checks]
     return Gate(
-        candidate=candidate,
-        baseline=baseline,
-        settings=settings,
-        checks=tuple(
-            replace(check, fail_pvalue=p, outcome="fail" if p <= settings.alpha else check.outcome)
-            for check, p in zip(checks, corrected, strict=True)
-        ),
+        candidate=terms.candidate, baseline=terms.baseline, settings=settings, checks=tuple(checks)
     )
 
 
-def _check(study: Study, candidate: str, baseline: str, settings: Settings) -> Check:
-    check_model(study, candidate, "candidate")
-    check_model(study, baseline, "baseline")
-    a, b = np.array([[study.models.index(candidate)], [study.models.index(baseline)]])
-    analysis = analysis_of(study, settings)
-    contrasts, estimates = analysis.contrasts(a, b), analysis.estimates()
+class _Trial:
+    """The one-sided tests of the candidate at the margin."""
 
-    margin = settings.margin or 0.0
-    worse, _ = contrasts.tails(-study.sign * margin)[:: study.sign]
-    no_worse = margin_pvalues(contrasts.cautious_tails, study.sign, margin, one_sided=True)
-    passed = bool(no_worse[0] <= settings.alpha)
+    def __init__(self, study: Study, terms: Terms, settings: Settings) -> None:
+        check_model(study, terms.candidate, "candidate")
+        check_model(study, terms.baseline, "baseline")
+        a, b = study.models.index(terms.candidate), study.models.index(terms.baseline)
+        self.terms, self.settings, self.margin = terms, settings, settings.margin or 0.0
+        self.pair = np.array([a]), np.array([b])
+        self.analysis = analysis_of(study, settings)
+        self.contrasts = self.analysis.contrasts(*self.pair)
+        worse, _ = self.contrasts.tails(-study.sign * self.margin)[:: study.sign]
+        self.fail_pvalue = float(worse[0])
+        tails = self.contrasts.cautious_tails
+        self.first_pvalue = float(margin_pvalues(tails, study.sign, self.margin, one_sided=True)[0])
+        self.confirmation, second = self.analysis.confirmation(a, b, self.margin) or (None, 0.0)
+        self.pass_pvalue = max(self.first_pvalue, second)
+        self.passes = self.pass_pvalue <= settings.alpha
 
-    needed = math.nan
-    if not passed and worse[0] > settings.alpha:
-        curve = analysis.power_curves(a, b)[0]
-        (needed,) = units_needed(
-            curve, np.zeros(1), level=settings.alpha, power=settings.power, margin=margin
-        )
+    def would_pass(self, study: Study) -> bool:
+        return _Trial(study, self.terms, self.settings).passes
+
+    def caveats(self) -> Iterator[Caveat]:
+        if self.confirmation and self.first_pvalue <= self.settings.alpha < self.pass_pvalue:
+            yield Caveat(
+                code="pass_unconfirmed",
+                message=f"The interval clears the margin, but the {self.confirmation.name}, which "
+                f"these data call for, does not agree (p = {self.pass_pvalue:.2g}). Score more "
+                f"{unit_noun(self.analysis.unit)}s.",
+            )
+        yield from self.analysis.caveats(*self.pair, self.contrasts)
+
+
+def _lacks_data(check: Check) -> bool:
+    return check.outcome == "inconclusive" and not check.barred_by
+
+
+def _needed_for_all(trials: Sequence[_Trial], settings: Settings) -> int | None:
+    curves = [(trial.analysis.power_curves(*trial.pair)[0], trial.margin) for trial in trials]
+    if not all(curve.scale()[0] > 0 and margin for curve, margin in curves):
+        return None
+    each, margins = zip(*curves, strict=True)
+    (needed,) = units_needed(
+        joint_curve(each, margins),
+        np.zeros(1),
+        level=settings.alpha,
+        power=settings.power,
+        margin=min(margins),
+    )
+    return None if math.isnan(needed) else int(needed)
+
+
+def _check(hurdle: Hurdle, trial: _Trial, fail_pvalue: float) -> Check:
+    study, terms, settings = hurdle.reading.study, trial.terms, trial.settings
+    analysis, contrasts, (a, b) = trial.analysis, trial.contrasts, trial.pair
+    estimates = analysis.estimates()
+    scores = {model: each.estimate for model, each in zip(study.models, estimates, strict=True)}
+    doubts = [
+        *of_placeholders(hurdle.reading, terms, scores),
+        *of_missing(hurdle.reading, terms, trial.would_pass),
+    ]
+    barred_by = next((doubt.caveat for doubt in doubts if doubt.bars_a_pass), None)
+    outcome: Outcome = "pass" if trial.passes and not barred_by else "inconclusive"
+    if fail_pvalue <= settings.alpha:
+        outcome, barred_by = "fail", None
     confidence = 1 - 2 * settings.alpha
     low, high = contrasts.interval(confidence)
     return Check(
+        name=hurdle.name,
         study=study,
         unit=analysis.unit,
         n=analysis.n,
         extent=analysis.extent(),
         estimand=analysis.estimand,
         method=contrasts.method,
-        margin=margin,
+        confirmation=trial.confirmation,
+        margin=hurdle.margin,
         candidate=estimates[a[0]],
         baseline=estimates[b[0]],
         difference=Interval(
@@ -127,9 +182,9 @@ def _check(study: Study, candidate: str, baseline: str, settings: Settings) -> C
             confidence=confidence,
             method=contrasts.method.key,
         ),
-        pass_pvalue=float(no_worse[0]),
-        fail_pvalue=float(worse[0]),
-        outcome="pass" if passed else "inconclusive",
-        n_needed=None if math.isnan(needed) else int(needed),
-        caveats=(*study.caveats, *analysis.caveats(a, b, contrasts)),
+        pass_pvalue=trial.pass_pvalue,
+        fail_pvalue=fail_pvalue,
+        outcome=outcome,
+        barred_by=barred_by,
+        caveats=(*(doubt.caveat for doubt in doubts), *study.caveats, *trial.caveats()),
     )

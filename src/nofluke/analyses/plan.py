@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from nofluke.core.results import Caveat
 from nofluke.designs import all_designs, analysis_of
 from nofluke.inference.assumptions import Assumptions
 from nofluke.inference.family import best_first, check_model, family
+from nofluke.inference.joint_power import joint_curve
 from nofluke.inference.planning import Goal
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.sample_size import MOST_UNITS
@@ -54,6 +55,12 @@ class Plan:
     extent: str = ""
     pairs: tuple[PlannedPair, ...] = ()  # the one that needs most first
     caveats: tuple[Caveat, ...] = ()
+    curves: Sequence[PowerCurve] = ()  # one for each of `sizes`
+    checks: tuple["Plan", ...] = ()  # where a gate has several, each one's own plan
+
+    @property
+    def studies(self) -> list[Study]:
+        return list(dict.fromkeys(plan.study for plan in self.checks or [self] if plan.study))
 
 
 def sample_size(goal: Goal, curve: PowerCurve, *, piloted: bool) -> SampleSize:
@@ -93,6 +100,7 @@ def plan_from_numbers(name: str | None, said: Mapping[str, Any], goal: Goal) -> 
         goal=goal,
         test=forecast.test,
         curve=forecast.curve,
+        curves=(forecast.curve,),
         sizes=(sample_size(goal, forecast.curve, piloted=False),),
         assumptions=tuple(map(as_flags, forecast.assumptions)),
     )
@@ -136,6 +144,7 @@ def plan_from_pilot(
         goal=goal,
         test=analysis.contrasts(*hardest).method.name,
         curve=curves[0],
+        curves=curves,
         sizes=sizes,
         study=study,
         extent=analysis.extent(),
@@ -146,6 +155,35 @@ def plan_from_pilot(
             for pair in hardest_first
         ),
         caveats=(*study.caveats, *_small_pilot(sizes, analysis.n)),
+    )
+
+
+def plan_for_all(plans: Sequence[Plan]) -> Plan:
+    """A gate needs every check to pass, which takes more data than any one of them does."""
+    if len(plans) == 1:
+        return plans[0]
+    margins = [plan.goal.margin for plan in plans]
+    tightest = plans[margins.index(min(margins))]
+    by_unit = [{curve.unit: curve for curve in plan.curves} for plan in plans]
+    units = [unit for unit in by_unit[0] if all(unit in own for own in by_unit)]
+    if tightest.curve.unit not in units:
+        raise NoflukeError("These scores are counted in different units. Plan for each alone.")
+    curves = [joint_curve([own[unit] for own in by_unit], margins) for unit in units]
+    piloted = tightest.study is not None
+    together = (
+        f"All {len(plans)} checks must pass, and they are taken as independent. Scores that move "
+        "together need somewhat less."
+    )
+    return replace(
+        tightest,
+        test=listing(dict.fromkeys(plan.test for plan in plans)),
+        curve=curves[0],
+        curves=curves,
+        sizes=tuple(sample_size(tightest.goal, curve, piloted=piloted) for curve in curves),
+        assumptions=(*dict.fromkeys(text for plan in plans for text in plan.assumptions), together),
+        pairs=(),
+        caveats=tuple(dict.fromkeys(caveat for plan in plans for caveat in plan.caveats)),
+        checks=tuple(plans),
     )
 
 

@@ -77,7 +77,14 @@ GATE = Command(
         _TABLE["score"].but(help="The columns of scores. All must pass.", repeatable=True),
         _TABLE["metric"].but(repeatable=True),
         *_all_but(_TABLE, "score metric only"),
-        _STRICT,
+        _STRICT.but(help=f"{_STRICT.help} Tolerate 1 point more of missing scores, not 10."),
+        Option(
+            "trust_constant",
+            "A score that is 0 or -1 throughout is real, not a placeholder.",
+            False,
+            kind=bool,
+            heading=READING,
+        ),
         *_named(_JUDGING, "alpha test power resamples seed"),
     ),
 )
@@ -92,9 +99,16 @@ PLAN = Command(
     needs_data=False,
     options=(
         Option("difference", "How much better the winner really is.", kind=float, heading=COMMON),
-        _JUDGING["margin"].but(help="Plan to pass a gate with this margin."),
+        _JUDGING["margin"].but(
+            help="Plan to pass a gate with this margin: one for all scores, or one for each.",
+            repeatable=True,
+        ),
+        _TABLE["score"].but(help="The column of scores. A gate may have several.", repeatable=True),
+        _TABLE["metric"].but(repeatable=True),
         _JUDGING["baseline"].but(help="Plan for comparisons with this model only."),
-        Option("comparisons", "How many pairs will be tested.", kind=int),
+        Option(
+            "comparisons", "How many pairs will be tested, or how many checks a gate has.", kind=int
+        ),
         *_all_but(options_of(Assumptions)),
         _TABLE["sd"].but(
             help="Without a pilot: the sd of one run's score, or for paired designs of one "
@@ -102,7 +116,7 @@ PLAN = Command(
             metavar="NUMBER|COLUMN",
             heading=COMMON,
         ),
-        *_all_but(_TABLE, "sd"),
+        *_all_but(_TABLE, "sd score metric"),
         *_named(_JUDGING, "alpha test correction power resamples seed"),
     ),
 )

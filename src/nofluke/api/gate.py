@@ -1,19 +1,18 @@
 """nofluke.gate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from nofluke.analyses.gate import Check, Gate, Outcome, gate_studies
+from nofluke.analyses.gate import Check, Gate, Hurdle, Outcome, gate_hurdles
+from nofluke.analyses.gate_input import Terms
 from nofluke.analyses.percentages import refuse_mixed_units, with_unit_checked
 from nofluke.api.commands import GATE
 from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
-from nofluke.api.options import settings_from, study_from, table_from
+from nofluke.api.options import settings_from, table_from, trusted_reading
+from nofluke.api.parts import by_score, several
 from nofluke.api.result import Provenance, Result
-from nofluke.core import checks
-from nofluke.core.errors import NoflukeError, counted
+from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, plain
 from nofluke.report.document import Document
@@ -83,6 +82,7 @@ def _row(check: Check) -> dict[str, Any]:
         "pass_pvalue": check.pass_pvalue,
         "fail_pvalue": check.fail_pvalue,
         "outcome": check.outcome,
+        "barred_by": check.barred_by and check.barred_by.code,
         "n_needed": check.n_needed,
     }
 
@@ -114,37 +114,24 @@ def gate(data: object, **options: Any) -> GateResult:
         raise NoflukeError(
             f"{option('candidate')} and {option('baseline')} are both {candidate}. Name two models."
         )
-    shared = {
-        key: options[key] for key in options if key not in ("score", "metric", "margin", "baseline")
-    }
-    settings = settings_from(shared)
-    measures = [{key: name} for key in ("score", "metric") for name in _several(options.get(key))]
-    measures = measures or [{}]
-    margins = [
-        checks.number(each, option("margin"), at_least=0) for each in _several(options["margin"])
-    ]
-    if len(margins) not in (1, len(measures)):
-        raise NoflukeError(
-            f"There are {counted(len(margins), 'margin')} for {counted(len(measures), 'score')}. "
-            f"Give one {option('margin')} for all, or one for each in the same order."
-        )
-    margins *= len(measures) // len(margins)
-    table, shared["only"] = table_from(data, options), (candidate, baseline)
-    studies = [
-        with_unit_checked(study_from(table, shared | measure), margin, "margin")
-        for measure, margin in zip(measures, margins, strict=True)
-    ]
-    for study in studies:
+    if not several(options["margin"]):
+        raise NoflukeError(f"A gate needs {option('margin')}: the loss that is acceptable.")
+    settings = settings_from({k: v for k, v in options.items() if k not in ("margin", "baseline")})
+    scores = by_score(options | {"only": (candidate, baseline)})
+    table, hurdles = table_from(data, options), []
+    for own in scores:
+        reading = trusted_reading(table, own)
+        study = with_unit_checked(reading.study, own["margin"], "margin")
         refuse_mixed_units(study)
+        reading = replace(reading, study=study)
+        hurdles.append(Hurdle(name=study.score, reading=reading, margin=own["margin"]))
+    terms = Terms(
+        candidate=candidate,
+        baseline=baseline,
+        strict=bool(options.get("strict")),
+        trust_constant=bool(options.get("trust_constant")),
+    )
     return GateResult(
-        _gate=gate_studies(
-            studies, margins, candidate=candidate, baseline=baseline, settings=settings
-        ),
+        _gate=gate_hurdles(hurdles, terms, settings),
         provenance=Provenance.of("gate", options, data=data, table=table, seed=settings.seed),
     )
-
-
-def _several(value: Any) -> list[Any]:
-    if isinstance(value, list | tuple | np.ndarray):
-        return list(value)
-    return [] if value is None else [value]

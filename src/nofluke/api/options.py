@@ -34,14 +34,18 @@ def table_from(data: object, options: Mapping[str, Any]) -> Table:
 
 
 def study_from(table: Table, options: Mapping[str, Any]) -> Study:
-    study = reading_from(table, options).study
-    if options.get("strict") and (guesses := study.guesses):
+    return trusted_reading(table, options).study
+
+
+def trusted_reading(table: Table, options: Mapping[str, Any]) -> Reading:
+    reading = reading_from(table, options)
+    if options.get("strict") and (guesses := reading.study.guesses):
         said = [f"With {option('strict', True)}, nothing may rest on a guess."]
         said += [guess.message for guess in guesses]
         if route := confirming(guesses):
             said.append(f"If that is right, add {remedies.options(route)}.")
         raise Advice(" ".join(said), [route] if route else [])
-    return study
+    return reading
 
 
 def reading_from(table: Table, options: Mapping[str, Any]) -> Reading:

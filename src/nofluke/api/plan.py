@@ -5,11 +5,12 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from nofluke.analyses.percentages import with_unit_checked
-from nofluke.analyses.plan import Plan, plan_from_numbers, plan_from_pilot
+from nofluke.analyses.plan import Plan, plan_for_all, plan_from_numbers, plan_from_pilot
 from nofluke.api.commands import PLAN
 from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
 from nofluke.api.options import settings_from, study_from, table_from
+from nofluke.api.parts import by_score, several
 from nofluke.api.result import Provenance, Result
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError, listing
@@ -20,6 +21,7 @@ from nofluke.inference.assumptions import Assumptions
 from nofluke.inference.planning import Goal
 from nofluke.report.document import Document
 from nofluke.report.plan import plan_document
+from nofluke.table import Table
 
 _WITHOUT_PILOT = {
     *("design", "difference", "margin", "comparisons"),
@@ -65,7 +67,15 @@ class PlanResult(Result):
             "assumptions": plan.assumptions,
             "levers": plan.sizes,
             "pairs": plan.pairs,
-            **reading_json([plan.study] if plan.study else []),
+            "checks": [
+                {
+                    "score": own.study and own.study.score,
+                    "margin": own.goal.margin,
+                    "n_needed": own.sizes[0].n_needed,
+                }
+                for own in plan.checks
+            ],
+            **reading_json(plan.studies),
             "caveats": plan.caveats,
         }
         return dict(plain(content))
@@ -98,7 +108,7 @@ def plan(data: object = None, **options: Any) -> PlanResult:
     >>> plan(design="runs", sd=0.02, difference=0.01).n_needed
     64
     """
-    if "difference" not in options and "margin" not in options:
+    if "difference" not in options and not several(options.get("margin")):
         raise NoflukeError(
             f"Give {option('difference')} to plan for a win, or {option('margin')} to plan for a "
             "gate."
@@ -106,22 +116,39 @@ def plan(data: object = None, **options: Any) -> PlanResult:
     gain = checks.number(options.get("difference", 0.0), option("difference"))
     if (comparisons := options.get("comparisons")) is not None:
         comparisons = checks.whole_number(comparisons, option("comparisons"), at_least=1)
-    settings, table = settings_from(options), None
-    said = {name: value for name, value in options.items() if value is not False}
-    if data is None:
-        assumed = {f.name: said[f.name] for f in fields(Assumptions) if f.name in said}
-        _refuse(said.keys() - assumed.keys() - _WITHOUT_PILOT, "needs a pilot file")
-        goal = Goal(gain=gain, comparisons=comparisons or 1, settings=settings)
-        planned = plan_from_numbers(said.get("design"), assumed, goal)
+    if data is None and len(margins := several(options.get("margin"))) > 1:
+        scores = [options | {"margin": margin} for margin in margins]
     else:
-        _refuse(values_for(Assumptions, said), "is for planning without a pilot file")
-        table = table_from(data, options)
-        study = with_unit_checked(study_from(table, options), settings.margin, "margin")
-        study = with_unit_checked(study, gain, "difference")
-        planned = plan_from_pilot(study, settings, gain=gain, comparisons=comparisons)
+        scores = by_score(options)
+    settings = settings_from(scores[0])
+    if len(scores) > 1 and settings.margin is None:
+        raise NoflukeError(
+            f"Several scores are planned for in a gate. Give {option('margin')}, or plan a win in "
+            f"one score, with {option('comparisons')} for all that will be tested."
+        )
+    table = None if data is None else table_from(data, options)
+    plans = [_plan(table, own, gain, comparisons) for own in scores]
+    if settings.margin is not None and len(plans) == 1:
+        plans *= comparisons or 1
+    planned = plan_for_all(plans)
     seed = settings.seed if "rng" in options else None
     provenance = Provenance.of("plan", options, data=data, table=table, seed=seed)
     return PlanResult(_plan=planned, provenance=provenance)
+
+
+def _plan(table: Table | None, options: dict[str, Any], gain: float, pairs: int | None) -> Plan:
+    settings = settings_from(options)
+    said = {name: value for name, value in options.items() if value is not False}
+    if table is None:
+        assumed = {f.name: said[f.name] for f in fields(Assumptions) if f.name in said}
+        named = {"score", "metric"} if "margin" in said else set()  # they only count the checks
+        _refuse(said.keys() - assumed.keys() - _WITHOUT_PILOT - named, "needs a pilot file")
+        goal = Goal(gain=gain, comparisons=pairs or 1, settings=settings)
+        return plan_from_numbers(said.get("design"), assumed, goal)
+    _refuse(values_for(Assumptions, said), "is for planning without a pilot file")
+    study = with_unit_checked(study_from(table, options), settings.margin, "margin")
+    study = with_unit_checked(study, gain, "difference")
+    return plan_from_pilot(study, settings, gain=gain, comparisons=pairs)
 
 
 def _refuse(keywords: Collection[str], reason: str) -> None:

@@ -14,6 +14,7 @@ from nofluke.columns.layout import Layout
 from nofluke.columns.truth import Truth
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.arrays import Bools, Floats, Ints
+from nofluke.core.pairing import Pairing
 from nofluke.core.results import Caveat, Guess
 from nofluke.core.ties import keep_precision
 from nofluke.table import Labels
@@ -27,6 +28,7 @@ class StudyFields(TypedDict):
     left_out: tuple[str, ...]
     roles: Mapping[str, str]
     caveats: tuple[Caveat, ...]
+    pairing: Pairing | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -40,6 +42,7 @@ class Observations:
     caveats: tuple[Caveat, ...]
     truth: Truth | None = None  # a label for each row of the table, where values are predictions
     cells: Ints | None = None  # each one's cell in the layout, once some are left out
+    pairing: Pairing | None = None  # once a design has paired them
 
     @property
     def models(self) -> tuple[str, ...]:
@@ -113,6 +116,7 @@ class Observations:
             left_out=tuple(self._left_out()),
             roles=dict(self.layout.roles),
             caveats=self.caveats,
+            pairing=self.pairing,
         )
 
 

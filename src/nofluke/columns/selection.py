@@ -2,16 +2,18 @@
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
 from nofluke.table import Labels, Table
-from nofluke.table.labels import name_of
+from nofluke.table.labels import labels_of, name_of
 
 Where = Mapping[str, object] | str | Sequence[str]
 
@@ -38,7 +40,18 @@ def select_rows(table: Table, where: Where | None) -> Table:
             matches |= matching
         keep &= table.with_other_tasks(matches) if column in table.hints.choose_one else matches
         met.append(f"{column} = {listing(values, last='or')}")
-    return table.filter(keep)
+    return replace(table.filter(keep), failed=_failed_among(table, conditions))
+
+
+def _failed_among(table: Table, conditions: Mapping[str, list[str]]) -> pl.DataFrame | None:
+    """A run that failed before it recorded a value may well have had the one asked for."""
+    failed = table.failed
+    for column, values in conditions.items():
+        if failed is not None and column in failed.columns:
+            labels = labels_of(failed[column])
+            wanted = [-1, *(code for value in values for code in _codes(labels, value))]
+            failed = failed.filter(np.isin(labels.codes, wanted))
+    return failed
 
 
 def unselected(before: Table, after: Table, roles: Mapping[str, str]) -> Iterator[str]:

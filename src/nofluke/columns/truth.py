@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from nofluke.columns.class_names import refuse_other_codings
 from nofluke.columns.keys import subset
 from nofluke.columns.layout import Layout
 from nofluke.columns.request import Request
@@ -94,8 +95,7 @@ def _classes(layout: Layout, metric: Metric, request: Request) -> tuple[Truth, F
     labels = _class_labels(layout, layout.roles["label"], metric)
     true = {canonical(name): name for name in labels.names}
     predicted = [_class_labels(layout, column, metric) for column in layout.columns]
-    for column, own in zip(layout.columns, predicted, strict=True):
-        _refuse_other_spellings(layout, column, own, true)
+    refuse_other_codings(layout, labels, predicted)
     spelled = {canonical(name): name for own in predicted for name in own.names} | true
     ordered = labels_of(pl.Series(list(spelled), dtype=pl.String)).names
 
@@ -130,24 +130,6 @@ def _class_labels(layout: Layout, column: str, metric: Metric) -> Labels:
     ]
     codes = np.where(np.isin(labels.codes, missing), -1, labels.codes)
     return subset(Labels(codes, labels.names), np.arange(len(codes))) if missing else labels
-
-
-def _refuse_other_spellings(layout: Layout, column: str, own: Labels, true: dict[str, str]) -> None:
-    """Predictions that can never match a label are a slip in coding, not a poor model."""
-    strangers = {canonical(name) for name in own.names} - set(true)
-    folded = {name.casefold() for name in true}
-    if (
-        strangers
-        and len(true) > 1
-        and (
-            len(strangers) == len(own.names) or all(name.casefold() in folded for name in strangers)
-        )
-    ):
-        raise NoflukeError(
-            f"Column '{column}' of {layout.table.source} predicts {listing(sorted(strangers))}, "
-            f"but the labels in '{layout.roles['label']}' are {listing(true.values())}. "
-            "Write the classes the same way in both."
-        )
 
 
 def _positive_class(

@@ -132,6 +132,10 @@ class Analysis(ABC, Generic[StudyType]):
         for check in self.test.caveats:
             yield from check(self, a, b, contrasts)
 
+    def confirmation(self, a: int, b: int, margin: float) -> tuple[Method, float] | None:
+        """A further test that a gate needs, and its p-value for a losing less than the margin."""
+        return None
+
     def omnibus(self) -> Omnibus | None:
         return self.test.omnibus(self) if self.test.omnibus else self.usual_omnibus()
 

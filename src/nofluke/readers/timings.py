@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import polars as pl
+
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.results import Caveat
 from nofluke.readers.columns import columns_of, table_of
@@ -36,11 +38,12 @@ def read(file: File) -> Table:
 
 def _hyperfine(results: Sequence[Record], source: str) -> Table:
     """A command that fails is often quick, so its time is no score."""
-    timed, failures = [], []
+    timed, failures, commands = [], [], []
     for result in results:
         times, codes = result.get("times") or [], result.get("exit_codes") or []
         failed = {run for run, code in enumerate(codes) if code not in (0, "0")}
         kept = [time for run, time in enumerate(times) if run not in failed]
+        commands += [result["command"]] * len(failed)
         if failed:
             failures.append(f"{len(failed)} of {len(codes)} runs of {result['command']!r}")
         if failed and not kept:
@@ -53,7 +56,10 @@ def _hyperfine(results: Sequence[Record], source: str) -> Table:
     message = (
         f"Left out the timings that ended with a failing exit code: {listing(failures, most=4)}."
     )
-    return table.noting(Caveat(code="unfinished_runs", message=message)) if failures else table
+    if not failures:
+        return table
+    unfinished = table.frame.clear(len(commands)).with_columns(command=pl.Series(commands))
+    return replace(table, failed=unfinished).noting(Caveat(code="unfinished_runs", message=message))
 
 
 def _pytest_benchmark(benchmarks: Sequence[Record], file: File) -> Table:

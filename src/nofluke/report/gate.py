@@ -20,6 +20,11 @@ from nofluke.report.document import (
 )
 from nofluke.report.methods import SIGNATURE, cited, full_stop
 
+_BARS = {
+    "too_much_missing": "too many of its scores are missing",
+    "constant_score": "a model's score looks like a placeholder",
+}
+
 
 def gate_document(gate: Gate, *, full: bool) -> Document:
     first = gate.checks[0]
@@ -45,6 +50,8 @@ def gate_document(gate: Gate, *, full: bool) -> Document:
 
 def _answer(gate: Gate) -> str:
     deciding = [check for check in gate.checks if check.outcome == gate.outcome]
+    if barred := next((check.barred_by for check in deciding if check.barred_by), None):
+        return f"INCONCLUSIVE: {gate.candidate} cannot pass on these data: {_BARS[barred.code]}."
     if not any(check.margin for check in deciding):
         scores = listing(check.study.score for check in deciding)
         against = f"than {gate.baseline} in {scores}"
@@ -106,16 +113,18 @@ def _grid(gate: Gate) -> Grid:
 
 
 def _remedies(gate: Gate) -> Iterator[Paragraph]:
-    power = numbers.percent(gate.settings.power)
-    for check in gate.checks:
-        if check.outcome != "inconclusive" or check.n_needed is None:
-            continue
-        opening = f"If the two are really equal in {check.study.score}, "
-        needed = phrases.units(phrases.rounded_up(check.n_needed), check.unit, check.study.design)
-        if check.n_needed > check.n:
-            yield paragraph(opening, f"about {needed} would pass {power} of the time.")
-        else:
-            yield paragraph(opening, f"this much data would pass at least {power} of the time.")
+    open_checks = [check for check in gate.checks if check.n_needed]
+    if not open_checks or gate.outcome == "fail":
+        return
+    check, power = min(open_checks, key=lambda check: check.n), numbers.percent(gate.settings.power)
+    count, is_alone = check.n_needed or 0, len(gate.checks) == 1
+    opening = f"If the two are really equal in {check.study.score if is_alone else 'every check'}, "
+    needed = phrases.units(phrases.rounded_up(count), check.unit, check.study.design)
+    aim = "pass" if is_alone else "pass them all"
+    if count > check.n:
+        yield paragraph(opening, f"about {needed} would {aim} {power} of the time.")
+    else:
+        yield paragraph(opening, f"this much data would {aim} at least {power} of the time.")
 
 
 def _chart(gate: Gate, check: Check) -> IntervalChart:
@@ -152,6 +161,8 @@ def _methods(gate: Gate) -> Paragraph:
     for check in gate.checks:
         parts += [f"For {check.study.score}, the margin was {check.margin:g}, tested by "]
         parts += [*cited(check.method), full_stop(check.method, margin=True)]
+    for method in dict.fromkeys(check.confirmation for check in gate.checks if check.confirmation):
+        parts += ["A pass also needed the agreement of ", *cited(method), ". "]
     if len(gate.checks) > 1:
         parts += [
             "A pass needed every score; a failure had Holm's correction",

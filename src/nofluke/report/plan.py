@@ -6,7 +6,7 @@ import numpy as np
 
 from nofluke.analyses.plan import Plan, SampleSize
 from nofluke.core.charts import Line, LineChart
-from nofluke.core.errors import counted
+from nofluke.core.errors import counted, listing
 from nofluke.report import numbers, phrases
 from nofluke.report.document import Block, Cell, Column, Document, Grid, paragraph, sections_of
 from nofluke.report.methods import SIGNATURE
@@ -59,6 +59,10 @@ def _aim(plan: Plan) -> str:
     truth = "an equally good candidate"
     if goal.gain:
         truth = f"a candidate that is {abs(goal.gain):g} {'better' if goal.gain > 0 else 'worse'}"
+    if plan.checks:
+        margins = [f"{own.goal.margin:g}" for own in plan.checks]
+        said = f"margins {listing(margins)}" if len({*margins}) > 1 else f"margin {margins[0]}"
+        return f"for {truth} to pass all {len(margins)} checks of a gate of {said}"
     return f"for {truth} to pass a gate of margin {goal.margin:g}"
 
 
@@ -87,7 +91,7 @@ def _facts(plan: Plan) -> Iterator[tuple[str, str]]:
         yield "Design", plan.design
     else:
         yield "Pilot", phrases.design_fact(plan.study, plan.extent)[1]
-        yield "Score", phrases.direction(plan.study)
+        yield "Score", "; ".join(map(phrases.direction, plan.studies))
         yield from phrases.column_facts(plan.study)
     yield "Test", _test(plan)
 

@@ -1,9 +1,8 @@
 """The metrics of predictions, a record each.
 
 Most are functions of sums over items, and so can be found for thousands of resamples at once. Each
-agrees with scikit-learn,
-also where a class is absent: an empty ratio is 0, balanced accuracy averages over
-the classes that occur as labels, and macro-F1 over those that occur as labels or predictions.
+agrees with scikit-learn. An empty ratio is 0, and a macro average is over the classes that the
+whole test set has as labels, whatever a model predicts or a resample draws.
 """
 
 from collections.abc import Callable
@@ -84,6 +83,17 @@ def _class_tallies(labels: Floats, predictions: Floats) -> "csr_array":
     return _sparse(columns, [ones * (labels == predictions), ones, ones], 3 * classes)
 
 
+def _label_class_tallies(labels: Floats, predictions: Floats) -> "csr_array":
+    """Likewise, for the labels' classes only. To predict another is a miss, and no more."""
+    classes, own = np.unique(labels, return_inverse=True)
+    count, known = len(classes), np.isin(predictions, classes)
+    called = np.searchsorted(classes, predictions) * known
+    columns = [1.0 * own, 1.0 * count + own, 2.0 * count + called]
+    return _sparse(
+        columns, [1.0 * (labels == predictions), np.ones(len(own)), 1.0 * known], 3 * count
+    )
+
+
 def _sum_and_count(values: Floats) -> "csr_array":
     ones = np.ones_like(values)
     return _sparse([0 * ones, ones], [values, ones], 2)
@@ -94,8 +104,7 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
 
 
 def _mean_ratio(top: Floats, bottom: Floats) -> Floats:
-    """Over the classes for which the ratio is defined."""
-    return _ratio(_ratio(top, bottom).sum(axis=-1), (bottom > 0).sum(axis=-1))
+    return np.asarray(_ratio(top, bottom).mean(axis=-1))
 
 
 def _mcc(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
@@ -146,6 +155,10 @@ def _of_classes(formula: Callable[[Floats, Floats, Floats], Floats]) -> SummedMe
     return SummedMetric(_class_tallies, partial(_by_class, formula))
 
 
+def _macro(formula: Callable[[Floats, Floats, Floats], Floats]) -> SummedMetric:
+    return SummedMetric(_label_class_tallies, partial(_by_class, formula))
+
+
 def _by_class(formula: Callable[[Floats, Floats, Floats], Floats], sums: Floats) -> Floats:
     return formula(*np.split(sums, 3, axis=-1))
 
@@ -173,8 +186,8 @@ METRICS = {
     metric.name: metric
     for metric in (
         Metric(name="accuracy", takes="classes", item_score=_is_right),
-        Metric(name="balanced_accuracy", takes="classes", sums=_of_classes(_balanced_accuracy)),
-        Metric(name="macro_f1", takes="classes", sums=_of_classes(_macro_f1)),
+        Metric(name="balanced_accuracy", takes="classes", sums=_macro(_balanced_accuracy)),
+        Metric(name="macro_f1", takes="classes", sums=_macro(_macro_f1)),
         Metric(name="f1", takes="positive_class", sums=_of_classes(_f1)),
         Metric(
             name="precision",

@@ -15,7 +15,7 @@ from nofluke.core.errors import NoflukeError, counted
 from nofluke.core.lazy import Lazy
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
-from nofluke.designs.items import caveats, subsets
+from nofluke.designs.items import caveats, subsets, wild
 from nofluke.designs.items.contrasts import GuardedContrasts, RareLosses
 from nofluke.designs.items.power_curves import GuardedCurve
 from nofluke.designs.items.resampling import bootstrap_method
@@ -65,6 +65,10 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
     @abstractmethod
     def _spans(self, a: Ints, b: Ints) -> Floats:
         """How far one item can move a pair's difference, times the number of items."""
+
+    @abstractmethod
+    def _residuals(self, model: int) -> Floats:
+        """Each unit's share of the error in the model's score."""
 
     def t_test(self, name: str, method: Method) -> Test:
         """The guarded t test, on the standard errors of `spread`."""
@@ -171,6 +175,16 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
 
     def _metric_caveats(self) -> Iterator[Caveat]:
         yield from ()
+
+    def confirmation(self, a: int, b: int, margin: float) -> tuple[Method, float] | None:
+        if not wild.is_needed(self.units):
+            return None
+        sign, scores = self.study.sign, self.spread.estimates
+        shares = self.units.sizes / self.units.items
+        errors = sign * (self._residuals(a) - self._residuals(b))
+        sums = errors + shares * (sign * (scores[a] - scores[b]) + margin - errors.sum())
+        draws = max(self.settings.resamples, math.ceil(10 / self.settings.alpha))
+        return wild.METHOD, wild.wild_pvalue(sums, shares, draws, self.settings.seed)
 
     def parts(self) -> Mapping[str, Study]:
         return subsets.by_task(self.study)

@@ -122,6 +122,10 @@ class MetricAnalysis(ItemsAnalysis):
             weight=weight,
         )
 
+    def _residuals(self, model: int) -> Floats:
+        terms = [self.scorer.deviations(self.labels, run, self.units) for run in self.values[model]]
+        return np.asarray(np.mean(terms, axis=0) * np.sqrt(1 - self.units.sizes / self.units.items))
+
     def _scores(self, model: int) -> Floats:
         name = self.study.models[model]
         # On the whole test set, what the user's function raises is for the user to see.

@@ -84,6 +84,10 @@ class ScoresAnalysis(ItemsAnalysis):
             for free, held in zip(usual, self._estimates_within(self.range.bounds), strict=True)
         ]
 
+    def _residuals(self, model: int) -> Floats:
+        scores = self.values[model].mean(axis=0, keepdims=True)
+        return np.asarray(self.units.sums(scores - scores.mean())[0] / self.units.items)
+
     def _permutation(self, a: Ints, b: Ints) -> Contrasts:
         guarded = self._guarded(a, b)
         draws = draws_needed(self.settings, len(a))

@@ -1,11 +1,10 @@
 """The study of retrainings, and its builder."""
 
-import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.columns.completeness import complete, without_blank_scores
+from nofluke.columns.completeness import complete, without_blank_scores, without_padding
 from nofluke.columns.keys import Key, grouped, name_at
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
@@ -38,7 +37,7 @@ def runs_study(found: Observations, request: Request) -> RunsStudy:
             )
         found = complete(found, ["run"], drop=drop)
     else:
-        found = without_blank_scores(_without_padding(found) if by_position else found, drop=drop)
+        found = without_blank_scores(without_padding(found), drop=drop)
 
     runs = found.keys["run"]
     is_unordered = by_position and not paired
@@ -61,26 +60,4 @@ def runs_study(found: Observations, request: Request) -> RunsStudy:
         ),
         scores=tuple(found.values[own] for own in entries),
         paired=paired,
-    )
-
-
-def _without_padding(found: Observations) -> Observations:
-    """Where each column lists a model's runs, blanks at its foot only mean fewer runs."""
-    filled = ~np.isnan(found.values)
-    if found.layout.model_columns or filled.all():
-        return found
-    filled = filled.reshape(len(found.layout.columns), -1)
-    listed = np.logical_or.accumulate(filled[:, ::-1], axis=1)[:, ::-1]
-    listed[:, 0] = True
-    if listed.all():
-        return found
-    kept = found.keeping(listed.ravel())
-    unpadded = tuple(caveat for caveat in kept.caveats if caveat.code != "lists_padded")
-    if len(unpadded) < len(kept.caveats):  # lists of unequal length, which is nothing to remark
-        return dataclasses.replace(kept, caveats=unpadded)
-    counts = zip(kept.models, kept.key("model").counts(), strict=True)
-    return kept.noting(
-        "unequal_columns",
-        "Blanks at the foot of a column were taken to mean fewer runs, not missing scores "
-        f"({listing(f'{model} has {count}' for model, count in counts)}).",
     )
