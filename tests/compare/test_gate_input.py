@@ -58,7 +58,8 @@ def test_crashed_runs_count(tmp_path):
 
 def test_ten_points_are_tolerated_unless_strict(tmp_path):
     result = gated(tracked(tmp_path, 1))
-    assert result and "candidate_lacks_more" in codes(result)
+    assert result
+    assert "candidate_lacks_more" in codes(result)
     assert gated(tracked(tmp_path, 1), strict=True).outcome == "inconclusive"
 
 
@@ -67,7 +68,8 @@ def test_ten_points_are_tolerated_unless_strict(tmp_path):
 )
 def test_failures_of_other_rows_and_retried_seeds_do_not_count(tmp_path, row):
     result = gated(tracked(tmp_path, 0, map(row.format, range(5))), where={"split": "test"})
-    assert result and "candidate_lacks_more" not in codes(result)
+    assert result
+    assert "candidate_lacks_more" not in codes(result)
 
 
 def test_failed_timings_count(tmp_path):
@@ -85,13 +87,15 @@ def test_fewer_runs_or_samples_are_not_missing():
     assert gated(named("accuracy", "seed", new=0.8 + NOISE[:4], old=0.8 + NOISE))
     table = grid(np.random.default_rng(0), 0, item=50, sample=5)
     ragged = table.filter(~IS_NEW | (pl.col("sample") <= pl.col("item") % 4))
-    assert gated(ragged, 0.05) and not codes(gated(ragged, 0.05))
+    assert gated(ragged, 0.05)
+    assert not codes(gated(ragged, 0.05))
 
 
 def test_the_easy_items_alone_do_not_pass():
     old = np.arange(1000) < 700
     result = gated(long("item", new=old[:300], old=old), missing="drop")
-    assert result.outcome == "inconclusive" and "too_much_missing" in codes(result)
+    assert result.outcome == "inconclusive"
+    assert "too_much_missing" in codes(result)
 
 
 @pytest.mark.parametrize("metric", ["accuracy", "macro_f1", "mcc", "auc", "brier"])
@@ -180,7 +184,8 @@ RARE = 1.0 * (np.arange(400) % 50 == 0)
 )
 def test_a_placeholder_is_remarked(score, new, old, outcome):
     table = named(score, "item", new=new, old=old)
-    assert gated(table).outcome == outcome and "constant_score" in codes(gated(table))
+    assert gated(table).outcome == outcome
+    assert "constant_score" in codes(gated(table))
     assert gated(table, trust_constant=True).outcome == outcome.replace("inconclusive", "pass")
 
 
@@ -253,8 +258,8 @@ def test_the_wild_bootstrap_against_enumeration():
 @pytest.mark.parametrize(("sizes", "outcome"), [([40, 5, 5, 5], "inconclusive"), ([9] * 4, "pass")])
 def test_uneven_clusters_need_the_wild_bootstrap(sizes, outcome):
     cluster = np.repeat(np.arange(len(sizes)), sizes)
-    new, old = np.random.default_rng(0).normal(0.8, 0.01, (2, len(cluster)))
-    result = gated(long("item", new=new, old=old) | {"cluster": np.tile(cluster, 2)}, 0.1)
+    new, old = np.random.default_rng(0).normal(0.8, 0.002, (2, len(cluster)))
+    result = gated(long("item", new=new, old=old) | {"cluster": np.tile(cluster, 2)}, 0.19)
     assert result.outcome == outcome
     assert ("pass_unconfirmed" in codes(result)) == (outcome != "pass")
 

@@ -111,8 +111,9 @@ class _Trial:
         self.fail_pvalue = float(worse[0])
         tails = self.contrasts.cautious_tails
         self.first_pvalue = float(margin_pvalues(tails, study.sign, self.margin, one_sided=True)[0])
-        self.confirmation, second = self.analysis.confirmation(a, b, self.margin) or (None, 0.0)
-        self.pass_pvalue = max(self.first_pvalue, second)
+        second = self.analysis.confirmation(a, b, self.margin)
+        self.confirmation = second[0] if second else None
+        self.pass_pvalue = max(self.first_pvalue, second[1] if second else 0.0)
         self.passes = self.pass_pvalue <= settings.alpha
 
     def would_pass(self, study: Study) -> bool:

@@ -32,7 +32,9 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
         candidates = measures(roles)
     # A blank column is a model without scores, which must not vanish unremarked.
     candidates += [c for c in roles.free if table.is_blank(c) and _is_plain(table, c)]
-    if request.only:  # which may name a model that is called like a setting
+    if request.only:  # which may name a model that is called like a setting, or coded otherwise
+        only = [request.only] if isinstance(request.only, str) else request.only
+        candidates += list(only) if "label" in roles.columns else []
         candidates += [c for c in roles.free if vocabulary.is_setting(c) and table.is_numeric(c)]
         return [column for column in roles.free if column in candidates]
     if not roles.joined and (scores := joined_scores(candidates)):

@@ -88,10 +88,9 @@ def _label_class_tallies(labels: Floats, predictions: Floats) -> "csr_array":
     classes, own = np.unique(labels, return_inverse=True)
     count, known = len(classes), np.isin(predictions, classes)
     called = np.searchsorted(classes, predictions) * known
-    columns = [1.0 * own, 1.0 * count + own, 2.0 * count + called]
-    return _sparse(
-        columns, [1.0 * (labels == predictions), np.ones(len(own)), 1.0 * known], 3 * count
-    )
+    columns = np.array([own, count + own, 2 * count + called], float)
+    values = np.array([labels == predictions, np.ones(len(own)), known], float)
+    return _sparse(list(columns), list(values), 3 * count)
 
 
 def _sum_and_count(values: Floats) -> "csr_array":
