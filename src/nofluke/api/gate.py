@@ -1,8 +1,10 @@
 """nofluke.gate."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from nofluke.analyses.comparison.working import gate_working
 from nofluke.analyses.gate import Check, Gate, Hurdle, Outcome, gate_hurdles
 from nofluke.analyses.gate_input import Terms
 from nofluke.analyses.percentages import refuse_mixed_units, with_unit_checked
@@ -15,6 +17,7 @@ from nofluke.api.result import Provenance, Result
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, plain
+from nofluke.core.working import Derivation
 from nofluke.report.document import Document
 from nofluke.report.gate import gate_document
 
@@ -60,6 +63,9 @@ class GateResult(Result):
 
     def _document(self, *, full: bool) -> Document:
         return gate_document(self._gate, full=full)
+
+    def _working(self) -> Iterable[Derivation]:
+        return gate_working(self._gate)
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:
         return {"checks": plain(map(_row, self._gate.checks))}
