@@ -65,6 +65,10 @@ def test_metric_matches_scikit_learn(metric):
 def test_resamples_match_scikit_learn_also_without_a_class(metric):
     oracle, (labels, (run, _)) = METRICS[metric]
     labels, run = labels.astype(float), run.astype(float)
+    if macro := {"macro_f1": metrics.f1_score, "balanced_accuracy": metrics.recall_score}.get(
+        metric
+    ):
+        oracle = partial(macro, labels=np.unique(labels), average="macro", zero_division=0)
     kept = [labels >= 0, labels != 1, (labels != 1) & (run != 1), run != 1, labels == 0]
     counts = np.random.default_rng(0).poisson(1, (len(kept), 80)) * kept
     cells = Cells.of(Units(items=80, codes=np.arange(80)), [])
