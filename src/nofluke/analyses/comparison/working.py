@@ -93,8 +93,10 @@ def gate_working(gate: Gate) -> Iterator[Derivation]:
         steps = [*pair_steps(analysis, contrasts, 0, hypothesis, contrasts.tails(hypothesis.shift))]
         if steps[-1].value != check.pass_pvalue:
             steps.append(Step("p to pass", "a second test must agree", check.pass_pvalue))
+        if check.barred_by:
+            steps.append(Step("No pass", check.barred_by.message))
         steps += [
             Step("p to fail", "the other tail, corrected for the scores", check.fail_pvalue),
             decision(check.pass_pvalue, settings.alpha, f"Outcome: {check.outcome}."),
         ]
-        yield Derivation(f"the gate on {study.score}", steps, _cites(contrasts))
+        yield Derivation(f"the gate on {check.name}", steps, _cites(contrasts))
