@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import as_flags, option
 from nofluke.core.results import Caveat
 from nofluke.designs import all_designs, analysis_of
+from nofluke.inference.analysis import Supplement
 from nofluke.inference.assumptions import Assumptions
 from nofluke.inference.family import best_first, check_model, family
 from nofluke.inference.joint_power import joint_curve
@@ -53,6 +54,7 @@ class Plan:
     assumptions: tuple[str, ...] = ()
     study: Study | None = None
     extent: str = ""
+    advice: Supplement = field(default_factory=Supplement)
     pairs: tuple[PlannedPair, ...] = ()  # the one that needs most first
     caveats: tuple[Caveat, ...] = ()
     curves: Sequence[PowerCurve] = ()  # one for each of `sizes`
@@ -89,7 +91,7 @@ def plan_from_numbers(name: str | None, said: Mapping[str, Any], goal: Goal) -> 
         )
     if unused := sorted(said.keys() - design.assumes):
         raise NoflukeError(f"The {design.name} design does not use {listing(map(option, unused))}.")
-    if ("sd" in said) == by_rates:
+    if design.assumes and ("sd" in said) == by_rates:
         noise = option("sd")
         if "accuracy" in design.assumes:
             noise = f"either {option('accuracy')} or {noise}"
@@ -148,6 +150,7 @@ def plan_from_pilot(
         sizes=sizes,
         study=study,
         extent=analysis.extent(),
+        advice=analysis.advice(goal, a, b),
         pairs=tuple(
             PlannedPair(
                 a=study.models[a[pair]], b=study.models[b[pair]], n_needed=_whole(needs[pair])
@@ -182,6 +185,7 @@ def plan_for_all(plans: Sequence[Plan]) -> Plan:
         sizes=tuple(sample_size(tightest.goal, curve, piloted=piloted) for curve in curves),
         assumptions=(*dict.fromkeys(text for plan in plans for text in plan.assumptions), together),
         pairs=(),
+        advice=Supplement(),
         caveats=tuple(dict.fromkeys(caveat for plan in plans for caveat in plan.caveats)),
         checks=tuple(plans),
     )

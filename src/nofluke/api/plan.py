@@ -75,6 +75,7 @@ class PlanResult(Result):
                 }
                 for own in plan.checks
             ],
+            **plan.advice.json,
             **reading_json(plan.studies),
             "caveats": plan.caveats,
         }

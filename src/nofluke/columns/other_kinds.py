@@ -1,38 +1,23 @@
 """Kinds of result whose rows are not independent scores. Each is refused for what it is."""
 
-import re
-from itertools import combinations
-
 import numpy as np
-import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
-from nofluke.columns.values import SAMPLE, holds_times, readable
+from nofluke.columns.values import holds_times, readable
 from nofluke.columns.vocabulary import word_set
-from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question
 from nofluke.table import Table
 
-_SIDES = re.compile(
-    r"(model|player|system|agent|team|bot|llm|method|item)?(a|b|1|2|x|y|left|right|first|second|home|away|winner|loser)(model|name|id)?"
-)
-_OUTCOME = re.compile(
-    r"winner\w*|outcome|preference|preferred|result|vote|choice|verdict|wins?[ab12]?|[ab]wins"
-)
 _GOLD = word_set("gold human expert manual annotator truth")
 
 
 def refuse_other_kinds(roles: Roles, request: Request) -> None:
     """Before any score is sought, since such tables would only raise the wrong questions."""
     table = roles.table
-    if sides := battle_sides(table):
-        raise NoflukeError(
-            f"{table.source} holds battles between the models in {listing(map(repr, sides))}, and "
-            "no score for each. nofluke does not rate models from battles."
-        )
     if (trial := trial_column(table)) and request.model is None and "model" not in roles.keys:
         raise NoflukeError(
             f"{table.source} lists the trials of a search, in '{trial}', with one score each. That "
@@ -51,26 +36,6 @@ def refuse_other_kinds(roles: Roles, request: Request) -> None:
             "independent, and a test that took them so would find false wins. Give a score for "
             "each of several separate series."
         )
-
-
-def battle_sides(table: Table) -> tuple[str, str] | None:
-    """Two columns that draw on the same names, or are headed as the two sides of a contest."""
-    stems = {column: "".join(vocabulary.words(column)) for column in table.columns}
-    has_outcome = any(map(_OUTCOME.fullmatch, stems.values()))
-    if not has_outcome and "label" in map(vocabulary.usual_role, table.columns):
-        return None  # predictions
-    texts = [
-        c
-        for c in table.columns
-        if not table.is_numeric(c) and not table.frame[c].head(SAMPLE).has_nulls()
-    ]
-    if "loser" not in stems.values():
-        texts = [column for column in texts if not _OUTCOME.fullmatch(stems[column])]
-    sides = [column for column in texts if _SIDES.fullmatch(stems[column])]
-    if len(sides) == 2 and (has_outcome or _share_names(table, *sides)):
-        return sides[0], sides[1]
-    pairs = combinations(texts[:12], 2) if has_outcome else ()
-    return next((pair for pair in pairs if _share_names(table, *pair)), None)
 
 
 def trial_column(table: Table) -> str | None:
@@ -127,9 +92,3 @@ def _is_one_run_a_row(roles: Roles, own: Key) -> bool:
         and (vocabulary.likely_role(c) == "model" or c == FILE)
         for c in texts
     )
-
-
-def _share_names(table: Table, first: str, second: str) -> bool:
-    a, b = (table.frame[column].head(SAMPLE).cast(pl.String) for column in (first, second))
-    names = set(a), set(b)
-    return 2 * len(names[0] & names[1]) >= min(map(len, names)) and 20 * (a == b).sum() < len(a)

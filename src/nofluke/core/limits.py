@@ -37,6 +37,7 @@ MIXTURE_ENTRIES = Limit(
     2_000_000, "covariance entries (components × columns²)", "Use fewer columns or components."
 )
 MIXTURE_KEPT = Limit(10**8, "resampled covariance entries", "Use fewer resamples or columns.")
+RATED_MODELS = Limit(2_000, "models in battles", f"Keep fewer with {option('where')}.")
 RESAMPLES = Limit(10_000_000, "resamples", "Ask for fewer.")
 RESTARTS = Limit(100_000, "restarts", "Ask for fewer.")
 SIMULATED_SCORES = Limit(1_000_000, "simulated scores a model", "Use t_test_power.")

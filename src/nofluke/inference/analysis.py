@@ -17,6 +17,7 @@ from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study
 
 if TYPE_CHECKING:
+    from nofluke.inference.planning import Goal
     from nofluke.inference.posteriors import Model
 
 Value = TypeVar("Value")
@@ -173,6 +174,10 @@ class Analysis(ABC, Generic[StudyType]):
 
     def supplement(self, order: Ints) -> Supplement:
         """What only this design has to say. `order` lists the models, best first."""
+        return Supplement()
+
+    def advice(self, goal: "Goal", a: Ints, b: Ints) -> Supplement:
+        """What only this design can add to a plan for these pairs."""
         return Supplement()
 
     def figures(self, order: Ints) -> Sequence[Chart]:

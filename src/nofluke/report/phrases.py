@@ -100,7 +100,7 @@ def score_name(estimand: str, score: str) -> str:
 
 def score_title(estimand: str) -> str:
     """A column's title."""
-    return {"mean": "Mean", "median": "Median", "iqm": "IQM"}.get(estimand, "Score")
+    return {"mean": "Mean", "median": "Median", "iqm": "IQM", "elo": "Elo"}.get(estimand, "Score")
 
 
 def difference_name(estimand: str, score: str) -> str:

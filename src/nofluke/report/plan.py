@@ -20,6 +20,7 @@ def plan_document(plan: Plan, *, full: bool) -> Document:
         blocks.append(_size_grid(plan))
     if len(plan.pairs) > 1:
         blocks.append(_pairs(plan, None if full else MOST_PAIRS))
+    blocks += map(paragraph, plan.advice.sentences)
     if full:
         blocks.append(_power_curve(plan))
     methods = f"The size was planned for this test: {_test(plan)}. {answer(plan)} "

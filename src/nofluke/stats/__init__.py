@@ -29,6 +29,7 @@ from nofluke.stats.rank_nulls import rank_sum_critical_value, signed_rank_critic
 from nofluke.stats.rank_post_hoc import bonferroni_dunn, critical_difference, dunn, nemenyi
 from nofluke.stats.rank_sums import kruskal_wallis, rank_sum
 from nofluke.stats.rate_effects import cohens_h, odds_ratio, paired_odds_ratio
+from nofluke.stats.ratings import Ratings, bradley_terry
 from nofluke.stats.roc import delong
 from nofluke.stats.signed_ranks import sign_test, signed_rank
 from nofluke.stats.t_tests import t_test, z_test
@@ -37,10 +38,12 @@ from nofluke.stats.uniform_location import uniform_location_interval
 __all__ = [
     "CentralLimitCheck",
     "PairResult",
+    "Ratings",
     "adjust",
     "aligned_ranks",
     "bonferroni_dunn",
     "bootstrap",
+    "bradley_terry",
     "central_limit_check",
     "cochrans_q",
     "cohens_d",

@@ -1,6 +1,6 @@
 """The Bradley-Terry model: the log odds that one model beats another is their gap in strength."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,8 +29,8 @@ class Battles:
     clusters: Ints | None = None
 
     def rows(self, chosen: Bools) -> "Battles":
-        arrays = {key: each for key, each in vars(self).items() if isinstance(each, np.ndarray)}
-        return replace(self, **{key: each[chosen] for key, each in arrays.items()})
+        arrays = {f.name: getattr(self, f.name) for f in fields(self)}
+        return replace(self, **{key: each[chosen] for key, each in arrays.items() if np.ndim(each)})
 
     def among(self, kept: Bools) -> "Battles":
         rows, code = self.rows(kept[self.first] & kept[self.second]), np.cumsum(kept) - 1
@@ -56,7 +56,9 @@ class Battles:
 
     def by_pair(self, values: Floats) -> Floats:
         """First × second: the sums."""
-        return np.bincount(self._cells, values, self.models**2).reshape(self.models, -1)
+        return np.asarray(np.bincount(self._cells, values, self.models**2), float).reshape(
+            self.models, -1
+        )
 
     def by_model(self, as_first: Floats, as_second: Floats) -> Floats:
         sides = (self.first, as_first), (self.second, as_second)
@@ -129,7 +131,9 @@ def fit_strengths(battles: Battles) -> Strengths:
             break
         coefficients += step * min(1, _LONGEST_STEP / longest)
     else:
-        raise NoflukeError("What was controlled for decides every battle, so nothing is left to rate.")
+        raise NoflukeError(
+            "What was controlled for decides every battle, so nothing is left to rate."
+        )
 
     if battles.clusters is None:
         squares = battles.squares - 2 * chance * battles.wins + battles.count * chance**2
@@ -185,7 +189,7 @@ def _entries(battles: Battles) -> tuple[Ints, Floats]:
 
 def _inflation(shares: Floats) -> Floats:
     """A fit leans towards a cluster that holds much of its information, which hides noise."""
-    return 1 / np.sqrt(1 - np.minimum(shares, _MOST_LEVERAGE))
+    return np.asarray((1 - np.minimum(shares, _MOST_LEVERAGE)) ** -0.5)
 
 
 def _by_battle(battles: Battles, weights: Floats, squares: Floats) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import SupportsInt
 
 import numpy as np
 import polars as pl
@@ -136,7 +137,7 @@ class Table:
         parts = [labels_of(self.frame[name]) for name in (column, *others)]
         return combine(parts) if others else parts[0]
 
-    def place(self, row: int) -> str:
+    def place(self, row: SupportsInt) -> str:
         """Such as 'results.csv, line 12'."""
         return self.places.describe(int(row))
 

@@ -70,11 +70,11 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
     @cached_property
     def n(self) -> int:
         clusters = self.study.battles.clusters
-        return self._battles if clusters is None else np.count_nonzero(np.bincount(clusters))
+        return self._battles if clusters is None else int(np.count_nonzero(np.bincount(clusters)))
 
     @property
     def _battles(self) -> int:
-        return round(self.study.battles.count.sum())
+        return round(float(self.study.battles.count.sum()))
 
     @property
     def estimand(self) -> Estimand:
@@ -139,8 +139,12 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
         }
         yield Step("Model", "P(i beats j) = 1 / (1 + exp(θj − θi)), with Σθ = 0")
         yield Step("Log-likelihood", "at its maximum, over all battles", self.fit.log_likelihood)
-        yield Step("Records", "a tie is half a win; θ makes expected wins equal wins", tabulated(record))
-        yield Step("Gap in log odds", "θa − θb; × 400 / ln 10 gives Elo points", np.subtract(*strengths))
+        yield Step(
+            "Records", "a tie is half a win; θ makes expected wins equal wins", tabulated(record)
+        )
+        yield Step(
+            "Gap in log odds", "θa − θb; × 400 / ln 10 gives Elo points", np.subtract(*strengths)
+        )
 
     def supplement(self, order: Ints) -> Supplement:
         return doubts.advantages(self)
@@ -152,12 +156,15 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
         drawn = self.places[order[:_MOST_DRAWN]]
         wins = self.study.battles.scored[np.ix_(drawn, drawn)]
         names = tuple(self.study.rated[model] for model in drawn)
-        cut = f" The first {len(drawn)} of {len(order):,} models are drawn." * (len(order) > len(drawn))
+        cut = f" The first {len(drawn)} of {len(order):,} models are drawn." * (
+            len(order) > len(drawn)
+        )
         return [
             MatrixChart(
                 name="win_rates",
-                caption="How often the model of each row beat that of each column, in percent, with "
-                f"a tie as half a win. Blue is over half, orange under, and a blank never met.{cut}",
+                caption="How often the model of each row beat that of each column, in percent, "
+                "with a tie as half a win. Blue is over half, orange under, and a blank never "
+                f"met.{cut}",
                 rows=names,
                 columns=names,
                 shares=wins / np.where(wins + wins.T > 0, wins + wins.T, np.nan),

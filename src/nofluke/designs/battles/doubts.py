@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import special
 
-from nofluke.core.arrays import Ints
+from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.results import Caveat, Interval, bounds_of
 from nofluke.designs.battles.study import BattlesStudy
@@ -15,7 +15,7 @@ from nofluke.inference.analysis import Supplement
 from nofluke.inference.contrasts import Contrasts
 from nofluke.inference.student import student_intervals
 from nofluke.stats.ratings import ELO_SCALE
-from nofluke.stats.strengths import Strengths, fit_strengths
+from nofluke.stats.strengths import Battles, Strengths, fit_strengths
 
 if TYPE_CHECKING:
     from nofluke.designs.battles.analysis import BattlesAnalysis
@@ -58,7 +58,9 @@ def advantages(analysis: "BattlesAnalysis") -> Supplement:
         for name, effect in controls.items()
     ]
     if bias is not None and np.isfinite(bias.low):
-        sentences.insert(0, f"Being on the side of '{study.roles['first']}' is worth {worth(bias)}.")
+        sentences.insert(
+            0, f"Being on the side of '{study.roles['first']}' is worth {worth(bias)}."
+        )
     return Supplement(
         json={
             "position_bias": bias and bounds_of(bias),
@@ -79,7 +81,7 @@ def uneven_positions(
     tilt = battles.by_model(battles.count, -battles.count) / battles.by_model(*[battles.count] * 2)
     gap = np.abs(tilt[places[a]] - tilt[places[b]])
     if bias is None and np.any(gap == 2):
-        problem = "The models never change sides, so any liking for one side counts as strength."
+        problem = "Some models never change sides, so any liking for one side counts as strength."
     elif bias is not None and bias.low * bias.high > 0:
         low, high = contrasts.interval(analysis.settings.confidence)
         shift = ELO_SCALE * abs(bias.estimate) * gap / 2
@@ -87,17 +89,16 @@ def uneven_positions(
             return
         worst = np.argmax(shift / (high - low))
         problem = (
-            f"One side has an advantage, and {study.models[a[worst]]} and {study.models[b[worst]]} "
-            f"were not on it equally often, which moves their gap by some {shift[worst]:.0f} points."
+            f"One side has an advantage, and {study.models[a[worst]]} and "
+            f"{study.models[b[worst]]} were not on it equally often, which moves their gap by "
+            f"some {shift[worst]:.0f} points."
         )
     else:
         return
     yield Caveat(code="position_bias", message=f"{problem} Show each pair in both orders.")
 
 
-def contradictions(
-    analysis: "BattlesAnalysis", a: Ints, b: Ints, _: Contrasts
-) -> Iterator[Caveat]:
+def contradictions(analysis: "BattlesAnalysis", a: Ints, b: Ints, _: Contrasts) -> Iterator[Caveat]:
     """Pairs in which the model that is rated no higher clearly wins their own battles."""
     study, strengths = analysis.study, analysis.fit.coefficients
     battles, a, b = study.battles, analysis.places[a], analysis.places[b]
@@ -105,20 +106,17 @@ def contradictions(
         return  # the raw record is then expected to differ
     scored = battles.scored
     lead = (scored - scored.T) / 2
-    if battles.clusters is None:
-        spread = battles.by_pair(battles.squares - battles.wins + battles.count / 4)
-    else:
-        k, is_turned = battles.models, battles.first > battles.second
-        pair = np.where(is_turned, battles.second * k + battles.first, battles.first * k + battles.second)
-        cells, cell = np.unique(battles.clusters.astype(np.int64) * k**2 + pair, return_inverse=True)
-        sums = np.bincount(cell, (battles.wins - battles.count / 2) * np.where(is_turned, -1, 1))
-        spread = np.bincount(cells % k**2, sums**2, k**2).reshape(k, k)
+    spread = _squared_leads(battles)
     z = lead / np.sqrt(np.maximum(spread + spread.T, 1e-300))
-    met = max(np.count_nonzero((scored + scored.T)[a, b]), 1)
+    met = max(int(np.count_nonzero((scored + scored.T)[a, b])), 1)
     upsets = (z > -special.ndtri(analysis.settings.alpha / 2 / met)) & (
         np.subtract.outer(strengths[: battles.models], strengths[: battles.models]) < 1e-9
     )
-    found = [(i, j) for x, y in ((a, b), (b, a)) for i, j in zip(x[upsets[x, y]], y[upsets[x, y]], strict=True)]
+    found = [
+        (i, j)
+        for x, y in ((a, b), (b, a))
+        for i, j in zip(x[upsets[x, y]], y[upsets[x, y]], strict=True)
+    ]
     if found:
         records = (
             f"{study.rated[i]} beat {study.rated[j]} by {scored[i, j]:g} to {scored[j, i]:g}"
@@ -129,3 +127,16 @@ def contradictions(
             message=f"{listing(records, most=3)}, without being rated higher. One number a model "
             "does not describe these battles: for such a pair, trust its own record.",
         )
+
+
+def _squared_leads(battles: Battles) -> Floats:
+    """For each pair, the sum over independent units of the square of one model's lead."""
+    if battles.clusters is None:
+        return battles.by_pair(battles.squares - battles.wins + battles.count / 4)
+    k, sides = battles.models, np.sort([battles.first, battles.second], axis=0).astype(np.int64)
+    pair_and_cluster = battles.clusters.astype(np.int64) * k**2 + sides[0] * k + sides[1]
+    cells, cell = np.unique(pair_and_cluster, return_inverse=True)
+    leads = np.sign(battles.second - battles.first) * (battles.wins - battles.count / 2)
+    return np.asarray(
+        np.bincount(cells % k**2, np.bincount(cell, leads) ** 2, k**2), float
+    ).reshape(k, k)

@@ -16,7 +16,9 @@ from nofluke.designs.battles.sides import OUTCOME, bare, side_of, twins
 from nofluke.stats.ratings import outcome_of
 from nofluke.table import Labels, Table
 
-_WINS = re.compile("(n|num)?(model|player|system|team)?(wins?|won|votes)(model|count)?|winner(model)?")
+_WINS = re.compile(
+    "(n|num)?(model|player|system|team)?(wins?|won|votes)(model|count)?|winner(model)?"
+)
 _TIES = re.compile("(n|num|winner|is)?(tie|draw)s?(bothbad|count)?|(winner)?bothbad")
 _TOTAL = re.compile("(n|num|total)?(count|n|total|battles|games|matches|votes|comparisons|freq)")
 _POINTS = re.compile("(score|point|goal|rating|reward|grade)s?")
@@ -83,7 +85,9 @@ def _ties(table: Table, rest: list[str]) -> list[str]:
 def _winners_first(
     table: Table, sides: tuple[str, str], rest: list[str], count: Floats, columns: dict[str, str]
 ) -> Outcomes:
-    shares = np.full(len(table), float({"loser", "rejected"}.isdisjoint(vocabulary.words(sides[0]))))
+    shares = np.full(
+        len(table), float({"loser", "rejected"}.isdisjoint(vocabulary.words(sides[0])))
+    )
     for column in _ties(table, rest):
         shares[table.numbers(column) > 0], columns["ties"] = 0.5, column
     for column in (c for c in rest if OUTCOME.fullmatch(bare(c)) and not table.is_numeric(c)):
@@ -108,7 +112,9 @@ def _tallies(table: Table, rest: list[str], total: str | None) -> Outcomes | Non
         (named.get("wins"), named.get("losses")),
     )
     if won is None and total is not None:
-        won = next((c for c in numeric if (s := side_of(c)) and not s[0] and _WINS.fullmatch(s[1])), None)
+        won = next(
+            (c for c in numeric if (s := side_of(c)) and not s[0] and _WINS.fullmatch(s[1])), None
+        )
     if won is None:
         return None
     tied = _ties(table, rest)
@@ -137,7 +143,10 @@ def _outcome_column(table: Table, rest: list[str]) -> str | None:
 
     def holds_sides(column: str) -> bool:
         words = table.frame[column].head(200).drop_nulls().unique()
-        return not table.is_numeric(column) and 2 * sum(outcome_of(str(w)) >= 0 for w in words) > len(words) > 1
+        return (
+            not table.is_numeric(column)
+            and 2 * sum(outcome_of(str(w)) >= 0 for w in words) > len(words) > 1
+        )
 
     found = [column for column in rest if OUTCOME.fullmatch(bare(column))]
     found = found or list(filter(names_a_side, rest))[:1] or list(filter(holds_sides, rest))
@@ -191,7 +200,9 @@ def _from_words(table: Table, column: str, sides: tuple[str, str]) -> Floats:
     known = np.array([*(headers.get(bare(w), outcome_of(w)) for w in winners.names), np.nan])
     shares = known[winners.codes]
     models = {str(name).casefold() for side in sides for name in table.frame[side].head(200)}
-    could_be_names = np.isnan(known[:-1]).any() or any(w.casefold() in models for w in winners.names)
+    could_be_names = np.isnan(known[:-1]).any() or any(
+        w.casefold() in models for w in winners.names
+    )
     if could_be_names and (np.isnan(known[:-1]).any() or _names_winners(table, column, sides)):
         first, second = (_is_named(winners, table.labels(side)) for side in sides)
         if (first | second).any():
@@ -218,8 +229,8 @@ def _from_numbers(
     if not (is_signed or 0 <= low <= high <= 1):
         row = np.argmax((values < 0) | (values > 1))
         raise NoflukeError(
-            f"{table.place(row)}, column '{column}': the outcome {values[row]:g} is not from 0 to 1. "
-            "Write 1 where the first side won, 0 where it lost and 0.5 for a tie; or use words."
+            f"{table.place(row)}, column '{column}': the outcome {values[row]:g} is not from 0 to "
+            "1. Write 1 where the first side won, 0 where it lost and 0.5 for a tie; or use words."
         )
     shares = (1 + values) / 2 if is_signed else values
     side, first = side_of(column), side_of(sides[0])
@@ -227,9 +238,12 @@ def _from_numbers(
         return (shares if side[0] == (first[0] if first else 0) else 1 - shares), ()
     if not {"first", "second"}.isdisjoint(request.own):
         return shares, ()
-    if np.isin(values, (0, 1)).all() and re.search("winner|choice|preferred|label|vote", bare(column)):
+    if np.isin(values, (0, 1)).all() and re.search(
+        "winner|choice|preferred|label|vote", bare(column)
+    ):
         raise Question(
-            f"In {table.source}, '{column}' holds 0 and 1, and either could stand for '{sides[0]}'.",
+            f"In {table.source}, '{column}' holds 0 and 1, and either could stand for "
+            f"'{sides[0]}'.",
             [Choice({"first": side}, f"if 1 means that {side} won") for side in sides],
         )
     guess = Guess(

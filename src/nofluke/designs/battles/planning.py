@@ -65,7 +65,9 @@ def matchups(analysis: "BattlesAnalysis", goal: Goal, a: Ints, b: Ints) -> Suppl
         noise=float((battles.squares - battles.wins).sum() / battles.count.sum() + 0.25),
     )
     gain = np.full(len(a), goal.gain)
-    has_enough = curve.power(gain, 0 * gain, level=goal.level, margin=goal.margin) >= goal.settings.power
+    has_enough = (
+        curve.power(gain, 0 * gain, level=goal.level, margin=goal.margin) >= goal.settings.power
+    )
     more = np.where(has_enough, 0, goal.needs(curve))
     found = [
         {"a": names[i], "b": names[j], "more_battles": int(n)}

@@ -23,11 +23,15 @@ OUTCOME = re.compile(
 _NAMES = re.compile(
     "(model|player|system|agent|team|bot|llm|method|item|generator|policy|algorithm)?(name|id)?"
 )
-_SIDES = re.compile(f"{FIRST}|winner|chosen"), re.compile(f"{SECOND}|loser|rejected|opponent")
+_OPPOSITES = dict(
+    zip(f"{FIRST}|winner|chosen".split("|"), f"{SECOND}|loser|rejected".split("|"), strict=True)
+)
 
 
 def claim(table: Table, request: Request) -> Study | None:
-    is_asked = request.design == "battles" or not {"first", "second", "winner"}.isdisjoint(request.own)
+    is_asked = request.design == "battles" or not {"first", "second", "winner"}.isdisjoint(
+        request.own
+    )
     if not is_asked and (request.model or request.label or table.hints.is_log):
         return None
     sides = find_sides(table, request)
@@ -50,20 +54,20 @@ def bare(column: str) -> str:
 def side_of(column: str) -> tuple[int, str] | None:
     """(0, 'wins') for wins_a, and (1, 'model') for RightModel."""
     words = vocabulary.words(column)
-    for place in reversed(range(len(words))):
-        for side, pattern in enumerate(_SIDES):
-            if pattern.fullmatch(words[place]):
-                return side, "".join(words[:place] + words[place + 1 :])
+    for place, word in reversed(list(enumerate(words))):
+        if word in _OPPOSITES or word in _OPPOSITES.values():
+            return int(word not in _OPPOSITES), "".join(words[:place] + words[place + 1 :])
     return None
 
 
 def twins(columns: Sequence[str]) -> dict[str, tuple[str, str]]:
     """Columns that come as one for each side, by the rest of their name."""
-    found = {side: column for column in columns if (side := side_of(column))}
+    by_words = {vocabulary.words(column): column for column in columns}
     return {
-        rest: (column, found[1, rest])
-        for (side, rest), column in found.items()
-        if side == 0 and (1, rest) in found
+        "".join(words[:place] + words[place + 1 :]): (column, twin)
+        for words, column in by_words.items()
+        for place, word in enumerate(words)
+        if (twin := by_words.get((*words[:place], _OPPOSITES.get(word, ""), *words[place + 1 :])))
     }
 
 
@@ -75,7 +79,7 @@ def find_sides(table: Table, request: Request) -> tuple[str, str] | None:
             raise NoflukeError(f"{option('first')} and {option('second')} name one column.")
         return table.find(first), table.find(second)
     sides = _usual_sides(table, has_winner="winner" in request.own)
-    given = table.find(first or second) if first or second else None
+    given = table.find(str(first or second)) if first or second else None
     if sides is None or given is None:
         return sides
     return (sides if given == sides[not first] else sides[::-1]) if given in sides else None

@@ -109,7 +109,9 @@ def _from_rows(table: Table, request: Request, sides: tuple[str, str]) -> Battle
         count=outcomes.count,
         wins=outcomes.wins,
         squares=outcomes.squares,
-        covariates=np.reshape([lead for lead, _ in controls.values()], (len(controls), len(table))).T,
+        covariates=np.reshape(
+            [lead for lead, _ in controls.values()], (len(controls), len(table))
+        ).T,
         clusters=clusters[1].codes if clusters else None,
     )
     roles |= {"cluster": clusters[0]} if clusters else {}
@@ -129,7 +131,9 @@ def _from_rows(table: Table, request: Request, sides: tuple[str, str]) -> Battle
         "with one model on both sides": (first == second) & ~is_blank,
         "that repeat another from the other side": _mirrored(battles),
     }
-    gone = [f"{counted(int(rows.sum()), 'row')} {why}" for why, rows in removed.items() if rows.any()]
+    gone = [
+        f"{counted(int(rows.sum()), 'row')} {why}" for why, rows in removed.items() if rows.any()
+    ]
     kept = ~np.any(list(removed.values()), axis=0) & (battles.count > 0)
     if not kept.any():
         raise NoflukeError(f"{table.source} has no complete battle between two models.")
@@ -156,7 +160,11 @@ def _coded_sides(table: Table, sides: tuple[str, str]) -> tuple[tuple[str, ...],
 def _mirrored(battles: Battles) -> Bools:
     """Tallies are often listed once from each model's point of view."""
     first, second, none = battles.first, battles.second, np.zeros(len(battles.first), dtype=bool)
-    if len(first) > battles.models**2 or not np.any(battles.count > 1) or min(first.min(), second.min()) < 0:
+    if (
+        len(first) > battles.models**2
+        or not np.any(battles.count > 1)
+        or min(first.min(), second.min()) < 0
+    ):
         return none
     wins, losses = battles.by_pair(battles.wins), battles.by_pair(battles.count - battles.wins)
     return first > second if np.array_equal(wins, losses.T) else none
@@ -199,7 +207,8 @@ def _controls(table: Table, given: str | Sequence[str]) -> dict[str, tuple[Float
         if not (np.any(lead < 0) and np.any(lead > 0)):
             raise NoflukeError(
                 f"{option('control', name)} never favours one of the sides. Give the first side's "
-                "value minus the second's, or a column for each side, such as length_a and length_b."
+                "value minus the second's, or a column for each side, such as length_a and "
+                "length_b."
             )
         controls[name] = lead / np.sqrt(np.nanmean(lead**2)), columns
     return controls

@@ -34,7 +34,11 @@ def rated_models(
         return "; ".join(
             f"{listing(members, most=6)} {fate}"
             for fate, mask in kinds.items()
-            if (members := [_record(scored, names, m) for m in np.flatnonzero(mask & subset)])
+            if (
+                members := [
+                    _record(scored, names, m) for m in np.flatnonzero(mask & subset).tolist()
+                ]
+            )
         )
 
     is_chosen = np.isin(np.arange(len(names)), candidates)
@@ -46,7 +50,9 @@ def rated_models(
     other_group = f" To rate another group, name its models with {option('only')}."
     message = f"Not rated: {describe(~rated)}. The verdicts are about the rest."
     has_groups = np.any(together[~rated].sum(axis=1) > 1)
-    return rated, (Caveat(code="models_not_rated", message=message + other_group * bool(has_groups)),)
+    return rated, (
+        Caveat(code="models_not_rated", message=message + other_group * bool(has_groups)),
+    )
 
 
 def _record(scored: Floats, names: Sequence[str], model: int) -> str:
