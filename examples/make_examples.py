@@ -86,7 +86,27 @@ def predictions():
             yield {"model": model, "item": item, "label": label, "prediction": prediction}
 
 
+def battles():
+    """Each image is a prompt, and the model that gives its true digit more probability wins."""
+    train, test, train_labels, test_labels = digits()
+    names, rng = ("forest", "logistic", "knn", "naive_bayes"), np.random.default_rng(0)
+    fitted = {name: clone(MODELS[name]).fit(train, train_labels) for name in names}
+    chances = {name: model.predict_proba(test).round(1) for name, model in fitted.items()}
+    for prompt, label in enumerate(test_labels[:80]):
+        for _ in range(3):
+            a, b = rng.choice(names, 2, replace=False)
+            lead = np.sign(chances[a][prompt, label] - chances[b][prompt, label])
+            winner = {1: "model_a", 0: "tie", -1: "model_b"}[lead]
+            yield {"prompt": prompt, "model_a": a, "model_b": b, "winner": winner}
+
+
 if __name__ == "__main__":
-    files = {"scores": across_datasets, "folds": folds, "runs": runs, "predictions": predictions}
+    files = {
+        "scores": across_datasets,
+        "folds": folds,
+        "runs": runs,
+        "predictions": predictions,
+        "battles": battles,
+    }
     for name, rows in files.items():
         pl.DataFrame(list(rows())).write_csv(HERE / f"{name}.csv", float_precision=6)

@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 from joblib import Parallel, delayed
 
-from benchmarks.calibration import coverage, failed_runs, gates, learners, plans, verdicts
+from benchmarks.calibration import battles, coverage, failed_runs, gates, learners, plans, verdicts
 from benchmarks.calibration.scenario import OURS, judge, standard_error
 
 SCENARIOS = [
@@ -16,15 +16,17 @@ SCENARIOS = [
     *coverage.SCENARIOS,
     *gates.SCENARIOS,
     *failed_runs.SCENARIOS,
+    *battles.SCENARIOS,
 ]
+PLANS = [*plans.PLANS, *battles.PLANS]
 LEAST_SHARE_OF_POWER = 0.8
 
 
 def batch(kind, row, studies):
     """Workers look the row up for themselves, which keeps its caches theirs."""
-    from benchmarks.calibration.__main__ import SCENARIOS
+    from benchmarks.calibration.__main__ import PLANS, SCENARIOS
 
-    rows, work = (plans.PLANS, plans.judge) if kind == "plan" else (SCENARIOS, judge)
+    rows, work = (PLANS, plans.judge) if kind == "plan" else (SCENARIOS, judge)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="scipy")  # the peers meet ties and constants
         return [work(rows[row], study) for study in studies]
@@ -81,7 +83,7 @@ TABLES = (
         scenario_row,
         ["Scenario", "Target %", "nofluke %", "Others %", "Power %", "Best calibrated peer"],
     ),
-    ("plan", plans.PLANS, plan_row, ["Plan", "n", "Power at n, ≥ 77%", "At n − 1, ≤ 83%"]),
+    ("plan", PLANS, plan_row, ["Plan", "n", "Power at n, ≥ 77%", "At n − 1, ≤ 83%"]),
 )
 
 

@@ -88,7 +88,7 @@ SCENARIOS = [
         )
     ),
     Scenario(
-        name="Gate: battles, 4 models, 20 prompts",
+        name="Gate, battles, 4 models, 20 prompts",
         error="passes",
         effect=0.4,
         draw=at_the_margin,
@@ -96,5 +96,9 @@ SCENARIOS = [
     ),
 ]
 PLANS = [
-    Planned("battles, 50 Elo points", partial(nofluke.plan, design="battles", difference=50), head_to_head)
+    Planned(
+        "battles, 50 Elo points",
+        partial(nofluke.plan, design="battles", difference=50),
+        head_to_head,
+    )
 ]

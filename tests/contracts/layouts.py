@@ -92,6 +92,22 @@ def regression(table):
     return (columns | {"label": np.tile(table.max(axis=1), 3)},)
 
 
+def bouts(table):
+    """On each unit, each model meets the next."""
+    first = np.repeat([0, 1, 2], len(table))
+    outcome = (1 + np.sign(table - np.roll(table, -1, axis=1))).T.ravel() / 2
+    return (
+        first,
+        np.roll(first, -len(table)),
+        np.where(np.isfinite(table.T.ravel()), outcome, np.nan),
+    )
+
+
+def battles(table):
+    (first, second, outcome), names = bouts(table), np.array(["a", "b", "c"])
+    return ({"model_a": names[first], "model_b": names[second], "a_wins": outcome},)
+
+
 def _each(unit):
     return unit
 

@@ -132,7 +132,7 @@ def test_the_order_of_the_rows_does_not_matter(entry):
     shuffled = np.random.default_rng(0).permutation
     if entry in COMMANDS:
         (columns,) = entry.layout(SCORES)
-        order = shuffled(len(columns["model"]))
+        order = shuffled(len(next(iter(columns.values()))))
         result = entry([{name: column[order] for name, column in columns.items()}])
     else:
         result = entry.on(shuffled(SCORES))

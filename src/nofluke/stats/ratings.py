@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
+from nofluke.core.results import Interval
 from nofluke.stats.strengths import Battles, fit_strengths
 from nofluke.stats.student import t_half_width
 
@@ -33,14 +34,14 @@ class Ratings:
     ----------
     models : tuple
         The names, sorted.
-    log_strengths, low, high : ndarray
+    log_strengths : ndarray
         Their mean is 0, and the gap between two is the log odds of a win.
     standard_errors, covariance : ndarray
         Sandwich estimates, with Fay and Graubard's correction for small samples.
     elo : ndarray
         1000 + 400 / ln 10 × the log strength.
-    confidence : float
-        The level of `low` and `high`.
+    intervals : tuple of Interval
+        For the log strengths.
 
     Examples
     --------
@@ -50,12 +51,10 @@ class Ratings:
 
     models: tuple[object, ...]
     log_strengths: Floats
-    low: Floats
-    high: Floats
     standard_errors: Floats
     covariance: Floats
     elo: Floats
-    confidence: float
+    intervals: tuple[Interval, ...]
 
 
 def bradley_terry(
@@ -117,12 +116,13 @@ def bradley_terry(
     return Ratings(
         models=tuple(names.tolist()),
         log_strengths=fit.coefficients,
-        low=fit.coefficients - reach,
-        high=fit.coefficients + reach,
         standard_errors=errors,
         covariance=fit.covariance,
         elo=ELO_CENTRE + ELO_SCALE * fit.coefficients,
-        confidence=confidence,
+        intervals=tuple(
+            Interval(estimate=x, low=x - r, high=x + r, confidence=confidence, method="t")
+            for x, r in zip(fit.coefficients.tolist(), reach.tolist(), strict=True)
+        ),
     )
 
 

@@ -37,7 +37,7 @@ class Outcomes:
 
 
 def read_outcomes(table: Table, sides: tuple[str, str], request: Request) -> Outcomes:
-    rest = [column for column in table.columns if column not in sides]
+    rest = [column for column in table.frame.columns if column not in sides]
     given = request.own.get("winner") or request.score
     total = _numeric_column(table, rest, _TOTAL)
     count = np.ones(len(table)) if total is None else counts(table, total)

@@ -29,9 +29,7 @@ _OPPOSITES = dict(
 
 
 def claim(table: Table, request: Request) -> Study | None:
-    is_asked = request.design == "battles" or not {"first", "second", "winner"}.isdisjoint(
-        request.own
-    )
+    is_asked = _is_asked_for(request)
     if not is_asked and (request.model or request.label or table.hints.is_log):
         return None
     sides = find_sides(table, request)
@@ -45,6 +43,10 @@ def claim(table: Table, request: Request) -> Study | None:
     from nofluke.designs.battles.study import battles_study
 
     return battles_study(table, request, sides)
+
+
+def _is_asked_for(request: Request) -> bool:
+    return request.design == "battles" or not {"first", "second", "winner"}.isdisjoint(request.own)
 
 
 def bare(column: str) -> str:
@@ -78,7 +80,7 @@ def find_sides(table: Table, request: Request) -> tuple[str, str] | None:
         if table.find(first) == table.find(second):
             raise NoflukeError(f"{option('first')} and {option('second')} name one column.")
         return table.find(first), table.find(second)
-    sides = _usual_sides(table, has_winner="winner" in request.own)
+    sides = _usual_sides(table, has_winner=_is_asked_for(request))
     given = table.find(str(first or second)) if first or second else None
     if sides is None or given is None:
         return sides
@@ -87,28 +89,36 @@ def find_sides(table: Table, request: Request) -> tuple[str, str] | None:
 
 def _usual_sides(table: Table, *, has_winner: bool) -> tuple[str, str] | None:
     outcomes = [column for column in table.columns if OUTCOME.fullmatch(bare(column))]
-    has_outcome = has_winner or bool(outcomes)
-    if not has_outcome and "label" in map(vocabulary.usual_role, table.columns):
+    tallies = [
+        c for c in table.frame.columns if {"wins", "losses", "winner"} & {*vocabulary.words(c)}
+    ]
+    has_outcome = has_winner or bool(outcomes or tallies)
+    roles = set(map(vocabulary.usual_role, table.columns))
+    if not has_outcome and "label" in roles:
         return None  # predictions
     headed = [pair for rest, pair in twins(table.columns).items() if _NAMES.fullmatch(rest)]
     headed.sort(key=lambda pair: table.is_numeric(pair[0]))  # names before ids
     for pair in headed:
         is_text = not any(map(table.is_numeric, pair))
-        if (is_text and has_outcome) or (
-            (is_text or has_outcome or "winner" in bare(pair[0])) and _share_names(table, *pair)
-        ):
+        # Against one fixed opponent, the sides share no name.
+        is_plain = is_text and has_outcome and "model" not in roles
+        if (is_text or has_outcome) and _are_rivals(table, *pair, must_share=not is_plain):
             return pair
-    has_tally = not {"wins", "losses"}.isdisjoint(map(bare, table.columns))
     texts = [c for c in table.columns if c not in outcomes and not table.is_numeric(c)]
-    pairs = combinations(texts[:12], 2) if has_outcome or has_tally else ()
-    return next((pair for pair in pairs if _share_names(table, *pair)), None)
+    pairs = combinations(texts[:12], 2) if has_outcome else ()
+    return next((pair for pair in pairs if _are_rivals(table, *pair, must_share=True)), None)
 
 
-def _share_names(table: Table, first: str, second: str) -> bool:
-    rows = table.frame.gather_every(len(table) // SAMPLE + 1).drop_nulls([first, second])
-    a, b = (rows[column].cast(pl.String) for column in (first, second))
+def _are_rivals(table: Table, first: str, second: str, *, must_share: bool) -> bool:
+    """Names recur, and a row seldom has the same one twice."""
+    rows = table.frame.select(first, second).gather_every(len(table) // SAMPLE + 1).drop_nulls()
+    a, b = (side.cast(pl.String) for side in rows)
     names = set(a), set(b)
-    return 2 * len(names[0] & names[1]) >= min(map(len, names)) and 20 * (a == b).sum() < len(a)
+    is_shared = 2 * len(names[0] & names[1]) >= min(map(len, names))
+    recur = len(names[0] | names[1]) <= len(a) + 2
+    if must_share:
+        return is_shared and 20 * (a == b).sum() < len(a)
+    return (is_shared or recur) and 2 * (a == b).sum() < len(a)
 
 
 def _is_win_matrix(table: Table) -> bool:
