@@ -52,7 +52,7 @@ def tidy_table(found: Observations, roles: Mapping[str, str]) -> pl.DataFrame:
         role: pl.Series([*found.keys[role].names, None], dtype=pl.String).gather(
             found.keys[role].codes
         )
-        for role in found.having(*NOUNS)
+        for role in found.key_roles
     }
     if found.truth is None:
         columns[found.score if found.score not in columns else "score"] = pl.Series(

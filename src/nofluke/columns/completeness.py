@@ -17,7 +17,7 @@ _SHOWN = 4
 
 def refuse_blank_labels(found: Observations) -> None:
     """A run or sample may go unnumbered; the rest cannot be paired without a name."""
-    for role in found.having("model", "dataset", "fold", "item", "cluster"):
+    for role in (role for role in found.key_roles if role not in ("run", "sample")):
         codes = found.keys[role].codes
         if codes.min() < 0:
             row = found.cell(int(codes.argmin())) % len(found.layout.table)
@@ -33,7 +33,7 @@ def without_blank_scores(found: Observations, *, drop: bool) -> Observations:
     if not blank.any():
         return found
     entries = np.flatnonzero(blank)
-    named = [found.describe(entry, list(NOUNS)) for entry in entries[:_SHOWN]]
+    named = [found.describe(entry, found.key_roles) for entry in entries[:_SHOWN]]
     if not drop:
         raise NoflukeError(
             f"{found.place(entries[0])}: {_missing(len(entries))}: {_some(named, len(entries))}. "

@@ -6,7 +6,6 @@ from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of, name_at, subset
 from nofluke.columns.observations import Observations
 from nofluke.columns.roles import looks_like_scores
-from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
@@ -26,7 +25,7 @@ def refuse_duplicates(found: Observations) -> None:
         columns = [found.layout.columns[found.cell(e) // len(table)] for e in entries[:2]]
         raise NoflukeError(f"{found.source}: {listing(map(repr, columns))} name the same thing.")
     problem = (
-        f"There are {len(entries):,} scores for {found.describe(entries[0], list(NOUNS))} "
+        f"There are {len(entries):,} scores for {found.describe(entries[0], found.key_roles)} "
         f"({table.place(first)} and {table.place(second).removeprefix(found.source + ', ')})"
     )
     if len(repeated) > 1:

@@ -49,6 +49,11 @@ class Observations:
     def source(self) -> str:
         return self.layout.table.source
 
+    @property
+    def key_roles(self) -> list[str]:
+        """The usual ones first, then a design's own."""
+        return self.having(*dict.fromkeys([*NOUNS, *self.keys]))
+
     def having(self, *roles: str) -> list[str]:
         return [role for role in roles if role in self.keys]
 

@@ -62,6 +62,8 @@ def _layout(table: Table, request: Request) -> Layout:
     roles = find_roles(table, request)
     if not table.hints.is_log:
         refuse_other_kinds(roles, request)
+    for own in request.own_roles:
+        own.assign(roles, request)
     return find_layout(roles, request)
 
 

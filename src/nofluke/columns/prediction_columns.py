@@ -58,7 +58,8 @@ def find_predictions(roles: Roles, request: Request) -> None:
 def _find_truth_among_models(roles: Roles, request: Request) -> None:
     """Among predictions, the truth has an unusual name, or stands apart by its values."""
     table = roles.table
-    if "dataset" in roles.keys or request.only or request.unit not in (None, "item"):
+    are_scores = "dataset" in roles.keys and not roles.has_own_key
+    if are_scores or (request.only and not request.metric) or not request.takes_predictions:
         return
     columns = [
         c
@@ -126,7 +127,7 @@ def _least_smooth(table: Table, columns: Sequence[str]) -> str | None:
 
 def _looks_like_predictions(roles: Roles, request: Request) -> bool:
     labels = roles.named("label")
-    if not labels or "score" in roles.columns or (request.design and request.unit != "item"):
+    if not labels or "score" in roles.columns or (request.design and not request.takes_predictions):
         return False
     if roles.table.hints.scores or any(map(vocabulary.metric_words, measures(roles))):
         return False

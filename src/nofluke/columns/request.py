@@ -2,9 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nofluke.core.options import COMMON, READING, declare, declare_column
+
+if TYPE_CHECKING:
+    from nofluke.columns.roles import Roles
+
+
+@dataclass(frozen=True)
+class OwnRole:
+    """A role that one design declares. Its option of the same name states the column."""
+
+    name: str
+    # Runs once the usual roles are given out. It finds the column, if none was stated, and adds
+    # the role to `Roles.keys` if it tells rows apart.
+    assign: "Callable[[Roles, Request], None]"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,3 +92,5 @@ class Request:
     own: Mapping[str, Any] = field(default_factory=dict)  # the options that designs declare
     # Filled in from the design, where the user or the source names one: the role of a row.
     unit: str | None = None
+    own_roles: tuple[OwnRole, ...] = ()  # that design's, or else every design's
+    takes_predictions: bool = True

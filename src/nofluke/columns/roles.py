@@ -41,6 +41,11 @@ class Roles:
     def free(self) -> list[str]:
         return [column for column in self.table.columns if column not in self.taken]
 
+    @property
+    def has_own_key(self) -> bool:
+        """Whether a design's own role tells rows apart."""
+        return not self.keys.keys() <= NOUNS.keys()
+
     def named(self, role: str) -> list[str]:
         """The free columns that have one of the role's usual names."""
         found = (column for column in self.free if vocabulary.usual_role(column) == role)
@@ -107,7 +112,7 @@ def find_roles(table: Table, request: Request) -> Roles:
     for role in KEY_ROLES:
         if role not in stated and (found := _by_name(roles, role, _candidates(roles, role))):
             roles.assign(role, *found)
-    for role in _OTHER_ROLES:
+    for role in (*_OTHER_ROLES, *(own.name for own in request.own_roles)):
         if role in stated:
             roles.assign(role, stated[role][0])
     # Without another column of items, "sample" has its older meaning.
@@ -121,8 +126,8 @@ def _stated(table: Table, request: Request) -> dict[str, list[str]]:
     """Roles that the user gave, then those that the source gave to columns still free."""
     stated: dict[str, list[str]] = {}
     owners: dict[str, str] = {}
-    for role in ("model", *KEY_ROLES, *_OTHER_ROLES):
-        given = getattr(request, role)
+    for role in ("model", *KEY_ROLES, *_OTHER_ROLES, *(own.name for own in request.own_roles)):
+        given = getattr(request, role, request.own.get(role))
         if given is None or (role == "n" and not isinstance(given, str)):
             continue
         names = list(given) if role == "model" and isinstance(given, list | tuple) else [given]

@@ -53,6 +53,12 @@ def read_predictions(layout: Layout, request: Request) -> tuple[Truth, Floats]:
     else:
         truth, predictions = _classes(layout, metric, request)
 
+    if metric.divides_by_label and (zero := truth.labels == 0).any():
+        raise Question(
+            f"{table.place(int(zero.argmax()))}, column '{column}': the actual value is 0, and "
+            f"{metric.name} divides by it.",
+            [Choice({"metric": name}) for name in ("mae", "smape")],
+        )
     unlabelled = np.isnan(truth.labels)
     if unlabelled.any():
         if request.missing != "drop":

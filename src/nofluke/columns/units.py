@@ -58,6 +58,9 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
     wanted = request.unit
     if wanted == "model":
         return
+    if roles.has_own_key:
+        _name_repeats(roles)
+        return
     if "label" in roles.columns or "cluster" in roles.keys:
         wanted = wanted or "item"
     elif request.test_fraction is not None and wanted is None and not roles.keys.keys() - {"model"}:
@@ -87,6 +90,17 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
     role = wanted or _read_role(roles, column, labels, scores)
     if role not in roles.keys:
         roles.assign(role, column, labels)
+
+
+def _name_repeats(roles: Roles) -> None:
+    """Rows that a design's own role does not tell apart: several series at one time, say."""
+    known = joint(*map(key_of, roles.keys.values()))
+    if known.size == len(roles.table):
+        return
+    if "dataset" not in roles.keys and (found := _row_labels(roles, known, None)):
+        roles.guess("dataset", found[0])
+    elif {"model", "item"}.isdisjoint(roles.keys) and all(map(roles.table.is_numeric, roles.free)):
+        _by_position(roles, known, "item")
 
 
 def _tasks_are_items(

@@ -7,15 +7,21 @@ from typing import Literal
 
 from nofluke.core.errors import counted, listing
 
-NOUNS = {
-    "model": "model",
-    "dataset": "data set",
-    "run": "run",
-    "fold": "fold",
-    "cluster": "cluster",
-    "item": "item",
-    "sample": "sample",
-}
+
+class _Nouns(dict[str, str]):
+    def __missing__(self, role: str) -> str:
+        return role  # a design's own role is its own noun
+
+
+NOUNS = _Nouns(
+    model="model",
+    dataset="data set",
+    run="run",
+    fold="fold",
+    cluster="cluster",
+    item="item",
+    sample="sample",
+)
 
 # Where columns say the same thing, the earlier name is preferred.
 _ROLES = {

@@ -50,7 +50,14 @@ def checked_request(table: Table, request: Request) -> Request:
     selected = (design.name for design in all_designs() if design.selected_by in request.own)
     name = request.design or next(selected, None)
     known = name or table.hints.design
-    return replace(request, design=name, unit=design_named(known).units[0] if known else None)
+    possible = [design_named(known)] if known else all_designs()
+    return replace(
+        request,
+        design=name,
+        unit=possible[0].units[0] if known else None,
+        own_roles=tuple(role for design in possible for role in design.roles),
+        takes_predictions=any("label" in design.uses for design in possible),
+    )
 
 
 def choose_design(found: Observations, request: Request) -> Design:
@@ -104,7 +111,7 @@ def _refuse_unfit_roles(found: Observations, design: Design) -> None:
             f"{design.wording.unit or NOUNS[unit]}s, and {found.source} does not show as many. "
             f"{remedy}"
         )
-    if spare := [role for role in found.keys if role not in ("model", "cluster", *design.uses)]:
+    if spare := [role for role in found.keys if role not in ("model", "cluster", *design.keywords)]:
         column, names = roles[spare[0]], found.keys[spare[0]].names
         keep = f"Keep one with {option('where', {column: names[0]})}, or leave"
         raise NoflukeError(

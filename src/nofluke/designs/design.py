@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from nofluke.columns.request import Request
+from nofluke.columns.request import OwnRole, Request
 from nofluke.core.options import Option
 from nofluke.inference.assumptions import Assumptions
 from nofluke.inference.settings import Settings
@@ -38,6 +38,7 @@ class Design:
     units: tuple[str, ...]  # the table needs one of these roles; the first is the role of a row
     uses: tuple[str, ...] = ()  # the general roles and options that it has a use for
     options: tuple[Option, ...] = ()  # its own, which arrive in `Request.own`
+    roles: tuple[OwnRole, ...] = ()  # its own, which arrive in `Observations.keys`
     selected_by: str | None = None  # an option of its own that stands for --design
     is_paired: bool = True
 

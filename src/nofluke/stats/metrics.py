@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from nofluke.core import checks
 from nofluke.core.arrays import Bools, Floats
+from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.stats.roc import placements
 
@@ -54,6 +55,7 @@ class Metric:
     function: MetricFunction | None = None  # the user's own
     # The items that decide it, which may be few however large the test set is.
     rests_on: Literal["all", "positives", "positive_predictions", "rarer_class"] = "all"
+    divides_by_label: bool = False
 
     @property
     def has_classes(self) -> bool:
@@ -67,6 +69,15 @@ class Metric:
     @property
     def finite_range(self) -> tuple[float, float] | None:
         return self.range if np.isfinite(self.range).all() else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricFamily:
+    """Metrics whose names end in a number, as pinball@0.9 does."""
+
+    parameter: str  # the letter that stands for the number
+    check: Callable[[float, str], Any]  # of the number, from `core.checks`
+    member: Callable[[str, Any], Metric]  # from the full name and the checked number
 
 
 def _sparse(columns: list[Floats], values: list[Floats], width: int) -> "csr_array":
@@ -120,6 +131,23 @@ def _absolute_error(labels: Floats, predictions: Floats) -> Floats:
 
 def _squared_error(labels: Floats, predictions: Floats) -> Floats:
     return (labels - predictions) ** 2
+
+
+def _relative_error(labels: Floats, predictions: Floats) -> Floats:
+    return np.abs((labels - predictions) / labels)
+
+
+def _symmetric_error(labels: Floats, predictions: Floats) -> Floats:
+    return _ratio(2 * np.abs(labels - predictions), np.abs(labels) + np.abs(predictions))
+
+
+def _pinball_loss(quantile: float, labels: Floats, predictions: Floats) -> Floats:
+    errors = labels - predictions
+    return np.maximum(quantile * errors, (quantile - 1) * errors)
+
+
+def _pinball(name: str, quantile: float) -> Metric:
+    return _loss(name=name, takes="numbers", item_score=partial(_pinball_loss, quantile))
 
 
 def _balanced_accuracy(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
@@ -192,15 +220,35 @@ METRICS = {
         _loss(name="rmse", takes="numbers", sums=SummedMetric(_squared_error_tallies, _root_mean)),
         _loss(name="mae", takes="numbers", item_score=_absolute_error),
         _loss(name="mse", takes="numbers", item_score=_squared_error),
+        _loss(name="mape", takes="numbers", item_score=_relative_error, divides_by_label=True),
+        _loss(name="smape", takes="numbers", item_score=_symmetric_error, range=(0.0, 2.0)),
     )
 }
+# By what comes before the number.
+FAMILIES = {"pinball@": MetricFamily(parameter="Q", check=checks.probability, member=_pinball)}
 
 
 def metric_of(given: str | MetricFunction | None) -> Metric:
     """The record of a name, or of the user's own function. The default is accuracy."""
     if not callable(given):
-        return METRICS[checks.one_of(given or "accuracy", METRICS, option("metric"))]
+        return _named(given or "accuracy")
     name = getattr(given, "__name__", "metric").replace("<lambda>", "metric")
     return Metric(
         name=name, takes="anything", higher_is_better=None, range=(-np.inf, np.inf), function=given
     )
+
+
+def _named(name: str) -> Metric:
+    for start, family in FAMILIES.items():
+        if str(name).startswith(start):
+            subject, text = (
+                f"The {family.parameter} of {start}{family.parameter}",
+                name[len(start) :],
+            )
+            try:
+                number = float(text)
+            except ValueError:
+                raise NoflukeError(f"{subject} must be a number, not {text!r}.") from None
+            return family.member(f"{start}{number:g}", family.check(number, subject))
+    patterns = [start + family.parameter for start, family in FAMILIES.items()]
+    return METRICS[checks.one_of(name, [*METRICS, *patterns], option("metric"))]
