@@ -39,6 +39,7 @@ class Column:
     title: str
     numeric: bool = False  # aligned right and never wrapped
     optional: bool = False  # left out, last first, where a narrow terminal needs the room
+    prose: bool = False  # phrases, which wrap more readily than names
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +83,7 @@ Block = Paragraph | Grid | Matrix | Chart
 class Section:
     title: str  # may be empty in a brief document
     blocks: tuple[Block, ...]
+    in_order: bool = False  # its tables are read one after another, so they may not float
 
 
 def sections_of(blocks: Mapping[str, Sequence[Block]], *, full: bool) -> tuple[Section, ...]:
