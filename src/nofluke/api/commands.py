@@ -80,7 +80,7 @@ GATE = Command(
         ),
         _TABLE["score"].but(help="The columns of scores. All must pass.", repeatable=True),
         _TABLE["metric"].but(repeatable=True),
-        *_all_but(_TABLE, "score metric only"),
+        *_all_but(_TABLE, "score metric only confidence_set"),
         _STRICT,
         *_named(_JUDGING, "alpha test power resamples seed"),
     ),
@@ -106,7 +106,7 @@ PLAN = Command(
             metavar="NUMBER|COLUMN",
             heading=COMMON,
         ),
-        *_all_but(_TABLE, "sd"),
+        *_all_but(_TABLE, "sd confidence_set"),
         *_named(_JUDGING, "alpha test correction power resamples seed"),
     ),
 )

@@ -22,6 +22,7 @@ _SIDES = re.compile(
 _OUTCOME = re.compile(
     r"winner\w*|outcome|preference|preferred|result|vote|choice|verdict|wins?[ab12]?|[ab]wins"
 )
+_OF_A_RUN = word_set("started created finished ended submitted launched updated run job")
 _GOLD = word_set("gold human expert manual annotator truth")
 
 
@@ -38,18 +39,12 @@ def refuse_other_kinds(roles: Roles, request: Request) -> None:
             f"{table.source} lists the trials of a search, in '{trial}', with one score each. That "
             "shows nothing of how a score varies. Give several runs or folds of the best settings."
         )
-    if step := step_column(roles):
+    if "time" not in request.own and (step := step_column(roles)):
         last = table.labels(step).names[-1]
         raise Question(
             f"{table.source} holds learning curves: its scores run along the steps in '{step}', "
             "which are not independent. A test needs several runs of each model, at one step.",
             [Choice({"where": {step: last}}, "the last")] if roles.keys else [],
-        )
-    if (time := time_column(roles)) and request.design is None:
-        raise NoflukeError(
-            f"{table.source} holds results in time, along '{time}'. Neighbouring times are not "
-            "independent, and a test that took them so would find false wins. Give a score for "
-            "each of several separate series."
         )
 
 
@@ -92,8 +87,10 @@ def step_column(roles: Roles) -> str | None:
 def time_column(roles: Roles) -> str | None:
     """Dates that the models share, unlike the times at which runs began."""
     table = roles.table
-    times = [c for c in roles.free if holds_times(table, c) and _orders_rows(roles, c, fewest=8)]
-    return max(times, key=lambda column: table.frame[column].n_unique(), default=None)
+    times = [c for c in roles.free if holds_times(table, c)]
+    times = [c for c in times if _OF_A_RUN.isdisjoint(vocabulary.words(c)) or roles.named("label")]
+    times.sort(key=lambda column: (column == "cutoff", -table.frame[column].n_unique()))
+    return next((column for column in times if _orders_rows(roles, column, fewest=8)), None)
 
 
 def partial_gold(table: Table, score: str) -> str | None:

@@ -54,13 +54,14 @@ def _contradictions(found: Observations, request: Request) -> Iterator[tuple[str
         )
     if "model" in roles and roles["model"] in table.columns and holds_times(table, roles["model"]):
         yield f"The models in '{roles['model']}' are dates or times.", True
-    for role in found.having("run", "item", "sample", "dataset"):
+    for role in found.having("run", "sample", "dataset"):
         if is_ordered(found, role):
             what = "the rows" if roles[role] == BY_POSITION else f"the values of '{roles[role]}'"
             yield (
                 f"In {found.source}, scores follow on from each other along {what}, as they do "
                 "over the steps of training or over time. They are not independent "
-                f"{NOUNS[role]}s, and a test that took them so would find false wins.",
+                f"{NOUNS[role]}s, and a test that took them so would find false wins. For times, "
+                f"pass {option('time', roles[role])}.",
                 bool(request.design or getattr(request, role)),
             )
     datasets = (

@@ -72,5 +72,6 @@ class LineChart(Chart):
     y_axis: str
     log_x: bool = False
     steps: bool = False
+    dates: bool = False  # x counts days since 1970
     x_marks: tuple[tuple[float, str], ...] = ()  # labelled vertical rules
     y_marks: tuple[tuple[float, str], ...] = ()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # Where nothing names the design, the first that claims or fits the table has it.
 DESIGNS = {
+    "series": "nofluke.designs.series",
     "items": "nofluke.designs.items",
     "datasets": "nofluke.designs.datasets",
     "folds": "nofluke.designs.folds",

@@ -3,6 +3,7 @@
 from nofluke.stats.blocked_ranks import aligned_ranks, friedman, quade
 from nofluke.stats.bootstrap_intervals import bootstrap
 from nofluke.stats.central_limit import CentralLimitCheck, central_limit_check
+from nofluke.stats.confidence_set import ConfidenceSet, model_confidence_set
 from nofluke.stats.corrections import adjust
 from nofluke.stats.cross_validation import corrected_t_test, five_by_two_f_test, five_by_two_t_test
 from nofluke.stats.effects import (
@@ -30,12 +31,14 @@ from nofluke.stats.rank_post_hoc import bonferroni_dunn, critical_difference, du
 from nofluke.stats.rank_sums import kruskal_wallis, rank_sum
 from nofluke.stats.rate_effects import cohens_h, odds_ratio, paired_odds_ratio
 from nofluke.stats.roc import delong
+from nofluke.stats.series import diebold_mariano, series_t_test
 from nofluke.stats.signed_ranks import sign_test, signed_rank
 from nofluke.stats.t_tests import t_test, z_test
 from nofluke.stats.uniform_location import uniform_location_interval
 
 __all__ = [
     "CentralLimitCheck",
+    "ConfidenceSet",
     "PairResult",
     "adjust",
     "aligned_ranks",
@@ -51,6 +54,7 @@ __all__ = [
     "critical_difference",
     "d_z",
     "delong",
+    "diebold_mariano",
     "dunn",
     "dunnett",
     "effect_label",
@@ -64,6 +68,7 @@ __all__ = [
     "letter_groups",
     "mcnemar",
     "mean_interval",
+    "model_confidence_set",
     "nemenyi",
     "odds_ratio",
     "one_way_anova",
@@ -78,6 +83,7 @@ __all__ = [
     "rank_biserial",
     "rank_sum",
     "rank_sum_critical_value",
+    "series_t_test",
     "sign_test",
     "signed_rank",
     "signed_rank_critical_value",

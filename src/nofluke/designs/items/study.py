@@ -17,6 +17,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.core.ties import keep_precision
+from nofluke.designs.items.order import noting_order
 from nofluke.inference.study import Study
 
 
@@ -72,6 +73,8 @@ def items_study(found: Observations, request: Request) -> ItemsStudy:
         truth = _by_item(truth, found, item, examples, units)
         found = _refuse_single_class(truth, found)
     found = _noting_possible_clusters(found, item)
+    first_runs = np.append(0, ends)[:8]
+    found = noting_order(found, values[first_runs], truth.labels if truth else None, examples)
     return ItemsStudy(
         **found.study_fields(),
         items=_names(found, examples, units),

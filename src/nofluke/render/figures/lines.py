@@ -3,6 +3,7 @@
 import math
 
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from matplotlib.transforms import offset_copy
 
@@ -48,6 +49,9 @@ def draw(chart: LineChart, axes: Axes) -> None:
     _draw_rules(chart, axes)
     if chart.log_x:
         _use_log_scale(axes)
+    elif chart.dates:
+        axes.xaxis.set_major_locator(locator := AutoDateLocator(maxticks=9))
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
     elif all((line.x % 1 == 0).all() and len(line.x) > 1 for line in chart.lines):
         axes.locator_params(axis="x", integer=True)  # counts have no halves
     _label_rules(chart, axes)

@@ -1,0 +1,230 @@
+"""Results in time. Neighbouring times are alike, so there is less evidence than there are rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nofluke.columns.times import DAY
+from nofluke.core import ties
+from nofluke.core.arrays import Floats, Ints
+from nofluke.core.charts import Chart, Line, LineChart
+from nofluke.core.errors import NoflukeError, counted, listing
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat, Interval
+from nofluke.designs.series.study import SeriesStudy
+from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
+from nofluke.inference.caveats import named_pairs, no_variation
+from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
+from nofluke.inference.power_curves import PowerCurve, StudentCurve
+from nofluke.inference.settings import Settings
+from nofluke.inference.student import student_effects, student_intervals
+from nofluke.stats import series
+from nofluke.stats.confidence_set import model_confidence_set
+from nofluke.stats.student import t_power
+
+_MOST_LINES, _MOST_POINTS = 7, 1000
+_USUAL_DF = 16
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SeriesCurve(StudentCurve):
+    """The degrees of freedom grow with the period, from 2 up to `most_df`."""
+
+    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+        df = np.clip(self.df_per_unit * n, 2, np.minimum(self.most_df, np.maximum(n // 4, 2)))
+        return t_power(gain + margin, np.sqrt(self.variance / n), df, level)
+
+
+class SeriesAnalysis(Analysis[SeriesStudy]):
+    unit = "time"
+
+    def __init__(self, study: SeriesStudy, settings: Settings) -> None:
+        super().__init__(study, settings)
+        if study.horizon and self.uses_default_test:
+            raise NoflukeError(
+                f"{option('horizon')} is for {option('test', _DIEBOLD_MARIANO.name)}. The default "
+                "test finds the persistence by itself."
+            )
+
+    def tests(self) -> Sequence[Test]:
+        return _SERIES_T, _DIEBOLD_MARIANO
+
+    def second_opinion(self) -> Test | None:
+        # Diebold-Mariano is too bold to cast doubt on the default.
+        return None if self.uses_default_test or self.study.horizon else _SERIES_T
+
+    @property
+    def n(self) -> int:
+        return self.study.scores.shape[1]
+
+    @property
+    def estimand(self) -> Estimand:
+        return Estimand(models=self.study.estimand, pairs=self.study.estimand)
+
+    def extent(self) -> str:
+        names, per_time = self.study.times.names, self.study.per_time
+        pooled = f", pooling {round(per_time, 1):,g} scores a time" if per_time >= 1.05 else ""
+        return f"{counted(self.n, 'time')} from {names[0]} to {names[-1]}{pooled}"
+
+    @cached_property
+    def means(self) -> Floats:
+        return np.asarray(self.study.scores.mean(axis=1))
+
+    @cached_property
+    def cosines(self) -> Floats:
+        """A pair's cosines are the difference of its models', so pairs cost next to nothing."""
+        return np.array([series.slow_cosines(scores) for scores in self.study.scores])
+
+    @cached_property
+    def slack(self) -> Floats:
+        """How far rounding may have moved each model's scores."""
+        rounding = np.array([ties.tolerance(scores).max() for scores in self.study.scores])
+        is_direct = self.study.per_time == 1 and self.study.estimand == "mean"
+        return rounding * (1 if is_direct else self.n)  # the jackknife magnifies it
+
+    def _long_run(self, cosines: Floats, slack: Floats) -> series.LongRun:
+        varies = np.abs(cosines).max(axis=1) > slack * np.sqrt(self.n)
+        return series.long_run(cosines * varies[:, None], self.n)
+
+    def estimates(self) -> Sequence[Interval]:
+        fit = self._long_run(self.cosines, self.slack)
+        return student_intervals(self.means, fit.error, fit.df, self.settings.confidence)
+
+    def series_contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
+        slack, gaps = np.maximum(self.slack[a], self.slack[b]), self.means[a] - self.means[b]
+        fit = self._long_run(self.cosines[a] - self.cosines[b], slack)
+        return StudentContrasts(
+            method=_SERIES_T.method,
+            estimate=np.where(np.abs(gaps) > slack, gaps, 0.0),
+            error=fit.error,
+            df=fit.df,
+        )
+
+    def overlap_contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
+        usual, scores = self.series_contrasts(a, b), self.study.scores
+        horizon = self.study.horizon or self.study.furthest_ahead
+        errors = [
+            error and series.overlap_error(scores[i] - scores[j] - gap, horizon)
+            for i, j, gap, error in zip(a, b, usual.estimate, usual.error, strict=True)
+        ]
+        method = _DIEBOLD_MARIANO.method
+        return StudentContrasts(
+            method=replace(method, name=f"{method.name} at a horizon of {horizon:,}"),
+            estimate=usual.estimate,
+            error=np.array(errors),
+            df=np.full(len(a), self.n - 1.0),
+        )
+
+    def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
+        contrasts = self.series_contrasts(a, b)
+        # What all models share at a time is taken out, lest it swamp their differences.
+        covariance = np.cov(self.study.scores - self.study.scores[0])
+        variances = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
+        per_t = contrasts.error / np.sqrt(np.where(variances > 0, variances, np.inf))
+        return student_effects("d_z", contrasts, per_t, self.settings.confidence)
+
+    def series_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
+        found = self.series_contrasts(a, b)
+        curve = SeriesCurve(
+            unit=self.unit,
+            current=self.n,
+            fewest=series.FEWEST_TIMES,
+            variance=self.n * found.error**2,
+            df_per_unit=found.df / self.n,
+            most_df=np.maximum(found.df, _USUAL_DF),
+        )
+        return [curve]
+
+    def overlap_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
+        variance = self.n * self.overlap_contrasts(a, b).error ** 2
+        return [StudentCurve(unit=self.unit, current=self.n, variance=variance)]
+
+    def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
+        usual = self.series_contrasts(a, b)
+        yield from no_variation(self.study, a, b, usual.error, "period")
+        if self.uses_default_test:
+            if (short := (usual.df <= series.FEW_DF) & (usual.error > 0)).any():
+                pairs = named_pairs(self.study, a, b, short)
+                yield Caveat(code="short_series", message=f"For {pairs}, {series.SHORT_SERIES}")
+        elif (bold := usual.error > 1.5 * self.overlap_contrasts(a, b).error).any():
+            yield Caveat(
+                code="persists_past_horizon",
+                message=f"For {named_pairs(self.study, a, b, bold)}, differences persist for "
+                "longer than the horizon, so this test can find false wins. The default test "
+                "allows for that.",
+            )
+
+    def supplement(self, order: Ints) -> Supplement:
+        study, settings = self.study, self.settings
+        if not study.wants_confidence_set:
+            return Supplement()
+        found = model_confidence_set(
+            -study.sign * study.scores.T,
+            alpha=settings.alpha,
+            resamples=settings.bootstrap_resamples,
+            rng=settings.seed,
+        )
+        names = [study.models[model] for model in order if model in found.included]
+        sentence = (
+            f"The {100 * settings.confidence:g}% model confidence set holds "
+            f"{listing(names, most=len(names))} (range statistic, stationary bootstrap). Its "
+            f"blocks of about {counted(found.block_size, 'time')} miss any slower drift, so it "
+            "can be bolder than the verdicts."
+        )
+        return Supplement(json={"confidence_set": names}, sentences=(sentence,))
+
+    def figures(self, order: Ints) -> Sequence[Chart]:
+        study, baseline = self.study, self.settings.baseline
+        reference = order[0] if baseline is None else study.models.index(baseline)
+        name, others = study.models[reference], order[order != reference]
+        shown = np.unique(np.linspace(0, self.n - 1, _MOST_POINTS).round().astype(int))
+        x = study.times.moments[shown] / (DAY if study.times.are_dates else 1)
+        lines = tuple(
+            Line(
+                label=study.models[model],
+                x=x,
+                y=np.cumsum(study.scores[model] - study.scores[reference])[shown],
+            )
+            for model in others[:_MOST_LINES]
+        )
+        cut = f" The best {_MOST_LINES} of {len(others)} are drawn." * (len(others) > _MOST_LINES)
+        chart = LineChart(
+            name="cumulative",
+            main=True,
+            caption=f"Each model's {study.score} minus that of {name}, summed over time. A line "
+            f"{'falls' if study.higher_is_better else 'rises'} while {name} is ahead. A steady "
+            f"slope is a lasting lead, and a jump is one spell.{cut}",
+            lines=lines,
+            x_axis=study.roles["time"],
+            y_axis=f"Cumulative {study.score} minus {name}",
+            dates=study.times.are_dates,
+            y_marks=((0.0, "level"),),
+        )
+        return [chart]
+
+
+_SERIES_T = Test(
+    name="series_t",
+    method=Method(
+        key="series_t",
+        name="series t test",
+        detail="The standard error came from the slowest cosines of the differences in time. "
+        "Their number and weights followed from the persistence, by nofluke's own rule.",
+        cites=("lazarus2018",),
+    ),
+    contrasts=SeriesAnalysis.series_contrasts,
+    power=SeriesAnalysis.series_power,
+)
+_DIEBOLD_MARIANO = Test(
+    name="diebold_mariano",
+    method=Method(
+        key="diebold_mariano",
+        name="Diebold-Mariano test",
+        detail="It had Harvey, Leybourne and Newbold's small-sample correction.",
+        cites=("diebold1995", "harvey1997"),
+    ),
+    contrasts=SeriesAnalysis.overlap_contrasts,
+    power=SeriesAnalysis.overlap_power,
+)

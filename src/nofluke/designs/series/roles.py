@@ -1,0 +1,87 @@
+"""The columns of a table of forecasts: the time, the series, the window and the actual value."""
+
+import re
+
+from nofluke.columns import vocabulary
+from nofluke.columns.other_kinds import time_column
+from nofluke.columns.request import Request
+from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.times import time_labels
+from nofluke.columns.values import holds_times
+from nofluke.columns.vocabulary import word_set
+from nofluke.core.errors import listing
+from nofluke.core.results import Caveat
+from nofluke.stats.metrics import metric_of
+
+_SERIES = word_set("uniqueid series seriesid seriesname timeseries timeseriesid tsid")
+_ORIGINS = word_set("cutoff cutoffdate origin origindate forecastorigin forecastdate issuetime")
+_QUANTILE = re.compile(r"(?P<model>.+)-(median|(?P<end>lo|hi)-(?P<level>[\d.]+))")
+
+
+def assign_time(roles: Roles, request: Request) -> None:
+    table = roles.table
+    column = roles.columns.get("time") or _time_by_itself(roles, request)
+    if column is None:
+        return
+    roles.assign("time", column, time_labels(table, column))
+    for role, names in (("dataset", _SERIES), ("fold", _ORIGINS)):
+        found = [other for other in roles.free if vocabulary.stem(other) in names]
+        if found and role not in roles.columns:
+            order = time_labels if holds_times(table, found[0]) else type(table).labels
+            roles.assign(role, found[0], order(table, found[0]))
+    if request.score is None:
+        _assign_forecasts(roles)
+        _take_quantiles(roles, request)
+
+
+def _time_by_itself(roles: Roles, request: Request) -> str | None:
+    if request.design is None and (roles.table.hints.is_log or "step" in roles.keys):
+        return None
+    if {"unique_id", "ds"} <= set(roles.free):  # Nixtla's name, for counted times as for dates
+        return "ds"
+    column = time_column(roles)
+    if column is None and request.design:
+        dated = (c for c in roles.free if holds_times(roles.table, c))
+        return next(dated, None)
+    return column
+
+
+def _assign_forecasts(roles: Roles) -> None:
+    """Beside times, `y` is the actual value, and a lone `forecast` is no score."""
+    numeric = list(filter(roles.table.is_numeric, roles.free))
+    actual = [c for c in numeric if c.casefold() == "y" or vocabulary.says_truth(c)]
+    if "label" not in roles.columns and len(actual) == 1 and not vocabulary.metric_words(actual[0]):
+        rest = [column for column in numeric if column != actual[0]]
+        forecasts = list(filter(vocabulary.says_prediction, rest))
+        is_long = "model" in roles.keys or (len(rest) == 1 and len(roles.free) > 2)
+        if is_long and len(forecasts) == 1 and "prediction" not in roles.columns:
+            roles.assign("prediction", forecasts[0])
+            roles.assign("label", actual[0])
+        elif not is_long and FILE not in roles.free and not any(map(vocabulary.is_metric, rest)):
+            roles.assign("label", actual[0])
+
+
+def _take_quantiles(roles: Roles, request: Request) -> None:
+    """pinball@0.9 scores the columns such as NHITS-hi-80, where the table has them."""
+    family, _, level = metric_of(request.metric).name.partition("@")
+    matches = [match for column in roles.free if (match := _QUANTILE.fullmatch(column))]
+    if family != "pinball" or not matches or "model" in roles.keys:
+        return
+    own = {m[0]: m["model"] for m in matches if abs(_quantile_of(m) - float(level)) < 1e-9}
+    numeric = list(filter(roles.table.is_numeric, roles.free))
+    points = [c for c in numeric if not _QUANTILE.fullmatch(c) and c not in own.values()]
+    roles.joined = own | {column: column for column in points}
+    unused = [column for column in numeric if column not in roles.joined]
+    roles.reasons |= dict.fromkeys(unused, f"not the {level} quantile")
+    roles.taken.update(unused)
+    if points:
+        message = (
+            f"No column holds the {level} quantile of {listing(points)}, so the point forecast "
+            "was scored in its place."
+        )
+        roles.notes.append(Caveat(code="quantile_missing", message=message))
+
+
+def _quantile_of(match: re.Match[str]) -> float:
+    reach = float(match["level"] or 0) / 200
+    return 0.5 - reach if match["end"] == "lo" else 0.5 + reach
