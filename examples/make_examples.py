@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score, train_test_split
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
@@ -86,7 +87,35 @@ def predictions():
             yield {"model": model, "item": item, "label": label, "prediction": prediction}
 
 
+def forecasts():
+    """Next month's sea temperature in the Pacific, for twenty years, from the months before."""
+    months = sm.datasets.elnino.load_pandas().data.drop(columns="YEAR").to_numpy().ravel()
+    for now in range(len(months) - 240, len(months)):
+        usual = months[now % 12 : now : 12].mean()
+        unusual = months[now - 1] - months[(now - 1) % 12 : now : 12].mean()
+        yield {
+            "month": f"{1950 + now // 12}-{now % 12 + 1:02}",
+            "actual": months[now],
+            "last_month": months[now - 1],
+            "climatology": usual,
+            "anomaly": usual + unusual,
+            "damped_anomaly": usual + 0.9 * unusual,
+        }
+
+
+def curves():
+    train, test, train_labels, test_labels = digits()
+    for width in (16, 64):
+        for seed in range(5):
+            network = MLPClassifier((width,), learning_rate_init=0.01, random_state=seed)
+            for epoch in range(1, 31):
+                network.partial_fit(train / 16, train_labels, classes=range(10))
+                accuracy = network.score(test / 16, test_labels)
+                yield {"model": f"mlp_{width}", "seed": seed, "epoch": epoch, "accuracy": accuracy}
+
+
 if __name__ == "__main__":
     files = {"scores": across_datasets, "folds": folds, "runs": runs, "predictions": predictions}
+    files |= {"forecasts": forecasts, "curves": curves}
     for name, rows in files.items():
         pl.DataFrame(list(rows())).write_csv(HERE / f"{name}.csv", float_precision=6)

@@ -164,10 +164,6 @@ def test_the_times_at_which_runs_began_select_nothing():
 @pytest.mark.parametrize(
     ("table", "words"),
     [
-        (
-            "date,a,b;" + ";".join(f"{day}.1.2024,1.{day},2.{day}" for day in range(1, 11)),
-            "in time",
-        ),
         ("left,right,winner; p,q,left; q,r,tie", "battles"),
         ("number,value,params_depth; 0,.5,3; 1,.6,4", "trials"),
         ("model,item,judge,gold; a,1,1,; a,2,0,1; b,1,1,; b,2,1,0", "judge"),

@@ -109,7 +109,7 @@ def _days(dates: pl.Series, where: str) -> Floats:
     ]
     fewest = min(np.isnan(days).sum() for group in groups for days in group)
     fitting = ([days for days in group if np.isnan(days).sum() == fewest] for group in groups)
-    best, *rivals = sorted(next(filter(None, fitting)), key=_unevenness)
+    best, *rivals = sorted(next(filter(None, fitting)), key=lambda d: (_unevenness(d), np.ptp(d)))
     for rival in rivals if not fewest else ():
         is_as_even = _unevenness(rival) == _unevenness(best)
         if is_as_even and not np.array_equal(rival.argsort(), best.argsort()):

@@ -107,7 +107,7 @@ def _stationary_means(series: Floats, block: int, draws: int, rng: np.random.Gen
             chunk += totals.take(starts + lengths, axis=0, mode="wrap")
             chunk -= totals.take(starts, axis=0)
             left -= lengths
-    return np.ascontiguousarray(sums.T) / n
+    return np.ascontiguousarray(sums.T / n)
 
 
 def _elimination_pvalues(means: Floats, errors: Floats, slack: float) -> Floats:
@@ -127,9 +127,9 @@ def _elimination_pvalues(means: Floats, errors: Floats, slack: float) -> Floats:
     resampled, tails = np.zeros(errors.shape[1]), np.ones(len(means))
     for place in reversed(range(len(means) - 1)):
         model, rest = order[place], order[place + 1 :]
-        own = np.abs(errors[rest] - errors[model]) / sds[model, rest, None]
+        own = (np.abs(errors[rest] - errors[model]) + slack) / sds[model, rest, None]
         resampled = np.maximum(resampled, own.max(axis=0))
-        tails[place] = (1 + np.sum(resampled >= ranges[place] * (1 - 1e-9))) / (1 + len(resampled))
+        tails[place] = (1 + np.sum(resampled >= ranges[place])) / (1 + len(resampled))
     pvalues = np.empty(len(means))
     pvalues[order] = np.maximum.accumulate(tails)
     return pvalues

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nofluke.core import checks
-from nofluke.core.arrays import Floats, Ints
+from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative, Caveat
 from nofluke.stats.t_tests import TTestResult, mean_and_spread, student_result
@@ -18,53 +18,46 @@ SHORT_SERIES = (
     "the series is short for how slowly it changes. The interval is wide, and a slow drift can "
     "still pass for a lead. A longer period helps; more frequent values in the same period do not."
 )
-_COSINES = (32, 64, 128)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class LongRun:
-    """For each series, the standard error of its mean and the degrees of freedom behind that."""
+    """For each series, the standard error of its mean, and what that rests on."""
 
     error: Floats
     df: Floats
+    theta: Floats  # the cosine at which the fitted spectrum has fallen by half
+
+
+def cosine_count(n: int) -> int:
+    """More would let the many quick cosines hide a drift that only the slowest show."""
+    return min(max(int(2 * n ** (1 / 3)), 32), 64, n - 1)
 
 
 def slow_cosines(series: Floats) -> Floats:
-    """Along the last axis, the coefficients of the slowest cosines. They are linear in `series`."""
+    """The coefficients of the slowest cosines, which are linear in `series`."""
     from scipy.fft import dct
 
-    count = max(m for m in _COSINES if m <= max(_COSINES[0], 2 * math.sqrt(series.shape[-1])))
-    centred = series - series.mean(axis=-1, keepdims=True)
-    return np.array(dct(centred, norm="ortho", overwrite_x=True)[..., 1 : count + 1])
+    return np.array(dct(series - series.mean(), norm="ortho")[1 : cosine_count(len(series)) + 1])
 
 
 def long_run(cosines: Floats, n: int) -> LongRun:
-    """From `slow_cosines` of series of length n, a row each.
+    """From a row of `slow_cosines` for each series of length n.
 
-    The number of cosines doubles only for series that show no persistence among the slower ones.
-    Fitting all of them at once would let the many quick ones hide a drift.
+    Whittle's fit of an AR(1) spectrum gives the weights that make the squares alike in size.
     """
-    error, df = np.zeros(len(cosines)), np.full(len(cosines), 2.0)
-    size = np.abs(cosines[:, : _COSINES[0]]).max(axis=1)
-    rows: Ints = np.flatnonzero(size > 0)
-    for m in _COSINES:
-        squares = (cosines[rows, :m] / size[rows, None]) ** 2
-        variance, df[rows] = _fitted_variance(squares, n, most_df=min(m // 2, n // 4))
-        error[rows] = size[rows] * np.sqrt(variance / n)
-        rows = rows[df[rows] == m // 2]
-        if m >= cosines.shape[1]:
-            break
-    return LongRun(error=error, df=df)
-
-
-def _fitted_variance(squares: Floats, n: int, *, most_df: int) -> tuple[Floats, Floats]:
-    """Whittle's fit of an AR(1) spectrum, whose power halves at cosine θ, flattens the squares."""
-    m = squares.shape[1]
-    j, thetas = np.arange(1, m + 1), np.geomspace(0.5, 512, 41)
+    m, size = cosines.shape[1], np.abs(cosines).max(axis=1)
+    squares = np.divide(cosines.T, size, out=np.ones_like(cosines.T), where=size > 0).T ** 2
+    j, thetas = np.arange(1, m + 1), 2 ** (np.arange(-4, 37) / 4)
     weights = 1 + (2 * n * np.sin(np.pi * j / (2 * n)) / (np.pi * thetas[:, None])) ** 2
     fitted = np.argmin(m * np.log(squares @ weights.T) - np.log(weights).sum(axis=1), axis=1)
-    df = np.floor(np.clip(thetas[fitted].round(9) / 2, 2, most_df))
-    return np.sum(weights[fitted] * squares * (j <= df[:, None]), axis=1) / df, df
+    df = np.floor(np.clip(thetas[fitted] / 2, 2, most_df(n)))
+    variance = np.sum(weights[fitted] * squares * (j <= df[:, None]), axis=1) / df
+    return LongRun(error=size * np.sqrt(variance / n), df=df, theta=thetas[fitted])
+
+
+def most_df(n: int) -> int:
+    return min(cosine_count(n) // 2, n // 4)
 
 
 def series_t_test(
@@ -101,7 +94,7 @@ def series_t_test(
     """
     first, second = checks.paired_arrays(x, y, at_least=FEWEST_TIMES)
     estimate, spread = mean_and_spread(first, second)
-    fit = long_run(slow_cosines((first - second)[None] * bool(spread)), len(first))
+    fit = long_run(slow_cosines(first - second)[None] * bool(spread), len(first))
     error, df = float(fit.error[0]), float(fit.df[0])
     result = student_result(estimate, error, df, len(first), alternative, confidence)
     if error and df <= FEW_DF:
@@ -143,7 +136,7 @@ def diebold_mariano(
     Examples
     --------
     >>> round(diebold_mariano([0, 0, 1, 0, 0, 0, 0, 1, 4, 5, 6, 5], horizon=2).statistic, 2)
-    1.5
+    1.51
     """
     first, second = checks.paired_arrays(x, y, at_least=2)
     n, h = len(first), checks.whole_number(horizon, "horizon", at_least=1)

@@ -13,6 +13,7 @@ from nofluke.core.charts import Chart, Line, LineChart
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
+from nofluke.core.working import Step, tabulated
 from nofluke.designs.series.study import SeriesStudy
 from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
 from nofluke.inference.caveats import named_pairs, no_variation
@@ -57,11 +58,15 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
 
     @property
     def n(self) -> int:
-        return self.study.scores.shape[1]
+        return len(self.study.times.names)
 
     @property
     def estimand(self) -> Estimand:
         return Estimand(models=self.study.estimand, pairs=self.study.estimand)
+
+    @property
+    def horizon(self) -> int:
+        return self.study.horizon or self.study.furthest_ahead
 
     def extent(self) -> str:
         names, per_time = self.study.times.names, self.study.per_time
@@ -82,7 +87,9 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
         """How far rounding may have moved each model's scores."""
         rounding = np.array([ties.tolerance(scores).max() for scores in self.study.scores])
         is_direct = self.study.per_time == 1 and self.study.estimand == "mean"
-        return rounding * (1 if is_direct else self.n)  # the jackknife magnifies it
+        return (
+            rounding if is_direct else np.multiply(rounding, self.n)
+        )  # the jackknife magnifies it
 
     def _long_run(self, cosines: Floats, slack: Floats) -> series.LongRun:
         varies = np.abs(cosines).max(axis=1) > slack * np.sqrt(self.n)
@@ -104,7 +111,7 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
 
     def overlap_contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
         usual, scores = self.series_contrasts(a, b), self.study.scores
-        horizon = self.study.horizon or self.study.furthest_ahead
+        horizon = self.horizon
         errors = [
             error and series.overlap_error(scores[i] - scores[j] - gap, horizon)
             for i, j, gap, error in zip(a, b, usual.estimate, usual.error, strict=True)
@@ -115,6 +122,29 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
             estimate=usual.estimate,
             error=np.array(errors),
             df=np.full(len(a), self.n - 1.0),
+        )
+
+    def steps(self, a: int, b: int) -> Iterator[Step]:
+        yield Step("Times", "n, with a difference d(t) at each", self.n)
+        if not self.uses_default_test:
+            yield Step("Horizon", "h: autocovariances γ(k) of d count for |k| < h", self.horizon)
+            yield Step("Variance", "n Σ γ(k) / ((n − h)(n − h + 1)), corrected for a small sample")
+            return
+        cosines = self.cosines[a] - self.cosines[b]
+        yield Step(
+            "Cosines",
+            "Λ(j) = √(2/n) Σ d(t) cos(πj(t − ½)/n)",
+            tabulated({"j": range(1, len(cosines) + 1), "Λ": cosines.tolist()}, len(cosines)),
+        )
+        yield Step(
+            "Persistence",
+            "θ minimises m log Σ A(j)Λ(j)² − Σ log A(j) over the m cosines, where "
+            "A(j) = 1 + (2n sin(πj/2n) / πθ)²",
+            series.long_run(cosines[None], self.n).theta[0],
+        )
+        yield Step(
+            "Variance",
+            f"Σ A(j)Λ(j)² / νn over j ≤ ν, where ν = ⌊θ/2⌋, from 2 to {series.most_df(self.n)}",
         )
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:

@@ -77,7 +77,8 @@ def _scores(found: Observations) -> Floats:
     truth, values = found.truth, found.values
     labels = values if truth is None else _actual_values(found, truth)
     if truth is None or truth.metric.item_score:
-        values = truth.metric.item_score(labels, values) if truth else values
+        if truth and truth.metric.item_score:
+            values = truth.metric.item_score(labels, values)
         model, time = found.key("model"), found.key("time")
         if len(values) == model.size * time.size:
             scores = np.empty((model.size, time.size))

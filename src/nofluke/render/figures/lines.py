@@ -50,8 +50,8 @@ def draw(chart: LineChart, axes: Axes) -> None:
     if chart.log_x:
         _use_log_scale(axes)
     elif chart.dates:
-        axes.xaxis.set_major_locator(locator := AutoDateLocator(maxticks=9))
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+        axes.xaxis.set_major_locator(locator := AutoDateLocator(maxticks=9))  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     elif all((line.x % 1 == 0).all() and len(line.x) > 1 for line in chart.lines):
         axes.locator_params(axis="x", integer=True)  # counts have no halves
     _label_rules(chart, axes)

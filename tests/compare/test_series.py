@@ -1,0 +1,154 @@
+"""Forecasts and losses in time, from the table to the verdict."""
+
+import json
+from datetime import datetime, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+from shared_data import shared
+from typed_tables import codes, refusal, study
+
+import nofluke
+from nofluke import stats
+
+N = 48
+DAYS = [datetime(2023, 12, 1) + timedelta(days=day) for day in range(N)]
+MONTHS = [datetime(2020 + month // 12, month % 12 + 1, 1) for month in range(N)]
+HOURS = [DAYS[0] + timedelta(hours=hour) for hour in range(N)]
+
+
+def forecasts(times=DAYS, seed=0):
+    """b's loss follows a slow cycle about a's."""
+    luck = np.random.default_rng(seed).normal(size=(3, N))
+    actual, cycle = 10 + luck[0], np.sin(np.arange(N) / 8)
+    a, b = actual + 2 + luck[1] / 20, actual - 2 - cycle + luck[2] / 20
+    return pl.DataFrame({"date": times, "actual": actual, "a": a, "b": b})
+
+
+def losses(frame):
+    return [(frame[model] - frame["actual"]).abs().to_numpy() for model in "ab"]
+
+
+def shuffled(frame):
+    return frame.sample(fraction=1, shuffle=True, seed=1)
+
+
+def pvalue(frame, **options):
+    return nofluke.compare(frame, **{"metric": "mae"} | options).pairs[0].pvalue
+
+
+EXPECTED = pytest.approx(stats.series_t_test(*losses(forecasts())).pvalue)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        DAYS,
+        [day.date() for day in DAYS],
+        *(
+            [day.strftime(form) for day in DAYS]
+            for form in ("%F", "%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%d-%b-%y", "%B %d, %Y")
+        ),
+        *([month.strftime(form) for month in MONTHS] for form in ("%Y-%m", "%b %Y", "%d/%m/%Y")),
+        *([hour.strftime(form) for hour in HOURS] for form in ("%FT%TZ", "%m/%d/%Y %I:%M %p")),
+        [f"{hour + timedelta(hours=i % 3):%F %T}+0{i % 3}:00" for i, hour in enumerate(HOURS)],
+        [f"{2000 + quarter // 4}Q{quarter % 4 + 1}" for quarter in range(N)],
+        [int(day.timestamp()) for day in DAYS],
+    ],
+    ids=lambda times: str(times[1]),
+)
+def test_dates_in_any_spelling_and_order(times):
+    result = nofluke.compare(shuffled(forecasts(times)), metric="mae")
+    assert (result.pairs[0].pvalue, result.to_dict()["unit"]) == (EXPECTED, "time")
+    assert "time_gaps" not in codes(result)
+
+
+def test_long_wide_and_losses_agree():
+    wide = forecasts()
+    long = shuffled(wide.unpivot(index=["date", "actual"], variable_name="model"))
+    assert pvalue(long.rename({"value": "forecast", "actual": "y"})) == EXPECTED
+    assert "--metric mae" in refusal(long.rename({"value": "forecast", "actual": "y"}))
+    loss = long.select("date", "model", loss=(pl.col("value") - pl.col("actual")).abs())
+    assert pvalue(loss, metric=None) == EXPECTED
+    assert pvalue(wide.rename({"actual": "Real price"}), only=["a", "b"]) == EXPECTED
+    assert pvalue(nofluke.read(wide, metric="mae").table()) == EXPECTED
+
+
+def test_counted_times_need_an_option_that_a_caveat_names():
+    frame = forecasts(list(range(N)))
+    assert "--time date" in nofluke.compare(frame, metric="mae").caveats[-1].message
+    assert pvalue(shuffled(frame), time="date") == EXPECTED
+    assert pvalue(frame.drop("date"), design="series") == EXPECTED
+
+
+def test_dated_items_can_still_be_taken_as_items():
+    found = study(shuffled(forecasts()), metric="mae", design="items")
+    assert (found.design, codes(found)) == ("items", ["items_in_order"])
+
+
+@pytest.mark.parametrize("metric", ["mae", "rmse"])
+def test_series_of_unequal_length_give_the_pooled_score(metric):
+    parts = [
+        forecasts(seed=seed)[10 * seed :].with_columns(store=pl.lit("pq"[seed])) for seed in (0, 1)
+    ]
+    result = nofluke.compare(frame := pl.concat(parts), metric=metric)
+    power = 1 if metric == "mae" else 2
+    pooled = [np.mean(loss**power) ** (1 / power) for loss in losses(frame)]
+    assert sorted(model.estimate for model in result.models) == pytest.approx(sorted(pooled))
+    assert result.to_dict()["n"] == N
+
+
+def test_a_cross_validation_frame():
+    frame = forecasts(list(range(N))).rename({"date": "ds", "actual": "y"})
+    frame = frame.with_columns(unique_id=pl.lit("H1"), cutoff=pl.col("ds") // 3 * 3 - 1)
+    frame = frame.with_columns((pl.col("a", "b") + 9).name.suffix("-hi-80"))
+    by_windows = stats.diebold_mariano(*losses(forecasts()), horizon=3).pvalue
+    assert pvalue(frame) == EXPECTED
+    assert pvalue(frame, test="diebold_mariano") == pytest.approx(by_windows)
+    upper = study(frame, metric="pinball@0.9")
+    assert (upper.models, upper.scores[0].mean()) == (("a", "b"), pytest.approx(1.1, abs=0.01))
+    assert "quantile_missing" in codes(study(frame, metric="pinball@0.2"))
+
+
+def test_gaps_and_repeats_are_named():
+    frame = forecasts([f"{day:%F}" for day in DAYS])
+    (gap,) = study(pl.concat([frame[:5], frame[9:]]), metric="mae").caveats
+    assert "between 2023-12-05 and 2023-12-10" in gap.message
+    (repeat,) = study(pl.concat([frame, frame[3]]), metric="mae").caveats
+    assert "2023-12-04" in repeat.message
+    assert not study(forecasts().filter(pl.col("date").dt.weekday() < 6), metric="mae").caveats
+
+
+def test_faulty_tables_are_refused():
+    frame = forecasts([f"{day:%F}" for day in DAYS[:-1]] + ["2024-02-30"])
+    assert "'2024-02-30' is no date" in refusal(frame, metric="mae")
+    assert "at least 8" in refusal(frame[:5], metric="mae", time="date")
+    either = [f"{day}/{month}/2024" for day in (1, 2, 3) for month in (1, 2, 3)]
+    assert "day or the month" in refusal(
+        frame[:9].with_columns(date=pl.Series(either)), metric="mae"
+    )
+    long = forecasts().unpivot(index=["date", "actual"], variable_name="model")
+    assert "shifted" in refusal(
+        long.with_columns(pl.col("actual").shift(fill_value=0)), metric="mae"
+    )
+
+
+def test_a_constant_difference_claims_nothing():
+    frame = forecasts().select("date", "a", b=pl.col("a") + 0.1)
+    assert codes(nofluke.compare(frame, higher_is_better=False)) == ["no_variation"]
+
+
+def test_the_figure_sums_the_differences():
+    line = nofluke.compare(forecasts(), metric="mae", baseline="a").plot().lines[0]
+    a, b = losses(forecasts())
+    assert line.get_ydata() == pytest.approx(np.cumsum(b - a))
+
+
+def test_hourly_prices():
+    path = shared("data/series/epf_DE.csv")
+    answers = json.loads(shared("reference/peer_answers.json").read_text())["epf_DE.csv"]
+    found = nofluke.compare(path, metric="mae", confidence_set=True, resamples=1000).to_dict()
+    assert {m["name"]: m["estimate"] for m in found["models"]} == pytest.approx(answers["mae"])
+    assert 10 <= sum(pair["verdict"] == "better" for pair in found["pairs"]) <= 30
+    assert found["confidence_set"] == ["DNN Ensemble"]
