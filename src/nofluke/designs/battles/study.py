@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 import numpy as np
 import polars as pl
@@ -134,7 +136,7 @@ def _from_rows(table: Table, request: Request, sides: tuple[str, str]) -> Battle
     gone = [
         f"{counted(int(rows.sum()), 'row')} {why}" for why, rows in removed.items() if rows.any()
     ]
-    kept = ~np.any(list(removed.values()), axis=0) & (battles.count > 0)
+    kept = ~reduce(or_, removed.values()) & (battles.count > 0)
     if not kept.any():
         raise NoflukeError(f"{table.source} has no complete battle between two models.")
     note = Caveat(code="battles_left_out", message=f"Left out {listing(gone)}.") if gone else None
