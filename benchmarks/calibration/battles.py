@@ -21,12 +21,12 @@ class Votes(Drawn):
         return self.scores
 
 
-def votes(models, prompts, each, rng, effect, *, suiting=0.5, uneven=False):
-    """A third of the votes between equals are ties."""
+def votes(models, prompts, each, rng, effect, *, suiting=0.5, uneven=False, hubs=False):
+    """A third of the votes between equals are ties. With `hubs`, one model a prompt meets all."""
     truth = lead(effect, models)
     sizes = np.ceil(each * rng.lognormal(-0.5, 1, prompts)) if uneven else np.full(prompts, each)
     prompt = np.repeat(np.arange(prompts), sizes.astype(int))
-    first = rng.integers(models, size=len(prompt))
+    first = models - 1 - prompt if hubs else rng.integers(models, size=len(prompt))
     second = (first + rng.integers(1, models, size=len(prompt))) % models
     strength = truth + rng.normal(0, suiting, (prompts, models))
     chance = special.expit(strength[prompt, first] - strength[prompt, second])
@@ -84,6 +84,7 @@ SCENARIOS = [
             ("8 models, 30 prompts", partial(votes, 8, 30, 40), 0.7),
             ("50 models, 13 prompts", partial(votes, 50, 13, 250), 2.0),
             ("8 models, 30 uneven prompts", partial(votes, 8, 30, 40, uneven=True), 0.9),
+            ("20 models, 13 prompts with a hub each", partial(votes, 20, 13, 150, hubs=True), 1.5),
             ("5 models, 150 prompts that never repeat", partial(votes, 5, 150, 1), 1.2),
         )
     ),
