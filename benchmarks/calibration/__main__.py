@@ -7,7 +7,7 @@ import warnings
 import numpy as np
 from joblib import Parallel, delayed
 
-from benchmarks.calibration import coverage, failed_runs, gates, learners, plans, verdicts
+from benchmarks.calibration import coverage, failed_runs, gates, in_time, learners, plans, verdicts
 from benchmarks.calibration.scenario import OURS, judge, standard_error
 
 SCENARIOS = [
@@ -16,6 +16,7 @@ SCENARIOS = [
     *coverage.SCENARIOS,
     *gates.SCENARIOS,
     *failed_runs.SCENARIOS,
+    *in_time.SCENARIOS,
 ]
 LEAST_SHARE_OF_POWER = 0.8
 
@@ -56,7 +57,7 @@ def scenario_row(scenario, findings):
     weak = peer is not None and power[ours] < LEAST_SHARE_OF_POWER * power[peer]
     return [
         scenario.name,
-        f"{scenario.error} ≤ {100 * scenario.most_wrong:.0f}",
+        f"{scenario.error} ≤ {100 * scenario.most_wrong:.3g}",
         percent(wrong[ours], studies) + " **miss**" * int(errs),
         "; ".join(f"{names[method]} {100 * wrong[method]:.1f}" for method in others),
         twin(ours) + " **miss**" * int(weak),

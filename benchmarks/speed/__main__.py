@@ -4,7 +4,7 @@ import sys
 
 from benchmarks.speed.timing import main
 
-AREAS = ("resampling", "items", "suite", "bayes", "anova", "mixture", "scale")
+AREAS = ("resampling", "items", "suite", "in_time", "bayes", "anova", "mixture", "scale")
 
 if __name__ == "__main__":
     main(sys.argv[1:] or AREAS)

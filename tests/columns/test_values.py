@@ -144,7 +144,9 @@ def test_scans_are_items_and_optimisers_problems_are_data_sets():
 
 @pytest.mark.parametrize("header", ["step", "Epoch", "trainer/global_step", "iteration", "round"])
 def test_steps_are_not_runs(header):
-    assert "step" in refusal(curves(runs=1).drop("seed").rename({"x": header}))
+    assert "one run of a and b" in refusal(curves(runs=1).drop("seed").rename({"x": header}))
+    found = study(curves().drop("seed").rename({"x": header}))
+    assert (found.roles["step"], found.runs[0]) == (header, ("1", "2", "3"))
 
 
 def test_an_option_overrules_the_values_with_a_caveat():

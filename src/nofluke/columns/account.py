@@ -73,6 +73,8 @@ def _why_used(table: Table, column: str, role: str, request: Request) -> str:
         return "as given"
     if table.hints.roles.get(role) == column or column in table.hints.scores:
         return "as the file's format or place says"
+    if role == "step" and vocabulary.is_step(column):
+        return "by its name"
     if vocabulary.likely_role(column) == role or (
         role == "score" and vocabulary.metric_words(column)
     ):

@@ -20,7 +20,7 @@ _SHOWN = 4
 
 def refuse_blank_labels(found: Observations) -> None:
     """A run or sample may go unnumbered; the rest cannot be paired without a name."""
-    for role in (role for role in found.key_roles if role not in ("run", "sample")):
+    for role in (role for role in found.key_roles if role not in ("run", "sample", "step")):
         codes = found.keys[role].codes
         if codes.min() < 0:
             row = found.cell(int(codes.argmin())) % len(found.layout.table)

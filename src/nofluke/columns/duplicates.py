@@ -5,7 +5,7 @@ import numpy as np
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of, name_at, subset
 from nofluke.columns.observations import Observations
-from nofluke.columns.roles import looks_like_scores
+from nofluke.columns.roles import FEWEST_STEPS, looks_like_scores
 from nofluke.columns.values import is_counter, readable
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
@@ -52,6 +52,7 @@ def refuse_mixed_settings(found: Observations, *, vouched: bool) -> Observations
     if "run" not in found.keys:
         return found
     used = {*found.layout.roles.values(), *found.layout.model_columns, *found.layout.columns}
+    used.update(found.layout.reasons if found.curves else ())
     unused = [column for column in table.columns if column not in used]
     settings = [c for c in unused if _is_setting(found, c) or seems_swept(table, c)]
     if not settings:
@@ -162,6 +163,8 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
         choices.insert(1, Choice({"dataset": column}, "if they are data sets"))
     if repeat not in found.keys:
         choices.insert(1, as_repeats)
+    if "step" not in found.keys and len(names) >= FEWEST_STEPS:
+        choices.insert(0, Choice({"step": column}, "if they are steps of training"))
     return Question(f"{differ}.", choices)
 
 

@@ -14,6 +14,7 @@ from nofluke.columns.layout import Layout
 from nofluke.columns.truth import Truth
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.arrays import Bools, Floats, Ints
+from nofluke.core.curves import Curves
 from nofluke.core.pairing import Pairing
 from nofluke.core.results import Caveat, Guess
 from nofluke.core.ties import keep_precision
@@ -29,6 +30,7 @@ class StudyFields(TypedDict):
     roles: Mapping[str, str]
     caveats: tuple[Caveat, ...]
     pairing: Pairing | None
+    curves: Curves | None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -43,6 +45,7 @@ class Observations:
     truth: Truth | None = None  # a label for each row of the table, where values are predictions
     cells: Ints | None = None  # each one's cell in the layout, once some are left out
     pairing: Pairing | None = None  # once a design has paired them
+    curves: Curves | None = None  # where each value sums up a learning curve
 
     @property
     def models(self) -> tuple[str, ...]:
@@ -82,7 +85,9 @@ class Observations:
         return ", ".join(named)
 
     def keeping(self, keep: Bools) -> "Observations":
-        entries = np.flatnonzero(keep)
+        return self.taking(np.flatnonzero(keep))
+
+    def taking(self, entries: Ints) -> "Observations":
         return dataclasses.replace(
             self,
             keys={role: subset(labels, entries) for role, labels in self.keys.items()},
@@ -122,6 +127,7 @@ class Observations:
             roles=dict(self.layout.roles),
             caveats=self.caveats,
             pairing=self.pairing,
+            curves=self.curves,
         )
 
 

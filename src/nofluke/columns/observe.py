@@ -1,11 +1,13 @@
 """From a table to labelled scores, checked as far as no design is needed."""
 
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.completeness import refuse_blank_labels
+from nofluke.columns.curves import at_one_step
 from nofluke.columns.direction import direction_guess, direction_of, stated_direction
 from nofluke.columns.duplicates import refuse_duplicates
 from nofluke.columns.failures import account_for_failures
@@ -17,6 +19,7 @@ from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, find_roles
 from nofluke.columns.soundness import checked_against_values
 from nofluke.columns.spelling import similar_names
+from nofluke.columns.steps import assign_step, mistaken_for_runs
 from nofluke.columns.truth import Truth, read_predictions
 from nofluke.core.checks import squarable
 from nofluke.core.errors import NoflukeError
@@ -53,6 +56,8 @@ def observe(table: Table, request: Request) -> Observations:
         direction_guess=guess,
         caveats=(*layout.table.caveats, *layout.caveats, *similar_names(typed)),
     )
+    if step := mistaken_for_runs(found, request):
+        return observe(table, replace(request, step=step))
     if guess and not higher_is_better:  # the less usual way is said twice
         found = found.guessing(guess)
     return checked_against_values(_minding_gold(found, request), request)
@@ -62,6 +67,7 @@ def _layout(table: Table, request: Request) -> Layout:
     roles = find_roles(table, request)
     if not table.hints.is_log:
         refuse_other_kinds(roles, request)
+    assign_step(roles, request)
     for own in request.own_roles:
         own.assign(roles, request)
     return find_layout(roles, request)
@@ -116,6 +122,7 @@ def checked(found: Observations, request: Request) -> Observations:
     found = _without_absent_columns(found)
     refuse_blank_labels(found)
     _refuse_one_model(found, request)
+    found = at_one_step(found, request)
     found = account_for_failures(found, request)
     if (
         "item" in found.keys

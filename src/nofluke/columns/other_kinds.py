@@ -13,7 +13,6 @@ from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.values import SAMPLE, holds_times, readable
 from nofluke.columns.vocabulary import word_set
 from nofluke.core.errors import NoflukeError, listing
-from nofluke.core.questions import Choice, Question
 from nofluke.table import Table
 
 _SIDES = re.compile(
@@ -38,13 +37,6 @@ def refuse_other_kinds(roles: Roles, request: Request) -> None:
         raise NoflukeError(
             f"{table.source} lists the trials of a search, in '{trial}', with one score each. That "
             "shows nothing of how a score varies. Give several runs or folds of the best settings."
-        )
-    if "time" not in request.own and (step := step_column(roles)):
-        last = table.labels(step).names[-1]
-        raise Question(
-            f"{table.source} holds learning curves: its scores run along the steps in '{step}', "
-            "which are not independent. A test needs several runs of each model, at one step.",
-            [Choice({"where": {step: last}}, "the last")] if roles.keys else [],
         )
 
 
@@ -75,22 +67,13 @@ def trial_column(table: Table) -> str | None:
     return next((c for c in table.columns if vocabulary.stem(c) in ("number", "trial")), None)
 
 
-def step_column(roles: Roles) -> str | None:
-    """A moment in training that varies where all else is the same."""
-    table = roles.table
-    for column in filter(vocabulary.is_step, roles.free):
-        if table.is_numeric(column) and _orders_rows(roles, column, fewest=3):
-            return column
-    return None
-
-
 def time_column(roles: Roles) -> str | None:
     """Dates that the models share, unlike the times at which runs began."""
     table = roles.table
     times = [c for c in roles.free if holds_times(table, c)]
     times = [c for c in times if _OF_A_RUN.isdisjoint(vocabulary.words(c)) or roles.named("label")]
     times.sort(key=lambda column: (column == "cutoff", -table.frame[column].n_unique()))
-    return next((column for column in times if _orders_rows(roles, column, fewest=8)), None)
+    return next((column for column in times if orders_rows(roles, column, fewest=8)), None)
 
 
 def partial_gold(table: Table, score: str) -> str | None:
@@ -103,7 +86,7 @@ def partial_gold(table: Table, score: str) -> str | None:
     return None
 
 
-def _orders_rows(roles: Roles, column: str, *, fewest: int) -> bool:
+def orders_rows(roles: Roles, column: str, *, fewest: int) -> bool:
     own = key_of(roles.table.labels(column))
     if own.size < fewest:
         return False

@@ -59,6 +59,7 @@ class Request:
     item: str | None = declare_column("Names the test items.")
     cluster: str | None = declare_column("Groups items that are not independent.")
     sample: str | None = declare_column("Names repeated draws from one model on one item.")
+    step: str | None = declare_column("Holds the steps of training, for learning curves.")
     label: str | None = declare_column("Holds the true labels.")
     prediction: str | None = declare_column("Holds the predictions or probabilities.")
     sd: str | None = declare_column("Holds the standard deviations of published means.")
@@ -75,6 +76,14 @@ class Request:
         metavar="FILE",
         repeatable=True,
         heading=READING,
+    )
+    at: str | float | None = declare(
+        "Where to read learning curves. By default, at the last step that every run reached.",
+        metavar="last|best|area|STEP",
+        heading=READING,
+    )
+    window: int | None = declare(
+        "Average this many logged steps, ending there.", kind=int, heading=READING
     )
     missing: str = declare(
         "Refuse gaps, or drop the units that have them.",
@@ -94,3 +103,5 @@ class Request:
     unit: str | None = None
     own_roles: tuple[OwnRole, ...] = ()  # that design's, or else every design's
     takes_predictions: bool = True
+    may_have_steps: bool = True
+    gating: bool = False

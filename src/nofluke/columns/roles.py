@@ -20,7 +20,8 @@ from nofluke.table import Labels, Table
 
 KEY_ROLES = ("dataset", "item", "fold", "run", "sample", "cluster")
 FILE = "file"  # the column that tells several files apart, where none has a column of models
-_OTHER_ROLES = ("score", "label", "prediction", "sd", "n")
+FEWEST_STEPS = 12  # for a column that is not called a step to be taken for one
+_OTHER_ROLES = ("score", "label", "prediction", "sd", "n", "step")
 
 
 @dataclass(kw_only=True, eq=False)
@@ -159,11 +160,17 @@ def _refuse_models_as_columns(table: Table, names: Sequence[object]) -> None:
 
 def _candidates(roles: Roles, role: str) -> list[str]:
     named = [column for column in roles.named(role) if not _is_train_or_test(roles.table, column)]
+    if role == "run" and len(named) > 1:  # beside a seed, many iterations are steps
+        named = [c for c in named if not _counts_steps(roles.table, c)] or named
     if role == "item" and named and not any("id" in vocabulary.words(name) for name in named):
         # Two items can have the same question, and only their ids tell them apart.
         ids = [column for column in roles.free if vocabulary.stem(column) == "id"]
         return named + [column for column in ids if _is_shared(roles, column)]
     return named
+
+
+def _counts_steps(table: Table, column: str) -> bool:
+    return vocabulary.is_iteration(column) and table.frame[column].n_unique() >= FEWEST_STEPS
 
 
 def _is_shared(roles: Roles, column: str) -> bool:

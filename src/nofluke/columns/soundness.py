@@ -12,6 +12,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
+from nofluke.columns.roles import FEWEST_STEPS
 from nofluke.columns.units import BY_POSITION
 from nofluke.columns.values import (
     SAMPLE,
@@ -27,7 +28,6 @@ from nofluke.core.remedies import option
 from nofluke.table.cells import is_number
 
 DOUBT = "reading_in_doubt"
-_FEWEST_STEPS = 12
 _MANY_ITEMS = 100
 _SURELY_RUNS = ("seed", "randomseed", "randomstate", "run", "repeat", "repetition", "rep")
 
@@ -55,13 +55,13 @@ def _contradictions(found: Observations, request: Request) -> Iterator[tuple[str
     if "model" in roles and roles["model"] in table.columns and holds_times(table, roles["model"]):
         yield f"The models in '{roles['model']}' are dates or times.", True
     for role in found.having("run", "sample", "dataset"):
-        if is_ordered(found, role):
+        if "step" not in found.keys and is_ordered(found, role):
             what = "the rows" if roles[role] == BY_POSITION else f"the values of '{roles[role]}'"
             yield (
                 f"In {found.source}, scores follow on from each other along {what}, as they do "
                 "over the steps of training or over time. They are not independent "
-                f"{NOUNS[role]}s, and a test that took them so would find false wins. For times, "
-                f"pass {option('time', roles[role])}.",
+                f"{NOUNS[role]}s, and a test that took them so would find false wins. Name "
+                f"their column with {option('step')} or {option('time')}.",
                 bool(request.design or getattr(request, role)),
             )
     datasets = (
@@ -101,7 +101,7 @@ def is_ordered(found: Observations, role: str) -> bool:
     is_named = vocabulary.usual_role(column) == role and (
         role != "run" or vocabulary.stem(column) in _SURELY_RUNS
     )
-    if is_named or len(labels.names) < _FEWEST_STEPS or not all(map(is_number, labels.names[:50])):
+    if is_named or len(labels.names) < FEWEST_STEPS or not all(map(is_number, labels.names[:50])):
         return False
     if found.truth is not None or vocabulary.is_id(column):
         return False

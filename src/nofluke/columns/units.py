@@ -56,7 +56,7 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
     """Make sure that some role tells a model's scores apart, if it has several."""
     table = roles.table
     wanted = request.unit
-    if wanted == "model":
+    if wanted == "model" or "step" in roles.keys:
         return
     if roles.has_own_key:
         _name_repeats(roles)

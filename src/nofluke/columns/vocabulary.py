@@ -262,8 +262,13 @@ def is_part(name: str) -> bool:
 def is_step(name: str) -> bool:
     """Whether this names a moment in training."""
     moments = "((epoch|step|timestep|checkpoint|update)s?|frames)"
-    kinds = "(trainer|train|training|global|env|environment|total|time|num|n)*"
-    return re.fullmatch(kinds + moments, stem(name)) is not None
+    kinds = "(trainer|train|training|global|env|environment|total|time|misc|num|n)*"
+    return re.fullmatch(f"{kinds}{moments}(total)?|trainingiteration", stem(name)) is not None
+
+
+def is_iteration(name: str) -> bool:
+    """Some number their runs so, and others their steps."""
+    return stem(name) in ("iteration", "iter")
 
 
 def names_measure(name: str) -> bool:

@@ -59,6 +59,8 @@ class Line:
     label: str
     x: Floats
     y: Floats
+    low: Floats | None = None  # the edges of a band
+    high: Floats | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -73,5 +75,6 @@ class LineChart(Chart):
     log_x: bool = False
     steps: bool = False
     dates: bool = False  # x counts days since 1970
+    spans: tuple[tuple[float, float], ...] = ()  # shaded ranges of x
     x_marks: tuple[tuple[float, str], ...] = ()  # labelled vertical rules
     y_marks: tuple[tuple[float, str], ...] = ()

@@ -26,7 +26,7 @@ def request_from(given: Mapping[str, Any]) -> Request:
     for keyword, value in own.items():
         if choices := declared[keyword].choices:
             checks.one_of(value, choices, option(keyword))
-    return Request(**values_for(Request, given), own=own)
+    return Request(**values_for(Request, given), own=own, gating="candidate" in given)
 
 
 def checked_request(table: Table, request: Request) -> Request:
@@ -57,6 +57,7 @@ def checked_request(table: Table, request: Request) -> Request:
         unit=possible[0].units[0] if known else None,
         own_roles=tuple(role for design in possible for role in design.roles),
         takes_predictions=any("label" in design.uses for design in possible),
+        may_have_steps=any("run" in design.uses or "run" in design.units for design in possible),
     )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from nofluke.core.curves import Curves
 from nofluke.core.pairing import Pairing
 from nofluke.core.results import Caveat, Guess
 
@@ -24,6 +25,7 @@ class Study:
     left_out: tuple[str, ...] = ()  # likewise, for what gaps removed
     roles: Mapping[str, str] = field(default_factory=dict)  # role -> the column that played it
     caveats: tuple[Caveat, ...] = ()
+    curves: Curves | None = None  # where each score sums up a learning curve
     score_range: tuple[float, float] | None = None  # as the table or the metric shows it
     pairing: Pairing | None = None
     # Each model's share of scores that the design itself left out, such as runs that stop early.

@@ -20,6 +20,7 @@ from nofluke.readers.store import is_store, read_store
 from nofluke.readers.totals import without_totals
 from nofluke.readers.trackers import as_export
 from nofluke.readers.tree import Levels, column_of
+from nofluke.readers.wandb_charts import is_chart, read_chart
 from nofluke.table import Table
 from nofluke.table.cells import Decimal
 
@@ -42,6 +43,8 @@ def read(data: Any, *, sheet: str | None = None, decimal: Decimal | None = None)
     def tidy(table: Table) -> Table:
         if decimal:
             table = replace(table, decimal=decimal)
+        if is_chart(table):
+            return read_chart(table)
         if is_fits(table):
             return read_fits(table)
         return read_cv_results(table) if is_cv_results(table) else without_totals(as_export(table))

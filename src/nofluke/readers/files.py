@@ -11,6 +11,7 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
 from nofluke.readers.content import gunzip, is_gzip, open_binary, without_packed_copies
 from nofluke.readers.formats import (
+    EVENTS,
     FORMATS,
     File,
     Format,
@@ -88,13 +89,12 @@ def _contents(path: Path) -> list[tuple[Path, Format | None]]:
 
 
 def _folder(folder: Path) -> list[tuple[Path, Format | None]]:
-    """The logs at any depth; failing those, the tables; failing those, any other text."""
+    """The logs at any depth; failing those, the tables; then event files; then any other text."""
     suffixes = {suffix for format in FORMATS if format.in_folders for suffix in format.suffixes}
     files = _files_in(folder)
     files = [file for file in files if not _SETTINGS.fullmatch(file.name)] or files
-    files = [file for file in files if suffix_of(file) in suffixes] or [
-        file for file in files if suffix_of(file) in _PLAIN_SUFFIXES
-    ]
+    kinds = suffixes, {EVENTS}, _PLAIN_SUFFIXES
+    files = next(filter(None, ([f for f in files if suffix_of(f) in kind] for kind in kinds)), [])
     if not files:
         raise NoflukeError(f"The folder {folder} holds no logs or tables. Give a file of scores.")
     found = [(file, log_format(file)) for file in files]

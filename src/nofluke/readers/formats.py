@@ -36,11 +36,14 @@ class Format:
         return getattr(import_module(f"nofluke.readers.{self.reader.partition('.')[0]}"), name)
 
 
+EVENTS = ".tfevents"  # within a name, which ends with the time and the host
+
 # The first format to own a file reads it.
 FORMATS = [
     Format("lm-evaluation-harness", "lm_eval.read_lm_eval", "log", (".json", ".jsonl")),
     Format("Inspect", "inspect_ai.read_inspect", "log", (".eval", ".json", ".jsonl")),
     Format("id list", "id_lists.read", "log", (".json",)),
+    Format("TensorBoard", "tensorboard.read", "log", (EVENTS,), in_folders=False),
     Format("workbook", "workbook.read", "binary", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")),
     Format("Parquet", "parquet.read", "binary", (".parquet",)),
     Format("timings", "timings.read", "text", (".json",)),
@@ -93,7 +96,7 @@ def expecting_fields(source: str, kind: str) -> Iterator[None]:
 
 
 def suffix_of(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).suffix.lower()
+    return EVENTS if EVENTS in path.name else Path(path.name.removesuffix(".gz")).suffix.lower()
 
 
 def log_format(path: Path) -> Format | None:

@@ -9,6 +9,7 @@ from nofluke.columns.vocabulary import is_part, is_step, numbered, usual_role, w
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option, options
 from nofluke.core.results import Caveat, Guess
+from nofluke.readers.run_names import is_training_log, models_and_runs, runs_guess
 from nofluke.table import Table
 from nofluke.table.table import folded
 
@@ -43,6 +44,8 @@ def levels_of(paths: Sequence[Path], tables: Sequence[Table]) -> Levels:
         return Levels(
             columns={}, caveats=_misnamed(short_names(paths), _constants(tables, "model"))
         )
+    if not has and all(map(is_training_log, tables)) and (logs := _training_runs(levels)):
+        return logs
     if len(levels) < 2 and "model" not in has:
         return Levels(columns={FILE: short_names(paths)})
     if len(levels) > 1 and len(set(_constants(tables, "model") or ())) == 1:
@@ -62,6 +65,16 @@ def levels_of(paths: Sequence[Path], tables: Sequence[Table]) -> Levels:
         return Levels(columns={FILE: short_names(paths)})
     found = _placed(unknown, columns, has, tables) if unknown else Levels(columns={})
     return replace(found, columns=found.columns | columns, caveats=(*found.caveats, *caveats))
+
+
+def _training_runs(levels: Sequence[Level]) -> Levels | None:
+    """A training log is one run, as in PPO_1/progress.csv and ppo/1/progress.csv."""
+    if len(levels) > 2 or any(_named(level)[0] for level in levels):
+        return None  # the names say what they are, or there are data sets too
+    split = models_and_runs(_joined(levels))
+    if split is None and len(levels) == 2 and not _crossed(*levels):
+        split = levels[0], levels[1], (runs_guess(levels[1]),)
+    return split and Levels(columns={"model": split[0], "run": split[1]}, caveats=split[2])
 
 
 def _sorted_out(

@@ -80,11 +80,13 @@ def exclusions(study: Study) -> str:
     """For a methods paragraph."""
     gone = [*(f"{each}, by choice of rows" for each in study.unselected), *study.left_out]
     assumed = "" if study.direction_guess is None else f"That {_way(study)} is better was assumed. "
-    return assumed + (f"We left out {'; and '.join(gone)}. " if gone else "")
+    read = f"Each run was scored {study.curves.read}. " if study.curves else ""
+    return read + assumed + (f"We left out {'; and '.join(gone)}. " if gone else "")
 
 
 def design_fact(study: Study, extent: str) -> tuple[str, str]:
-    return "Design", f"{study.design}: {counted(len(study.models), 'model')}, {extent}"
+    read = f"; each run scored {study.curves.read}" if study.curves else ""
+    return "Design", f"{study.design}: {counted(len(study.models), 'model')}, {extent}{read}"
 
 
 def column_facts(study: Study) -> list[tuple[str, str]]:

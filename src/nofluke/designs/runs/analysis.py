@@ -11,6 +11,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import counted
 from nofluke.core.results import Caveat
 from nofluke.designs.runs.bimodal import bimodal_runs
+from nofluke.designs.runs.curves import WithCurves
 from nofluke.designs.runs.study import RunsStudy
 from nofluke.inference import post_hoc
 from nofluke.inference.analysis import Analysis, Omnibus, Test
@@ -54,7 +55,7 @@ def runs_analysis(study: RunsStudy, settings: Settings) -> Analysis[RunsStudy]:
     return (PairedRunsAnalysis if study.paired else RunsAnalysis)(study, settings)
 
 
-class RunsAnalysis(IndependentAnalysis[RunsStudy]):
+class RunsAnalysis(WithCurves, IndependentAnalysis[RunsStudy]):
     def tests(self) -> Sequence[Test]:
         welch, spreads = WELCH_T.checking(_bimodal), RunsAnalysis._unequal_spreads
         rank_sum = Test(
@@ -164,7 +165,7 @@ class RunsAnalysis(IndependentAnalysis[RunsStudy]):
                 yield f"{study.models[model]}'s run {label}", _without(study, run, [model])
 
 
-class PairedRunsAnalysis(BlockedAnalysis[RunsStudy]):
+class PairedRunsAnalysis(WithCurves, BlockedAnalysis[RunsStudy]):
     unit = "run"
 
     def tests(self) -> Sequence[Test]:

@@ -46,6 +46,11 @@ def draw(chart: LineChart, axes: Axes) -> None:
         )[0]
         for place, line in enumerate(chart.lines)
     ]
+    for line, curve in zip(chart.lines, curves, strict=True):
+        if line.low is not None and line.high is not None:
+            axes.fill_between(line.x, line.low, line.high, fc=curve.get_color(), alpha=0.15)
+    for start, end in chart.spans:
+        axes.axvspan(start, end, color=GREY, alpha=0.2)
     _draw_rules(chart, axes)
     if chart.log_x:
         _use_log_scale(axes)

@@ -1,0 +1,124 @@
+"""Which column holds the steps of training, and which rows form one run."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nofluke.columns import vocabulary
+from nofluke.columns.keys import Key, determines, key_of, subset
+from nofluke.columns.observations import Observations
+from nofluke.columns.other_kinds import orders_rows
+from nofluke.columns.request import Request
+from nofluke.columns.roles import Roles
+from nofluke.columns.soundness import is_ordered
+from nofluke.columns.units import BY_POSITION
+from nofluke.columns.values import SAMPLE, holds_times, readable
+from nofluke.core.errors import NoflukeError
+from nofluke.core.questions import Choice, Question
+from nofluke.table import Labels
+
+_LONGEST_SHUFFLE = 8  # more rows than this do not come in rising order by chance
+
+
+def assign_step(roles: Roles, request: Request) -> None:
+    column = roles.columns.get("step") or _step_by_itself(roles, request)
+    if column is None:
+        return
+    if not roles.table.is_numeric(column):
+        raise NoflukeError(f"The steps in '{column}' of {roles.table.source} must be numbers.")
+    labels = roles.table.labels(column)
+    if _holds_predictions(roles, request) or ("item" in roles.keys and request.step is None):
+        raise Question(
+            f"{roles.table.source} holds results for each item at the steps in '{column}', which "
+            "are not independent.",
+            [Choice({"step": None, "where": {column: labels.names[-1]}}, "the last")]
+            if request.step
+            else [Choice({"where": {column: labels.names[-1]}}, "the last")],
+        )
+    roles.assign("step", column, labels)
+
+
+def _step_by_itself(roles: Roles, request: Request) -> str | None:
+    """A moment in training that varies where all else is the same. Of several, the finest."""
+    table = roles.table
+    if table.hints.is_log or not request.may_have_steps:
+        return None
+    named = [c for c in roles.free if vocabulary.is_step(c) or vocabulary.is_iteration(c)]
+    named = list(filter(table.is_numeric, named))
+    # Beside dated forecasts, a step is how far ahead they look.
+    if (
+        named
+        and _holds_predictions(roles, request)
+        and any(holds_times(table, c) for c in roles.free)
+    ):
+        return None
+    if len(named) > 1:
+        named.sort(key=lambda column: -np.nanmax(readable(table, column), initial=0))
+    return next((c for c in named if _rises(roles, c) or orders_rows(roles, c, fewest=3)), None)
+
+
+def _holds_predictions(roles: Roles, request: Request) -> bool:
+    if request.score is not None:
+        return False
+    has_truth = "label" in roles.columns or any(
+        vocabulary.usual_role(column) == "label" or column == "y" for column in roles.free
+    )
+    is_scored = any(map(vocabulary.metric_words, roles.free))
+    return request.metric is not None or (has_truth and not is_scored)
+
+
+def _rises(roles: Roles, column: str) -> bool:
+    """As a log's steps do, though no two runs may share one."""
+    steps = readable(roles.table, column)[:SAMPLE]
+    same = np.ones(len(steps) - 1, dtype=bool)
+    for labels in roles.keys.values():
+        same &= np.diff(labels.codes[:SAMPLE]) == 0
+    rises, falls = (np.sum(same & (sign * np.diff(steps) > 0)) for sign in (1, -1))
+    return bool(rises > _LONGEST_SHUFFLE * (falls + 1))
+
+
+def mistaken_for_runs(found: Observations, request: Request) -> str | None:
+    """A column such as Iteration, whose scores show that it counts steps."""
+    column = found.layout.roles.get("run", BY_POSITION)
+    if "step" in found.layout.roles or request.run or column not in found.layout.table.columns:
+        return None
+    is_asked = request.at is not None or request.window is not None
+    if "run" in found.keys and (
+        is_ordered(found, "run") or (is_asked and vocabulary.is_iteration(column))
+    ):
+        return column
+    return None
+
+
+def numbering_runs(found: Observations) -> Observations:
+    """Runs with no label are told apart where the step starts again."""
+    if found.having("run", "fold"):
+        return found
+    owner = found.key(*(role for role in found.keys if role != "step"))
+    order = np.argsort(owner.codes, kind="stable")
+    column = found.layout.roles["step"]
+    steps = found.layout.table.numbers(column)[found.rows()[order]]
+    is_first = np.append(True, np.diff(owner.codes[order]) > 0)
+    falls = np.append(False, np.diff(steps) < 0) & ~is_first
+    # A run that resumes, like rows in no order, goes back only part of the way.
+    near_start = np.nanmin(steps) + (np.nanmax(steps) - np.nanmin(steps)) / 10
+    if not falls.any() or np.any(steps[falls] > near_start):
+        return found
+    stretches = np.empty(len(order), dtype=np.int64)
+    stretches[order] = np.cumsum(is_first | falls) - 1
+    if _is_explained(found, owner, Key(stretches, int(stretches.max()) + 1)):
+        return found
+    numbers = stretches - stretches[order[is_first]][owner.codes]
+    runs = Labels(numbers, tuple(map(str, range(1, numbers.max() + 2))))
+    layout = replace(found.layout, roles={**found.layout.roles, "run": BY_POSITION})
+    return replace(found, layout=layout, keys={**found.keys, "run": runs})
+
+
+def _is_explained(found: Observations, owner: Key, stretch: Key) -> bool:
+    """Whether a column changes just where the step starts again, as a setting or a split would."""
+    layout, rows = found.layout, found.rows()
+    used = {*layout.roles.values(), *layout.model_columns, *layout.columns}
+    others = (c for c in layout.table.columns if c not in used)
+    few = (c for c in others if layout.table.frame[c].n_unique() <= stretch.size)
+    keys = (key_of(subset(layout.table.labels(column), rows)) for column in few)
+    return any(determines(stretch, key) and not determines(owner, key) for key in keys)

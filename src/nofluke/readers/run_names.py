@@ -1,0 +1,63 @@
+"""Names of training runs that hold both the model and the seed: ppo_seed1, PPO_2, lr3-s7."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from nofluke.columns.vocabulary import is_step
+from nofluke.core.errors import listing
+from nofluke.core.remedies import option
+from nofluke.core.results import Guess
+from nofluke.table import Table
+
+_STAMP = re.compile(r"\d{4}-?\d\d-?\d\d[T_ -]\d\d[\d:_-]*|\d{10}(\.\d+)?")
+_WORDED = re.compile(r"(.*?)(?<![a-z])(?:seed|run|rep|version|trial|s)[ _=-]*(\d+)(.*)", re.I)
+_BARE = re.compile(r"(.*[^\d.])(\d+)([^\d.]*)")
+_EDGES = " _-/."
+
+
+def is_training_log(table: Table) -> bool:
+    return any(table.frame[column].n_unique() > 2 for column in filter(is_step, table.columns))
+
+
+def models_and_runs(names: Sequence[str]) -> tuple[list[str], list[str], tuple[Guess, ...]] | None:
+    """None unless the names make at least two models, of which some has several runs."""
+    stamped = [_STAMP.sub("", name).strip(_EDGES) for name in names]
+    for pattern in (_WORDED, _BARE):
+        matches = [match for name in stamped if (match := pattern.fullmatch(name))]
+        if len(matches) < len(names):
+            continue
+        models = [
+            "_".join(filter(None, (match[side].strip(_EDGES) for side in (1, 3))))
+            for match in matches
+        ]
+        runs = [match[2] for match in matches]
+        if not 1 < len(set(models)) < len(set(zip(models, runs, strict=True))) == len(names):
+            continue
+        if pattern is _WORDED and "version" not in names[0]:  # a version may differ in settings
+            return models, runs, ()
+        if _are_seeds(models, runs):
+            return models, runs, (runs_guess(names),)
+    return None
+
+
+def _are_seeds(models: Sequence[str], numbers: Sequence[str]) -> bool:
+    """Each model's count up, or are customary seeds. resnet_18 and resnet_50 are two models."""
+    counts, least = Counter(models), dict[str, int]()
+    for model, number in zip(models, map(int, numbers), strict=True):
+        least[model] = min(least.get(model, number), number)
+    return all(
+        int(number) < least[model] + 2 * counts[model] or int(number) in (42, 123, 1234, 1337)
+        for model, number in zip(models, numbers, strict=True)
+    )
+
+
+def runs_guess(names: Sequence[str]) -> Guess:
+    return Guess(
+        code="paths_taken_as_roles",
+        message=f"Names such as {listing(list(dict.fromkeys(names))[:2])} were taken as runs of "
+        "one model, and not as settings.",
+        about="run",
+        taken="run",
+        remedy=option("run", "run"),
+    )

@@ -1,0 +1,122 @@
+"""Learning curves as training tools write them."""
+
+import sys
+
+import numpy as np
+import polars as pl
+import pytest
+from typed_tables import refusal, study
+
+from nofluke.readers.run_names import models_and_runs
+
+RUNS = [(model, seed) for model in ("a2c", "ppo") for seed in (1, 2, 3)]
+
+
+def reward(model, seed, step):
+    return step / 4 + seed + 10 * (model == "ppo")
+
+
+def assert_read(path, **options):
+    found = study(path, **options)
+    assert found.models == ("a2c", "ppo")
+    assert np.ravel(found.scores).tolist() == [reward(*run, 9) for run in RUNS]
+    return found
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "{}_{}/progress.csv",
+        "{}/{}/progress.csv",
+        "{}/seed_{}/progress.csv",
+        "{0}/{0}_Hopper-v4_{1}/progress.csv",
+        "{}-s{}.csv",
+    ],
+)
+def test_stable_baselines(tmp_path, name):
+    for run in RUNS:
+        rows = (f"{reward(*run, i)},{i},{900 + i % 3},{2048 * i},0.001\n" for i in range(1, 10))
+        header = "rollout/ep_rew_mean,time/iterations,time/fps,time/total_timesteps,train/lr\n"
+        write(tmp_path / name.format(*run), header + "".join(rows))
+    assert (
+        assert_read(tmp_path, score="rollout/ep_rew_mean").roles["step"] == "time/total_timesteps"
+    )
+
+
+def test_lightnings_sparse_rows(tmp_path):
+    for model, seed in RUNS:
+        rows = (
+            f"{i},{50 * i + 20},0.7,\n{i},{50 * i + 49},,{reward(model, seed, i)}\n"
+            f"{i},{50 * i + 49},0.5,\n"
+            for i in range(10)
+        )
+        folder = tmp_path / model / f"version_{seed}"
+        write(folder / "metrics.csv", "epoch,step,train_loss,val_acc\n" + "".join(rows))
+        write(folder / "hparams.yaml", "{}")
+    assert "--score val_acc" in refusal(tmp_path)
+    assert_read(tmp_path, score="val_acc")
+    assert_read(tmp_path, score="val_acc", step="epoch", at=9)
+
+
+def chart(name):
+    columns = {"global_step": range(10)}
+    for run in RUNS:
+        for metric in ("_step", "charts/return"):
+            values = [
+                reward(*run, step) if step % 4 != run[1] - 1 or step == 9 else None
+                for step in range(10)
+            ]
+            columns |= {
+                f"{name.format(*run)} - {metric}{end}": values for end in ("", "__MIN", "__MAX")
+            }
+    return pl.DataFrame(columns)
+
+
+@pytest.mark.parametrize("name", ["{}_seed{}", "{}-{}", "{0}__{1}__170000000{1}"])
+def test_a_chart_export(name):
+    assert assert_read(chart(name)).score == "charts/return"
+
+
+def test_a_chart_of_groups_or_single_runs_is_refused():
+    assert "one run of" in refusal(chart("{}-{}00"))
+    grouped = chart("Group: {}{}").with_columns(pl.col("^.*__MAX$") + 1)
+    assert "Turn off grouping" in refusal(grouped)
+
+
+def test_sizes_are_not_seeds():
+    assert models_and_runs(["resnet_18", "resnet_50", "vgg_11", "vgg_16"]) is None
+
+
+def write_events(folder, run, steps, part):
+    from tensorboard.compat.proto.event_pb2 import Event
+    from tensorboard.compat.proto.summary_pb2 import Summary
+    from tensorboard.plugins.scalar.summary_v2 import scalar_pb
+    from tensorboard.summary.writer.record_writer import RecordWriter
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / f"events.out.tfevents.170000000{part}.host.0").open("wb") as file:
+        for step in steps:
+            value = reward(*run, step) * (part > 0)
+            older = Summary(value=[Summary.Value(tag="eval/reward", simple_value=value)])
+            summary = older if run[0] == "ppo" else scalar_pb("eval/reward", value)
+            RecordWriter(file).write(Event(step=step, summary=summary).SerializeToString())
+
+
+@pytest.mark.parametrize("name", ["{}_{}", "{}/seed_{}"])
+def test_tensorboard_runs_that_resumed(tmp_path, name):
+    for run in RUNS:
+        write_events(tmp_path / name.format(*run), run, range(10), 0)
+        write_events(tmp_path / name.format(*run), run, range(5, 10), 1)
+    assert_read(tmp_path)
+    assert "one run" in refusal(tmp_path / name.format(*RUNS[0]))
+
+
+def test_tensorboard_is_an_extra(tmp_path, monkeypatch):
+    write(tmp_path / "events.out.tfevents.1.host", "")
+    monkeypatch.setitem(sys.modules, "tensorboard.util.tensor_util", None)
+    assert "'tensorboard' extra" in refusal(tmp_path)
