@@ -21,7 +21,7 @@ def rows(header, line, *levels):
 
 CURVES = ";".join(
     [
-        "model,seed,epoch,acc",
+        "model,item,epoch,acc",
         *(f"{m},{s},{e},{e}.{s}" for m in "ab" for s in (1, 2) for e in (1, 2, 3)),
     ]
 )
@@ -72,7 +72,7 @@ CASES = {
         "",
         ["runs 4 acc", "runs 2 acc"],
     ),
-    "last step": (CURVES, "", ["runs 2 acc"]),
+    "last step": (CURVES, "", ["items 2 acc"]),
     "direction": (
         rows("model,seed,accuracy_loss", "{},{},{x}", "ab", "12"),
         "",

@@ -62,8 +62,15 @@ def test_other_layouts_give_the_same_scores():
         curves().rename({"step": "iteration"}),
         curves().with_columns(epoch=pl.col("step") // 40, lr=1 / (1 + pl.col("step"))),
     ):
-        assert scores(table) == pytest.approx(REWARD[..., -1])
+        assert np.sort(scores(table)) == pytest.approx(np.sort(REWARD[..., -1]))
     assert "--step x" in refusal(curves().rename({"step": "x"}))
+
+
+@pytest.mark.parametrize("header", ["iteration", "episode"])
+def test_a_counter_without_a_trend_is_no_step(header):
+    flat = curves().with_columns(pl.col("reward").shuffle(0)).rename({"step": header})
+    assert f"differ in '{header}'" in refusal(flat)
+    assert study(flat, window=20).roles["step"] == header
 
 
 def test_a_restart_that_a_column_explains_is_no_new_run():

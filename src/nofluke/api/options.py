@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nofluke.columns.labels_file import with_labels
-from nofluke.columns.soundness import DOUBT
+from nofluke.columns.soundness import DOUBTS
 from nofluke.core import checks, remedies
 from nofluke.core.errors import NoflukeError
 from nofluke.core.options import values_for
@@ -53,7 +53,7 @@ def reading_from(table: Table, options: Mapping[str, Any]) -> Reading:
 
     def attempt(more: Mapping[str, Any]) -> None:
         for caveat in _reading(table, merged(options, more)).study.caveats:
-            if caveat.code == DOUBT:
+            if caveat.code in DOUBTS:
                 raise NoflukeError(caveat.message)
 
     request_from(options)  # a slip in the options is no question about the table

@@ -1,6 +1,5 @@
 """From a table to labelled scores, checked as far as no design is needed."""
 
-from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -19,7 +18,7 @@ from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, find_roles
 from nofluke.columns.soundness import checked_against_values
 from nofluke.columns.spelling import similar_names
-from nofluke.columns.steps import assign_step, mistaken_for_runs
+from nofluke.columns.steps import assign_step, reconsidered
 from nofluke.columns.truth import Truth, read_predictions
 from nofluke.core.checks import squarable
 from nofluke.core.errors import NoflukeError
@@ -56,8 +55,8 @@ def observe(table: Table, request: Request) -> Observations:
         direction_guess=guess,
         caveats=(*layout.table.caveats, *layout.caveats, *similar_names(typed)),
     )
-    if step := mistaken_for_runs(found, request):
-        return observe(table, replace(request, step=step))
+    if other := reconsidered(found, request):
+        return observe(table, other)
     if guess and not higher_is_better:  # the less usual way is said twice
         found = found.guessing(guess)
     return checked_against_values(_minding_gold(found, request), request)

@@ -161,7 +161,7 @@ def _refuse_models_as_columns(table: Table, names: Sequence[object]) -> None:
 def _candidates(roles: Roles, role: str) -> list[str]:
     named = [column for column in roles.named(role) if not _is_train_or_test(roles.table, column)]
     if role == "run" and len(named) > 1:  # beside a seed, many iterations are steps
-        named = [c for c in named if not _counts_steps(roles.table, c)] or named
+        named = [c for c in named if not may_count_steps(roles.table, c)] or named
     if role == "item" and named and not any("id" in vocabulary.words(name) for name in named):
         # Two items can have the same question, and only their ids tell them apart.
         ids = [column for column in roles.free if vocabulary.stem(column) == "id"]
@@ -169,7 +169,7 @@ def _candidates(roles: Roles, role: str) -> list[str]:
     return named
 
 
-def _counts_steps(table: Table, column: str) -> bool:
+def may_count_steps(table: Table, column: str) -> bool:
     return vocabulary.is_iteration(column) and table.frame[column].n_unique() >= FEWEST_STEPS
 
 

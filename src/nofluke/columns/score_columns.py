@@ -112,7 +112,8 @@ def choose_score(roles: Roles, request: Request) -> str:
         unnamed = [column for column in candidates if not vocabulary.metric_words(column)]
         could_be_datasets = len(unnamed) > 1 and not metric_columns(candidates)
         raise one_score_a_model(table.source, several=unnamed if could_be_datasets else ())
-    if len(table.inputs) > 1 and not table.hints.is_log and _never_in_one_row(table, candidates):
+    is_sparse = table.hints.is_log or "step" in roles.keys
+    if len(table.inputs) > 1 and not is_sparse and _never_in_one_row(table, candidates):
         raise NoflukeError(
             f"The files head their scores differently: {listing(candidates, most=12)}. Give that "
             "column the same name in each."

@@ -27,7 +27,7 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.table.cells import is_number
 
-DOUBT = "reading_in_doubt"
+DOUBTS = ("reading_in_doubt", "items_in_order")  # caveats that advice must not lead to
 _MANY_ITEMS = 100
 _SURELY_RUNS = ("seed", "randomseed", "randomstate", "run", "repeat", "repetition", "rep")
 
@@ -114,7 +114,7 @@ def is_ordered(found: Observations, role: str) -> bool:
         for weights in (found.values[used], None)
     )
     series = (sums / np.where(counts > 0, counts, np.nan)).reshape(-1, levels)[:20]
-    if role not in ("run", "sample") and len(series) > 1:
+    if role not in ("run", "sample", "step") and len(series) > 1:
         series = np.diff(series, axis=0)  # items may well be listed from easy to hard
     return float(np.median([serial_correlation(row) for row in series])) > max(
         0.5, 3 / math.sqrt(levels)

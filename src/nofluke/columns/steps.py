@@ -9,7 +9,7 @@ from nofluke.columns.keys import Key, determines, key_of, subset
 from nofluke.columns.observations import Observations
 from nofluke.columns.other_kinds import orders_rows
 from nofluke.columns.request import Request
-from nofluke.columns.roles import Roles
+from nofluke.columns.roles import Roles, may_count_steps
 from nofluke.columns.soundness import is_ordered
 from nofluke.columns.units import BY_POSITION
 from nofluke.columns.values import SAMPLE, holds_times, readable
@@ -43,7 +43,14 @@ def _step_by_itself(roles: Roles, request: Request) -> str | None:
     table = roles.table
     if table.hints.is_log or not request.may_have_steps:
         return None
-    named = [c for c in roles.free if vocabulary.is_step(c) or vocabulary.is_iteration(c)]
+    named = list(filter(vocabulary.is_step, roles.free))
+    if not (
+        named
+        or "item" in roles.keys
+        or request.unit == "item"
+        or _holds_predictions(roles, request)
+    ):
+        named = [column for column in roles.free if may_count_steps(table, column)]
     named = list(filter(table.is_numeric, named))
     # Beside dated forecasts, a step is how far ahead they look.
     if (
@@ -77,17 +84,23 @@ def _rises(roles: Roles, column: str) -> bool:
     return bool(rises > _LONGEST_SHUFFLE * (falls + 1))
 
 
-def mistaken_for_runs(found: Observations, request: Request) -> str | None:
-    """A column such as Iteration, whose scores show that it counts steps."""
-    column = found.layout.roles.get("run", BY_POSITION)
-    if "step" in found.layout.roles or request.run or column not in found.layout.table.columns:
-        return None
+def reconsidered(found: Observations, request: Request) -> Request | None:
+    """Another request, if the scores show that a column such as Iteration has the wrong role."""
+    roles, table = found.layout.roles, found.layout.table
     is_asked = request.at is not None or request.window is not None
-    if "run" in found.keys and (
-        is_ordered(found, "run") or (is_asked and vocabulary.is_iteration(column))
+    if "step" in found.keys:
+        is_said = is_asked or request.step or "step" in table.hints.roles
+        is_step = is_said or vocabulary.is_step(roles["step"]) or is_ordered(found, "step")
+        return None if is_step else replace(request, may_have_steps=False)
+    if (
+        "step" in roles
+        or "run" not in found.keys
+        or request.run
+        or roles["run"] not in table.columns
     ):
-        return column
-    return None
+        return None
+    is_step = is_ordered(found, "run") or (is_asked and vocabulary.is_iteration(roles["run"]))
+    return replace(request, step=roles["run"]) if is_step else None
 
 
 def numbering_runs(found: Observations) -> Observations:

@@ -267,8 +267,8 @@ def is_step(name: str) -> bool:
 
 
 def is_iteration(name: str) -> bool:
-    """Some number their runs so, and others their steps."""
-    return stem(name) in ("iteration", "iter")
+    """Some number their repeats so, and others their steps."""
+    return stem(name) in ("iteration", "iter", "round", "episode")
 
 
 def names_measure(name: str) -> bool:

@@ -74,7 +74,13 @@ def _training_runs(levels: Sequence[Level]) -> Levels | None:
     split = models_and_runs(_joined(levels))
     if split is None and len(levels) == 2 and not _crossed(*levels):
         split = levels[0], levels[1], (runs_guess(levels[1]),)
-    return split and Levels(columns={"model": split[0], "run": split[1]}, caveats=split[2])
+    if split is None:
+        return None
+    models, runs, guesses = split
+    is_folder = len(levels) == 2 and _determines(levels[0], models)
+    return Levels(
+        columns={"model": levels[0] if is_folder else models, "run": runs}, caveats=guesses
+    )
 
 
 def _sorted_out(

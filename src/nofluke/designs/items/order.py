@@ -33,7 +33,7 @@ def noting_order(
             return found.noting(
                 "items_in_order",
                 f"Along {along}, each difference is much like the last (correlation "
-                f"{correlation:.2f}). Taking the items as independent then finds false wins. If "
+                f"{correlation:.2f}). Such items are not independent, and give false wins. If "
                 f"that is an order in time, pass {remedy}.",
             )
     return found
