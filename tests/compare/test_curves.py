@@ -1,8 +1,11 @@
 """Learning curves, from the table to one score a run."""
 
+import pickle
+
 import numpy as np
 import polars as pl
 import pytest
+from schema_checks import validator
 from scipy import stats
 from shared_data import shared
 from typed_tables import codes, refusal, study
@@ -135,6 +138,7 @@ def test_refusals(options, words):
 
 def test_the_curves_and_who_is_ahead():
     result = nofluke.compare(curves())
+    validator("compare").validate(pickle.loads(pickle.dumps(result)).to_dict())
     first = result.to_dict()["curves"][0]
     low, _ = stats.ttest_1samp(REWARD[1], 0).confidence_interval()
     assert (first["model"], first["steps"], first["low"]) == ("b", list(STEPS), pytest.approx(low))

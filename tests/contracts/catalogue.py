@@ -233,7 +233,6 @@ DESIGNS = [
     (layouts.SAMPLES, 1, {}),
     (layouts.SUITE, 1, {"aggregate": "iqm"}),
     (layouts.SERIES, 1, {"time": "time", "exempt": ["order"]}),
-    (layouts.CURVES, 1, {"at": "area", "exempt": ["order"]}),
     (layouts.summaries, 1, {}),
     (layouts.regression, 1, {"metric": "rmse"}),
     (layouts.ANSWERS, 0.1, {"exempt": ["unit"]}),
