@@ -8,18 +8,20 @@ from typing import Literal
 import numpy as np
 
 from nofluke.analyses.gate_input import Terms, of_missing, of_placeholders
+from nofluke.analyses.parts import Part, gathered
+from nofluke.columns.request import Slice
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
 from nofluke.designs import analysis_of
-from nofluke.designs.build import Reading
 from nofluke.inference.analysis import Estimand
-from nofluke.inference.contrasts import Method
+from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.family import check_model
 from nofluke.inference.joint_power import joint_curve
 from nofluke.inference.sample_size import units_needed
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study, unit_noun
+from nofluke.inference.variation import SlicedPair, Variation, variations
 from nofluke.inference.verdicts import margin_pvalues
 from nofluke.stats.corrections import adjust
 
@@ -31,6 +33,7 @@ class Check:
     """The gate on one score. The difference is candidate − baseline."""
 
     name: str
+    slice: Slice | None
     study: Study
     unit: str
     n: int
@@ -56,6 +59,7 @@ class Gate:
     baseline: str
     settings: Settings
     checks: tuple[Check, ...]
+    variations: tuple[Variation, ...]
 
     @property
     def outcome(self) -> Outcome:
@@ -66,34 +70,44 @@ class Gate:
 
     @property
     def caveats(self) -> tuple[Caveat, ...]:
-        return tuple(dict.fromkeys(caveat for check in self.checks for caveat in check.caveats))
+        return gathered({check.name: check.caveats for check in self.checks})
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Hurdle:
-    """One score, or one slice of it, that the candidate has to clear."""
-
-    name: str
-    reading: Reading
-    margin: float
-
-
-def gate_hurdles(hurdles: Sequence[Hurdle], terms: Terms, settings: Settings) -> Gate:
-    """Passing takes every hurdle, so it needs no correction. Any one can fail it, so that does."""
+def gate_parts(parts: Sequence[Part], terms: Terms, settings: Settings) -> Gate:
+    """Passing takes every part, so it needs no correction. Any one can fail it, so that does."""
     if settings.alpha >= 0.5:
         raise NoflukeError(f"A gate is one-sided, so {option('alpha')} must be under 0.5.")
     trials = [
-        _Trial(hurdle.reading.study, terms, replace(settings, margin=hurdle.margin, gating=True))
-        for hurdle in hurdles
+        _Trial(part.study, terms, replace(settings, margin=part.margin, gating=True))
+        for part in parts
     ]
     corrected = adjust([trial.fail_pvalue for trial in trials]).tolist()
-    checks = list(map(_check, hurdles, trials, corrected))
+    checks = list(map(_check, parts, trials, corrected))
     if any(map(_lacks_data, checks)):
         needed = _needed_for_all(trials, settings)
         checks = [replace(each, n_needed=needed) if _lacks_data(each) else each for each in checks]
     return Gate(
-        candidate=terms.candidate, baseline=terms.baseline, settings=settings, checks=tuple(checks)
+        candidate=terms.candidate,
+        baseline=terms.baseline,
+        settings=settings,
+        checks=tuple(checks),
+        variations=variations(_sliced_pairs(parts, trials, terms)),
     )
+
+
+def _sliced_pairs(
+    parts: Sequence[Part], trials: Sequence["_Trial"], terms: Terms
+) -> list[SlicedPair]:
+    by_score: dict[tuple[str, int], dict[str, Contrasts]] = {}
+    for part, trial in zip(parts, trials, strict=True):
+        if part.slice and trial.analysis.test.gives_interval:
+            by_score.setdefault((part.score, part.study.sign), {})[part.slice.name] = (
+                trial.contrasts
+            )
+    return [
+        SlicedPair(score=score, sign=sign, a=terms.candidate, b=terms.baseline, contrasts=slices)
+        for (score, sign), slices in by_score.items()
+    ]
 
 
 class _Trial:
@@ -149,14 +163,14 @@ def _needed_for_all(trials: Sequence[_Trial], settings: Settings) -> int | None:
     return None if math.isnan(needed) else int(needed)
 
 
-def _check(hurdle: Hurdle, trial: _Trial, fail_pvalue: float) -> Check:
-    study, terms, settings = hurdle.reading.study, trial.terms, trial.settings
+def _check(part: Part, trial: _Trial, fail_pvalue: float) -> Check:
+    study, terms, settings = part.study, trial.terms, trial.settings
     analysis, contrasts, (a, b) = trial.analysis, trial.contrasts, trial.pair
     estimates = analysis.estimates()
     scores = {model: each.estimate for model, each in zip(study.models, estimates, strict=True)}
     doubts = [
-        *of_placeholders(hurdle.reading, terms, scores),
-        *of_missing(hurdle.reading, terms, trial.would_pass),
+        *of_placeholders(part.reading, terms, scores),
+        *of_missing(part.reading, terms, trial.would_pass),
     ]
     barred_by = next((doubt.caveat for doubt in doubts if doubt.bars_a_pass), None)
     outcome: Outcome = "pass" if trial.passes and not barred_by else "inconclusive"
@@ -165,7 +179,8 @@ def _check(hurdle: Hurdle, trial: _Trial, fail_pvalue: float) -> Check:
     confidence = 1 - 2 * settings.alpha
     low, high = contrasts.interval(confidence)
     return Check(
-        name=hurdle.name,
+        name=part.name,
+        slice=part.slice,
         study=study,
         unit=analysis.unit,
         n=analysis.n,
@@ -173,7 +188,7 @@ def _check(hurdle: Hurdle, trial: _Trial, fail_pvalue: float) -> Check:
         estimand=analysis.estimand,
         method=contrasts.method,
         confirmation=trial.confirmation,
-        margin=hurdle.margin,
+        margin=trial.margin,
         candidate=estimates[a[0]],
         baseline=estimates[b[0]],
         difference=Interval(

@@ -50,6 +50,13 @@ _STRICT = Option(
     "strict", "Refuse a reading that rests on a guess.", False, kind=bool, heading=READING
 )
 
+_BY = Option(
+    "by",
+    "Judge each slice of the data, or each kind of score, that this column names.",
+    metavar="COLUMN",
+    heading=COMMON,
+)
+
 COMPARE = Command(
     name="compare",
     help="""Who is better, by how much, and how sure.
@@ -57,7 +64,18 @@ COMPARE = Command(
     PATH is a file of scores or predictions, a folder of logs, or - for standard input. Columns
     with usual names need no option.
     """,
-    options=(*_all_but(_TABLE), _STRICT, *_all_but(_JUDGING)),
+    options=(
+        _TABLE["score"].but(repeatable=True),
+        _TABLE["metric"].but(repeatable=True),
+        _BY,
+        *_all_but(_TABLE, "score metric"),
+        _STRICT,
+        _JUDGING["baseline"],
+        _JUDGING["margin"].but(
+            help=f"{_JUDGING['margin'].help} One for all scores, or one for each.", repeatable=True
+        ),
+        *_all_but(_JUDGING, "baseline margin"),
+    ),
 )
 
 GATE = Command(
@@ -80,6 +98,7 @@ GATE = Command(
         ),
         _TABLE["score"].but(help="The columns of scores. All must pass.", repeatable=True),
         _TABLE["metric"].but(repeatable=True),
+        _BY.but(help="Every slice that this column names must pass."),
         *_all_but(_TABLE, "score metric only"),
         _STRICT.but(help=f"{_STRICT.help} Tolerate 1 point more of missing scores, not 10."),
         Option(

@@ -14,6 +14,7 @@ from nofluke.api import comparison_json
 from nofluke.api.commands import COMPARE
 from nofluke.api.keywords import takes
 from nofluke.api.options import settings_from, study_from, table_from
+from nofluke.api.parts import by_score
 from nofluke.api.result import Provenance, Result
 from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError
@@ -52,6 +53,12 @@ class CompareResult(Result):
     @property
     def caveats(self) -> tuple[Caveat, ...]:
         return self._comparison.caveats
+
+    @property
+    def parts(self) -> dict[str, "CompareResult"]:
+        """The result of each score, slice or task, by name."""
+        parts = self._comparison.parts.items()
+        return {name: CompareResult(_comparison=p, provenance=self.provenance) for name, p in parts}
 
     def pair(self, a: str, b: str) -> Pair:
         """Model `a` against model `b`, whichever placed higher."""
@@ -98,7 +105,7 @@ def compare(data: object, **options: Any) -> CompareResult:
     Returns
     -------
     CompareResult
-        It prints as the command does, and has `models`, `pairs`, `best` and `caveats`.
+        It prints as the command does, and has `models`, `pairs`, `best`, `parts` and `caveats`.
 
     Examples
     --------
@@ -110,8 +117,13 @@ def compare(data: object, **options: Any) -> CompareResult:
         raise NoflukeError(
             f"{option('prior')} belongs to the Bayesian view. Add {option('bayes', True)}."
         )
-    settings, table = settings_from(options), table_from(data, options)
-    study = with_unit_checked(study_from(table, options), settings.margin, "margin")
+    own, *more = by_score(options)
+    settings, table = settings_from(own), table_from(data, options)
+    if more or "by" in options:
+        from nofluke.api.overview import compare_several
+
+        return compare_several(table, options, data)
+    study = with_unit_checked(study_from(table, own), settings.margin, "margin")
     return CompareResult(
         _comparison=compare_study(study, settings),
         provenance=Provenance.of("compare", options, data=data, table=table, seed=settings.seed),

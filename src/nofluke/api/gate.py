@@ -1,18 +1,18 @@
 """nofluke.gate."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from nofluke.analyses.comparison.working import gate_working
-from nofluke.analyses.gate import Check, Gate, Hurdle, Outcome, gate_hurdles
+from nofluke.analyses.gate import Check, Gate, Outcome, gate_parts
 from nofluke.analyses.gate_input import Terms
-from nofluke.analyses.percentages import refuse_mixed_units, with_unit_checked
+from nofluke.analyses.percentages import refuse_mixed_units
 from nofluke.api.commands import GATE
 from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
-from nofluke.api.options import settings_from, table_from, trusted_reading
-from nofluke.api.parts import by_score, several
+from nofluke.api.options import table_from
+from nofluke.api.parts import read_parts, several, shared_settings
 from nofluke.api.result import Provenance, Result
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
@@ -57,6 +57,8 @@ class GateResult(Result):
             "alpha": float(gate.settings.alpha),
             "random_seed": gate.settings.seed,
             **self._records(),
+            "parts": self._records()["checks"] if len(gate.checks) > 1 else [],
+            "variation": plain(gate.variations),
             **reading_json([check.study for check in gate.checks]),
             "caveats": plain(gate.caveats),
         }
@@ -73,6 +75,8 @@ class GateResult(Result):
 
 def _row(check: Check) -> dict[str, Any]:
     return {
+        "name": check.name,
+        "slice": check.slice and check.slice.name,
         "score": check.study.score,
         "higher_is_better": check.study.higher_is_better,
         "margin": check.margin,
@@ -122,15 +126,12 @@ def gate(data: object, **options: Any) -> GateResult:
         )
     if not several(options["margin"]):
         raise NoflukeError(f"A gate needs {option('margin')}: the loss that is acceptable.")
-    settings = settings_from({k: v for k, v in options.items() if k not in ("margin", "baseline")})
-    scores = by_score(options | {"only": (candidate, baseline)})
-    table, hurdles = table_from(data, options), []
-    for own in scores:
-        reading = trusted_reading(table, own)
-        study = with_unit_checked(reading.study, own["margin"], "margin")
-        refuse_mixed_units(study)
-        reading = replace(reading, study=study)
-        hurdles.append(Hurdle(name=study.score, reading=reading, margin=own["margin"]))
+    asked = options | {"only": (candidate, baseline)}
+    settings = shared_settings({key: asked[key] for key in asked if key != "baseline"})
+    table = table_from(data, options)
+    parts = read_parts(table, asked)
+    for part in parts:
+        refuse_mixed_units(part.study)
     terms = Terms(
         candidate=candidate,
         baseline=baseline,
@@ -138,6 +139,6 @@ def gate(data: object, **options: Any) -> GateResult:
         trust_constant=bool(options.get("trust_constant")),
     )
     return GateResult(
-        _gate=gate_hurdles(hurdles, terms, settings),
+        _gate=gate_parts(parts, terms, settings),
         provenance=Provenance.of("gate", options, data=data, table=table, seed=settings.seed),
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from nofluke.columns.labels_file import with_labels
+from nofluke.columns.request import Request
 from nofluke.columns.soundness import DOUBT
 from nofluke.core import checks, remedies
 from nofluke.core.errors import NoflukeError
@@ -65,13 +66,19 @@ def reading_from(table: Table, options: Mapping[str, Any]) -> Reading:
 
 
 def _reading(table: Table, options: Mapping[str, Any]) -> Reading:
-    request = request_from(options)
+    table, request = labelled(table, options)
+    return read_study(table if request.score is None else table.scored_by(request.score), request)
+
+
+def labelled(table: Table, options: Mapping[str, Any]) -> tuple[Table, Request]:
+    """With any labels that were given apart joined on."""
+    request = replace(request_from(options), slice=options.get("slice"))
     # On the command line, a count arrives as text, like a column's name.
     if isinstance(n := request.n, str) and n not in table.columns and _COUNT.fullmatch(n):
         request = replace(request, n=int(n.replace(",", "")))
     if request.labels is not None:
         table, request = with_labels(table, _labels(request.labels), request)
-    return read_study(table if request.score is None else table.scored_by(request.score), request)
+    return table, request
 
 
 def _labels(given: Any) -> Table:

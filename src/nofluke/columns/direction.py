@@ -76,6 +76,12 @@ def named_direction(name: str) -> tuple[bool, bool] | None:
     return votes[-1], len(set(votes)) == 1 and "attack" not in found
 
 
+def by_company(score: str, others: Iterable[str]) -> bool | None:
+    """SP is a front's spread beside the other indicators of fronts, and elsewhere specificity."""
+    is_spread = folded(score) == "sp" and not {"igd", "gd", "hv"}.isdisjoint(map(folded, others))
+    return False if is_spread else None
+
+
 def says_lower(name: str) -> bool:
     return _reading(name) == (False, True)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.completeness import refuse_blank_labels
-from nofluke.columns.direction import direction_guess, direction_of, stated_direction
+from nofluke.columns.direction import by_company, direction_guess, direction_of, stated_direction
 from nofluke.columns.duplicates import refuse_duplicates
 from nofluke.columns.failures import account_for_failures
 from nofluke.columns.layout import ACROSS, UNNAMED, Layout, find_layout
@@ -69,13 +69,14 @@ def _direction(layout: Layout, truth: Truth | None, request: Request) -> tuple[b
     """Whether higher is better, and whether that is more than a guess."""
     table = layout.table
     names = [truth.metric.name] if truth else [layout.score, layout.roles.get("score", "")]
-    measures = [table.labels(c).names for c in table.columns if vocabulary.names_measure(c)]
+    measures = [table.names_ever(c) for c in table.columns if vocabulary.names_measure(c)]
     others = chain(table.frame.columns, METRICS, *measures)
     known = (
         truth.metric.higher_is_better
         if truth
         else table.hints.higher_is_better.get(layout.columns[0])
     )
+    known = by_company(layout.score, chain(table.columns, *measures)) if known is None else known
     for said in (
         stated_direction(request.direction, names, list(others)),
         request.higher_is_better,

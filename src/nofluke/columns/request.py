@@ -8,6 +8,17 @@ from nofluke.core.options import COMMON, READING, declare, declare_column
 
 
 @dataclass(frozen=True, kw_only=True)
+class Slice:
+    column: str
+    value: str | None  # None for all the slices together
+    is_score: bool = False  # the column says which kind of score a row holds
+
+    @property
+    def name(self) -> str:
+        return self.value or "(blank)"
+
+
+@dataclass(frozen=True, kw_only=True)
 class Request:
     score: str | None = declare_column("The column of scores.", heading=COMMON)
     metric: str | Callable[..., float] | None = declare(
@@ -76,6 +87,7 @@ class Request:
         "Each split's share of test rows: 0.1 for ten folds.", kind=float, heading=READING
     )
 
+    slice: Slice | None = None  # the one that is being read
     own: Mapping[str, Any] = field(default_factory=dict)  # the options that designs declare
     # Filled in from the design, where the user or the source names one: the role of a row.
     unit: str | None = None

@@ -55,6 +55,18 @@ class IntervalChart(Chart):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class TileChart(Chart):
+    """A table whose cells are coloured by their tone."""
+
+    kind = "tiles"
+
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    tiles: tuple[tuple[tuple[str, Tone], ...], ...]
+    legend: tuple[tuple[Tone, str], ...]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Line:
     label: str
     x: Floats

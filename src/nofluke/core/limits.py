@@ -40,6 +40,7 @@ MIXTURE_KEPT = Limit(10**8, "resampled covariance entries", "Use fewer resamples
 RESAMPLES = Limit(10_000_000, "resamples", "Ask for fewer.")
 RESTARTS = Limit(100_000, "restarts", "Ask for fewer.")
 SIMULATED_SCORES = Limit(1_000_000, "simulated scores a model", "Use t_test_power.")
+SLICES = Limit(200, "slices", f"Group the values, or choose some with {option('where')}.")
 TRIALS = Limit(10**12, "trials", "Check the count.")
 JSON_DEPTH = Limit(200, "levels of JSON nesting", "Save the scores as flat records.")
 UNPACKED_BYTES = Limit(2**31, "unpacked bytes", "Unpack the file, or split it.")

@@ -10,6 +10,7 @@ from nofluke.columns.observations import Observations
 from nofluke.columns.observe import checked, observe
 from nofluke.columns.request import Request
 from nofluke.columns.selection import select_rows, unselected
+from nofluke.columns.slices import sliced
 from nofluke.core.errors import NoflukeError, marked
 from nofluke.core.results import Guess
 from nofluke.designs import all_designs, design_named
@@ -35,7 +36,8 @@ def build_study(table: Table, request: Request) -> Study:
 def read_study(whole: Table, request: Request) -> Reading:
     """Work out the columns' roles and the design, pair the scores, and check for gaps."""
     request = checked_request(whole, request)
-    table, request = _by_measure(select_rows(whole, request.where), request)
+    chosen = select_rows(whole, request.where)
+    table, request = _by_measure(sliced(chosen, request.slice), request)
     reading = _claimed(table, request) or _scored(table, request)
     # A reader guesses at roles before it is told what the user said of them.
     settled = {
@@ -48,7 +50,7 @@ def read_study(whole: Table, request: Request) -> Reading:
         for c in reading.study.caveats
         if not (isinstance(c, Guess) and c in table.caveats and c.is_settled_by(settled))
     )
-    removed = tuple(unselected(whole, table, reading.study.roles))
+    removed = tuple(unselected(whole, chosen if request.slice else table, reading.study.roles))
     return replace(reading, study=replace(reading.study, unselected=removed, caveats=caveats))
 
 

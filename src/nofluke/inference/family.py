@@ -34,7 +34,11 @@ def family(study: Study, order: Ints, baseline: str | None) -> tuple[Ints, Ints]
 
 def planning_level(settings: Settings, comparisons: int) -> float:
     """The one-sided level that a pair must reach whatever the others do: Bonferroni's."""
-    return settings.alpha / 2 / (1 if settings.correction == "none" else comparisons)
+    return (
+        settings.alpha
+        / 2
+        / (1 if settings.correction == "none" else comparisons + settings.others.size)
+    )
 
 
 def check_model(study: Study, name: str, keyword: str) -> None:

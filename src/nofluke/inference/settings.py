@@ -1,11 +1,31 @@
 """How a study is to be judged."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from nofluke.core.options import COMMON, declare
 from nofluke.core.remedies import option
 
+if TYPE_CHECKING:
+    from nofluke.core.arrays import Floats
+
 _FEWEST_RESAMPLES = 200  # for a standard error good to 5%
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Others:
+    """The rest of a family that spans several scores or slices, with an array for each."""
+
+    pvalues: "Sequence[Floats]" = ()
+    equivalence_pvalues: "Sequence[Floats]" = ()
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.pvalues))
+
+
+ALONE = Others()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +54,7 @@ class Settings:
         "Seeds all draws. In Python also a generator, or None.", 0, keyword="rng", kind=int
     )
     gating: bool = False  # the margin bounds a loss only, not a difference either way
+    others: Others = field(default=ALONE, compare=False)
 
     def __post_init__(self) -> None:
         from nofluke.core import checks, limits

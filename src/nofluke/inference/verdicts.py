@@ -1,6 +1,6 @@
 """From a test's tails to better, worse, equivalent or inconclusive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -54,19 +54,30 @@ def weigh(contrasts: Contrasts, sign: int, margin: float | None) -> Evidence:
 
 
 def rule(evidence: Evidence, contrasts: Contrasts, settings: Settings) -> Rulings:
-    correction = settings.correction
+    correction, others = settings.correction, settings.others
     adjusted = contrasts.adjusted(evidence.pvalue, correction)
     equivalence = evidence.equivalence_pvalue
-    if not contrasts.simultaneous:
-        equivalence = adjust(
-            equivalence, method="holm" if correction in FOR_EQUALITY_ONLY else correction
-        )
+    # A correction that knows only one study's pairs is followed by Bonferroni's for the studies.
+    studies = 1 if correction == "none" else 1 + len(others.pvalues)
+    if contrasts.simultaneous or correction in FOR_EQUALITY_ONLY:
+        adjusted = np.minimum(studies * adjusted, 1)
+    elif others.size:
+        adjusted = _adjusted_among(evidence.pvalue, others.pvalues, correction)
+    if contrasts.simultaneous:
+        equivalence = np.minimum(studies * equivalence, 1)
+    else:
+        method = "holm" if correction in FOR_EQUALITY_ONLY else correction
+        equivalence = _adjusted_among(equivalence, others.equivalence_pvalues, method)
     verdicts = np.select(
         [equivalence <= settings.alpha, adjusted > settings.alpha, evidence.favours_a],
         ["equivalent", "inconclusive", "better"],
         default="worse",
     )
     return Rulings(adjusted_pvalue=adjusted, verdicts=verdicts.tolist())
+
+
+def _adjusted_among(own: Floats, others: Sequence[Floats], correction: str) -> Floats:
+    return adjust(np.concatenate([own, *others]), method=correction)[: len(own)]
 
 
 def rank_ranges(winners: Ints, losers: Ints, models: int) -> tuple[Ints, Ints]:

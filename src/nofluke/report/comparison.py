@@ -37,9 +37,9 @@ def _facts(comparison: Comparison) -> Iterator[tuple[str, str]]:
     yield from phrases.column_facts(comparison.study)
     if comparison.method is not None:
         terms = [comparison.method.name]
-        if len(comparison.pairs) > 1 and not comparison.simultaneous:
+        if comparison.family_size > 1 and not comparison.simultaneous:
             terms.append(
-                f"{CORRECTIONS[settings.correction].name} for {len(comparison.pairs):,} pairs"
+                f"{CORRECTIONS[settings.correction].name} for {comparison.family_size:,} pairs"
             )
         terms.append(f"α = {settings.alpha:g}")
         if settings.margin:

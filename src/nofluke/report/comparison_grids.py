@@ -74,7 +74,7 @@ def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) 
             Cell(_record(pair.record), pair.record and pair.record[0]) for pair in shown
         ]
     adjusted = comparison.simultaneous or comparison.settings.correction != "none"
-    columns[Column("Adj. p" if adjusted and len(comparison.pairs) > 1 else "p", numeric=True)] = [
+    columns[Column("Adj. p" if adjusted and comparison.family_size > 1 else "p", numeric=True)] = [
         Cell(numbers.pvalue(pair.adjusted_pvalue, alpha), pair.adjusted_pvalue) for pair in shown
     ]
     columns[Column("Verdict")] = [_verdict(pair.verdict) for pair in shown]
@@ -99,7 +99,7 @@ def _scope(comparison: Comparison) -> str:
     """What allows for the number of pairs, and what does not."""
     if comparison.settings.correction == "none" and not comparison.simultaneous:
         return "Nothing is adjusted for the number of pairs."
-    family = f"allow for {len(comparison.pairs):,} pairs"
+    family = f"allow for {comparison.family_size:,} pairs"
     if not phrases.have_intervals(comparison.pairs):
         return f"The p-values {family}."
     if comparison.simultaneous:

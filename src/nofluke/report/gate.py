@@ -1,7 +1,9 @@
 """A gate as a document."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import count, groupby
 
 from nofluke.analyses.gate import Check, Gate
 from nofluke.core.charts import IntervalChart, IntervalRow
@@ -19,6 +21,7 @@ from nofluke.report.document import (
     sections_of,
 )
 from nofluke.report.methods import SIGNATURE, cited, full_stop
+from nofluke.report.overview import variation_paragraphs
 
 _BARS = {
     "too_much_missing": "too many of its scores are missing",
@@ -29,18 +32,25 @@ _BARS = {
 def gate_document(gate: Gate, *, full: bool) -> Document:
     first = gate.checks[0]
     tests = listing(dict.fromkeys(check.method.name for check in gate.checks))
+    where = f" (in {first.name})" if len({check.extent for check in gate.checks}) > 1 else ""
     blocks: list[Block] = [_grid(gate), *_remedies(gate)]
+    is_one_score = len({check.study.score for check in gate.checks}) == 1
+    blocks += variation_paragraphs(gate.variations, gate.settings.alpha, is_one_score=is_one_score)
     if full:
-        blocks += [_chart(gate, check) for check in gate.checks]
+        scores = [
+            list(own) for _, own in groupby(gate.checks, lambda c: (c.slice and c.study.score) or c)
+        ]
+        names = ["difference"] if len(scores) == 1 else (f"difference_{n}" for n in count(1))
+        blocks += map(partial(_chart, gate), scores, names)
     return Document(
         title=f"Gate: {gate.outcome}",
         facts=(
-            phrases.design_fact(first.study, first.extent),
-            ("Score", "; ".join(phrases.direction(check.study) for check in gate.checks)),
+            phrases.design_fact(first.study, first.extent + where),
+            ("Score", phrases.directions(check.study for check in gate.checks)),
             *phrases.column_facts(first.study),
             ("Test", f"{tests}, one-sided at α = {gate.settings.alpha:g}"),
         ),
-        answer=f"{_answer(gate)[:-1]}{phrases.proviso(check.study for check in gate.checks)}.",
+        answer=f"{_answer(gate)[:-1]}{_slices(gate)}{phrases.proviso(check.study for check in gate.checks)}.",
         tone=phrases.TONES[gate.outcome],
         sections=sections_of({"Checks": blocks}, full=full),
         caveats=gate.caveats,
@@ -53,7 +63,7 @@ def _answer(gate: Gate) -> str:
     if barred := next((check.barred_by for check in deciding if check.barred_by), None):
         return f"INCONCLUSIVE: {gate.candidate} cannot pass on these data: {_BARS[barred.code]}."
     if not any(check.margin for check in deciding):
-        scores = listing(check.study.score for check in deciding)
+        scores = listing(dict.fromkeys(check.study.score for check in deciding))
         against = f"than {gate.baseline} in {scores}"
         return {
             "pass": f"PASS: {gate.candidate} is shown to be better {against}.",
@@ -61,7 +71,7 @@ def _answer(gate: Gate) -> str:
             "inconclusive": f"INCONCLUSIVE: {gate.candidate} is not shown to be better {against}.",
         }[gate.outcome]
     limits = listing(
-        (f"{check.margin:g} in {check.study.score}" for check in deciding),
+        dict.fromkeys(f"{check.margin:g} in {check.study.score}" for check in deciding),
         last="and" if gate.outcome == "fail" else "or",
     )
     worse = f"worse than {gate.baseline} by more than {limits}"
@@ -70,6 +80,20 @@ def _answer(gate: Gate) -> str:
         "fail": f"FAIL: {gate.candidate} is {worse}.",
         "inconclusive": f"INCONCLUSIVE: the data cannot tell whether {gate.candidate} is {worse}.",
     }[gate.outcome]
+
+
+def _slices(gate: Gate) -> str:
+    """The end of the headline: the slices that it is about."""
+    deciding = [check for check in gate.checks if check.outcome == gate.outcome]
+    deciding = [check for check in deciding if check.barred_by] or deciding
+    if (first := deciding[0].slice) is None:
+        return ""
+    if gate.outcome == "pass":
+        return f", in each slice by {first.column}"
+    if len({check.study.score for check in deciding}) > 1:
+        return f" ({listing((check.name for check in deciding), most=4)})"
+    names = [check.slice.name for check in deciding if check.slice]
+    return f", where {first.column} is {listing(names, most=4, last='or')}"
 
 
 def _limit(check: Check) -> float:
@@ -81,7 +105,7 @@ def _grid(gate: Gate) -> Grid:
         difference = check.difference
         places = numbers.places_for([difference.high - difference.low], difference.estimate)
         return (
-            check.study.score,
+            check.name,
             numbers.fixed(check.candidate.estimate, places),
             numbers.fixed(check.baseline.estimate, places),
             numbers.fixed(difference.estimate, places, signed=True),
@@ -99,7 +123,7 @@ def _grid(gate: Gate) -> Grid:
     return Grid(
         name="checks",
         columns=(
-            Column("Score"),
+            Column(first.slice.column if first.slice else "Score"),
             Column("Candidate", numeric=True, optional=True),
             Column("Baseline", numeric=True, optional=True),
             Column("Diff.", numeric=True),
@@ -117,38 +141,40 @@ def _remedies(gate: Gate) -> Iterator[Paragraph]:
     if not open_checks or gate.outcome == "fail":
         return
     check, power = min(open_checks, key=lambda check: check.n), numbers.percent(gate.settings.power)
-    count, is_alone = check.n_needed or 0, len(gate.checks) == 1
+    total, is_alone = check.n_needed or 0, len(gate.checks) == 1
     opening = f"If the two are really equal in {check.study.score if is_alone else 'every check'}, "
-    needed = phrases.units(phrases.rounded_up(count), check.unit, check.study.design)
+    needed = phrases.units(phrases.rounded_up(total), check.unit, check.study.design)
+    needed += " in each slice" if check.slice else ""
     aim = "pass" if is_alone else "pass them all"
-    if count > check.n:
+    if total > check.n:
         yield paragraph(opening, f"about {needed} would {aim} {power} of the time.")
     else:
         yield paragraph(opening, f"this much data would {aim} at least {power} of the time.")
 
 
-def _chart(gate: Gate, check: Check) -> IntervalChart:
-    difference = check.difference
-    name = phrases.difference_name(check.estimand.pairs, check.study.score)
-    number = "" if len(gate.checks) == 1 else f"_{gate.checks.index(check) + 1}"
+def _chart(gate: Gate, checks: Sequence[Check], title: str) -> IntervalChart:
+    """Of one score, with a row for each slice."""
+    first = checks[0]
+    name = phrases.difference_name(first.estimand.pairs, first.study.score)
     return IntervalChart(
-        name=f"difference{number}",
+        name=title,
         main=True,
         caption=f"{gate.candidate} minus {gate.baseline}, with its "
-        f"{numbers.percent(difference.confidence)} interval and the gate's limit.",
-        rows=(
+        f"{numbers.percent(first.difference.confidence)} interval and the gate's limit.",
+        rows=tuple(
             IntervalRow(
-                label=gate.candidate,
-                estimate=difference.estimate,
-                low=difference.low,
-                high=difference.high,
+                label=check.slice.name if check.slice else gate.candidate,
+                estimate=check.difference.estimate,
+                low=check.difference.low,
+                high=check.difference.high,
                 tone=phrases.TONES[check.outcome],
                 note=check.outcome,
-            ),
+            )
+            for check in checks
         ),
         axis=f"{phrases.capitalised(name)} from {gate.baseline}",
         reference=0.0,
-        margins=(_limit(check),),
+        margins=(_limit(first),),
     )
 
 
@@ -158,14 +184,15 @@ def _methods(gate: Gate) -> Paragraph:
         f"α = {gate.settings.alpha:g}, with {gate.checks[0].extent}. ",
         *dict.fromkeys(phrases.exclusions(check.study) for check in gate.checks),
     ]
-    for check in gate.checks:
+    for check in {(c.study.score, c.margin, c.method.key): c for c in gate.checks}.values():
         parts += [f"For {check.study.score}, the margin was {check.margin:g}, tested by "]
         parts += [*cited(check.method), full_stop(check.method, margin=True)]
     for method in dict.fromkeys(check.confirmation for check in gate.checks if check.confirmation):
         parts += ["A pass also needed the agreement of ", *cited(method), ". "]
     if len(gate.checks) > 1:
         parts += [
-            "A pass needed every score; a failure had Holm's correction",
+            f"A pass needed every score{' in every slice' if gate.checks[0].slice else ''}; "
+            "a failure had Holm's correction",
             Cite("holm1979"),
             ". ",
         ]

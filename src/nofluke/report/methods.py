@@ -59,7 +59,7 @@ def comparison_methods(comparison: Comparison) -> Paragraph:
 
 
 def _tests(comparison: Comparison, method: Method) -> Iterator[str | Cite]:
-    settings, count = comparison.settings, len(comparison.pairs)
+    settings, count = comparison.settings, comparison.family_size
     if settings.baseline is not None:
         yield f"Each model was compared with {settings.baseline} by "
     else:

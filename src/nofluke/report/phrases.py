@@ -66,6 +66,14 @@ def direction(study: Study) -> str:
     return f"{study.score}, {_way(study)} is better{guessed}"
 
 
+def directions(studies: Iterable[Study]) -> str:
+    """Scores that point the same way are listed together."""
+    groups: dict[str, dict[str, None]] = {}
+    for study in studies:
+        groups.setdefault(direction(study).removeprefix(study.score), {})[study.score] = None
+    return "; ".join(listing(scores, most=20) + way for way, scores in groups.items())
+
+
 def proviso(studies: Iterable[Study]) -> str:
     """The end of a headline whose direction is a guess."""
     ways = dict.fromkeys(_way(study) for study in studies if study.direction_guess)

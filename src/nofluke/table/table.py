@@ -136,6 +136,10 @@ class Table:
         parts = [labels_of(self.frame[name]) for name in (column, *others)]
         return combine(parts) if others else parts[0]
 
+    def names_ever(self, column: str) -> tuple[str, ...]:
+        """The column's values, with those of rows that were left out."""
+        return labels_of((self._whole if column in self._whole else self.frame)[column]).names
+
     def place(self, row: int) -> str:
         """Such as 'results.csv, line 12'."""
         return self.places.describe(int(row))

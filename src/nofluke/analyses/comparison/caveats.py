@@ -15,12 +15,14 @@ from nofluke.inference.verdicts import Evidence
 def caveats_of_correction(
     pairs: Sequence[Pair], contrasts: Contrasts, evidence: Evidence, settings: Settings
 ) -> Iterator[Caveat]:
+    family = len(pairs) + settings.others.size
+
     def lost(chosen: Sequence[Pair], finding: str, advice: str = "") -> Iterator[Caveat]:
         if chosen:
             yield Caveat(
                 code="lost_to_correction",
                 message=f"{counted(len(chosen), 'pair')} would be {finding} alone, but not among "
-                f"{len(pairs):,} comparisons: {_named(chosen)}. {advice}If you named the models "
+                f"{family:,} comparisons: {_named(chosen)}. {advice}If you named the models "
                 f"that matter in advance, pass {option('baseline')} or {option('only')}.",
             )
 
@@ -35,11 +37,11 @@ def caveats_of_correction(
         [pair for pair, p in alone if pair.verdict != "equivalent" and p <= alpha], "equivalent"
     )
     lenient = settings.correction in ("none", "bh", "finner")
-    if len(pairs) > 1 and lenient and not contrasts.simultaneous:
+    if family > 1 and lenient and not contrasts.simultaneous:
         yield Caveat(
             code="familywise_error_uncontrolled",
             message=f"With {option('correction', settings.correction)}, the chance of at least "
-            f"one false win among {len(pairs):,} comparisons can be above {alpha:g}, and the rank "
+            f"one false win among {family:,} comparisons can be above {alpha:g}, and the rank "
             "ranges do not hold jointly. Holm's correction, the default, controls both.",
         )
 

@@ -20,7 +20,7 @@ from nofluke.inference.analysis import Analysis
 from nofluke.inference.contrasts import Contrasts
 from nofluke.inference.family import best_first, check_control, check_family, family, planning_level
 from nofluke.inference.sample_size import smallest_gain, units_needed
-from nofluke.inference.settings import Settings
+from nofluke.inference.settings import ALONE, Settings
 from nofluke.inference.study import Study
 from nofluke.inference.verdicts import Evidence, Rulings, rank_ranges, rule, weigh
 
@@ -172,7 +172,10 @@ def _with_parts(comparison: Comparison, analysis: Analysis[Study]) -> Comparison
     for name, study in track(studies.items(), "Comparing each part", len(studies)):
         same_design = study.design == comparison.study.design
         settings = dataclasses.replace(
-            comparison.settings, bayes=False, test=comparison.settings.test if same_design else None
+            comparison.settings,
+            others=ALONE,
+            bayes=False,
+            test=comparison.settings.test if same_design else None,
         )
         try:
             parts[name] = compare_study(study, settings)

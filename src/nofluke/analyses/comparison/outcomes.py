@@ -127,6 +127,11 @@ class Comparison:
         return tuple(model.name for model in self.models if model.name not in beaten)
 
     @property
+    def family_size(self) -> int:
+        """How many tests the correction allows for, with those of other scores or slices."""
+        return len(self.pairs) + self.settings.others.size
+
+    @property
     def headline_pairs(self) -> tuple[Pair, ...]:
         """Every pair with the baseline, or else with the leader."""
         if self.settings.baseline is not None:

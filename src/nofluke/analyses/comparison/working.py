@@ -68,7 +68,7 @@ def _cut(pairs: int) -> Iterator[Step]:
 
 
 def _ruling(comparison: Comparison, pair: Pair) -> Iterator[Step]:
-    settings, family = comparison.settings, len(comparison.pairs)
+    settings, family = comparison.settings, comparison.family_size
     if family > 1 and not comparison.simultaneous:
         yield Step("Adjusted p", f"{settings.correction}, {family:,} pairs", pair.adjusted_pvalue)
     conclusion = f"Verdict on {pair.a}: {pair.verdict}."

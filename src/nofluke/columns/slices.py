@@ -1,0 +1,34 @@
+"""The rows that share a value of one column: a slice of the data, or one kind of score."""
+
+from dataclasses import replace
+
+from nofluke.columns import vocabulary
+from nofluke.columns.request import Slice
+from nofluke.columns.selection import select_rows
+from nofluke.core import limits
+from nofluke.table import Table
+
+
+def slices_of(table: Table, name: str) -> list[Slice]:
+    column = table.find(name)
+    labels = table.labels(column)
+    limits.SLICES.check(len(labels.names), f"'{column}'")
+    is_score = vocabulary.names_measure(column) or all(map(vocabulary.is_metric, labels.names))
+    values = (*labels.names, *[""] * bool(labels.codes.min() < 0))
+    return [Slice(column=column, value=value, is_score=is_score) for value in values]
+
+
+def sliced(table: Table, chosen: Slice | None) -> Table:
+    if chosen is None:
+        return table
+    column = chosen.column
+    if chosen.is_score and not any(map(vocabulary.names_measure, table.columns)):
+        # Under its usual header, the column names the score and so gives its direction.
+        table = replace(
+            table, frame=table.frame.with_columns(measure=table.frame[column]), unfiltered=None
+        )
+    if chosen.value is not None:
+        table = select_rows(table, {column: chosen.value})
+    if table.is_numeric(column) and vocabulary.usual_role(column) is None:
+        return replace(table, set_aside=(*table.set_aside, column))  # it is no score, nor a model
+    return table

@@ -1,0 +1,173 @@
+"""Several scores or slices as one document."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from nofluke.analyses.comparison.overview import Overview
+from nofluke.core.errors import counted, listing
+from nofluke.inference import variation
+from nofluke.inference.variation import Variation
+from nofluke.inference.verdicts import FOR_EQUALITY_ONLY
+from nofluke.report import comparison_grids, numbers, phrases
+from nofluke.report.document import Block, Cite, Document, Paragraph, paragraph, sections_of
+from nofluke.report.methods import CORRECTIONS, SIGNATURE, cited, full_stop
+from nofluke.report.overview_blocks import overview_chart, overview_grid, sole_pairs
+
+
+def overview_document(overview: Overview, *, full: bool) -> Document:
+    alpha = overview.comparisons[0].settings.alpha
+    first: list[Block] = [overview_grid(overview, full=full)]
+    first += variation_paragraphs(overview.variations, alpha, is_one_score=overview.is_one_score)
+    blocks = {"Overview": first}
+    if full:
+        first.append(overview_chart(overview))
+        blocks |= _details(overview)
+    proviso = phrases.proviso(each.study for each in overview.comparisons)
+    return Document(
+        title="Model comparison",
+        facts=tuple(_facts(overview)),
+        answer=f"{_answer(overview)}{proviso}.",
+        sections=sections_of(blocks, full=full),
+        caveats=overview.caveats,
+        methods=_methods(overview) if full else None,
+    )
+
+
+def variation_paragraphs(
+    variations: Sequence[Variation], alpha: float, *, is_one_score: bool
+) -> Iterator[Paragraph]:
+    for each in variations:
+        subject = f"{each.a} minus {each.b}" + ("" if is_one_score else f" in {each.score}")
+        varies = "varies" if each.adjusted_pvalue <= alpha else "is not shown to vary"
+        size = numbers.significant(each.worst_difference, 2)
+        yield paragraph(
+            f"{subject} {varies} between slices ({numbers.p_equals(each.adjusted_pvalue, alpha)}). "
+            f"{each.a} does worst in {each.worst_slice} ({'+' * (each.worst_difference > 0)}{size})"
+            + ("." if each.adjusted_pvalue <= alpha else ", which may be chance.")
+        )
+
+
+def _noun(overview: Overview) -> str:
+    return "score" if overview.by is None else "slice" if overview.is_one_score else "part"
+
+
+def _facts(overview: Overview) -> Iterator[tuple[str, str]]:
+    first, studies = overview.comparisons[0], [each.study for each in overview.comparisons]
+    is_shared = overview.whole or len({each.extent for each in overview.comparisons}) == 1
+    where = "" if is_shared else f" (in {next(iter(overview.parts))})"
+    yield phrases.design_fact(first.study, first.extent + where)
+    yield "Score", phrases.directions(studies)
+    if overview.by is not None:
+        yield "Slices", f"by {overview.by}"
+    yield from phrases.column_facts(first.study)
+    if tests := listing(dict.fromkeys(e.method.name for e in overview.comparisons if e.method)):
+        margins = dict.fromkeys(f"{m:g}" for e in overview.comparisons if (m := e.settings.margin))
+        margin = f", margin {listing(margins)}" if margins else ""
+        family = f"{_correction(overview)[0]} for {counted(overview.size, 'comparison')}"
+        yield "Test", f"{tests}, {family}, α = {first.settings.alpha:g}{margin}"
+
+
+def _correction(overview: Overview) -> tuple[str, tuple[str, ...]]:
+    """Its name and citations."""
+    first, between = overview.comparisons[0], CORRECTIONS["bonferroni"]
+    within = CORRECTIONS[first.settings.correction]
+    if first.simultaneous and within.key != "none":
+        return between.name, between.cites
+    if within.key in FOR_EQUALITY_ONLY:
+        return f"{within.name} and then {between.name}", within.cites + between.cites
+    return within.name, within.cites
+
+
+def _answer(overview: Overview) -> str:
+    parts, noun = overview.parts, _noun(overview)
+    every = "both" if len(parts) == 2 else f"all {len(parts)}"
+    every = f"{every} {noun}s" if len(parts) > 1 else next(iter(parts))
+    if not overview.size:
+        return f"{overview.comparisons[0].models[0].name} is the only model here"
+    if pairs := sole_pairs(overview):
+        return _of_one_pair(
+            overview, [pair.verdict for pair in pairs], pairs[0].a, pairs[0].b, every
+        )
+    if (baseline := overview.comparisons[0].settings.baseline) is not None:
+        found = [pair for part in parts.values() for pair in part.pairs]
+        better, worse = ({p.a for p in found if p.verdict == way} for way in ("better", "worse"))
+        groups = {
+            f"better in some {noun} and not shown worse in any": better - worse,
+            "better in some and worse in others": better & worse,
+            f"worse in some {noun} and not shown better in any": worse - better,
+        }
+        clauses = [
+            f"{listing(sorted(names), most=4)} {'is' if len(names) == 1 else 'are'} {words}"
+            for words, names in groups.items()
+            if names
+        ]
+        return f"Against {baseline}: {'; '.join(clauses) or 'no model is shown better or worse'}"
+    names = [model.name for model in overview.comparisons[0].models]
+    unbeaten = [name for name in names if all(name in (p.best or ()) for p in parts.values())]
+    if not unbeaten:
+        return f"No model is best in {every}: each is worse than another in some {noun}"
+    if len(unbeaten) == 1:
+        return f"Only {unbeaten[0]} could be the best in {every}"
+    return f"{'Either' if len(unbeaten) == 2 else 'Any'} of {listing(unbeaten, most=4)} could be the best in {every}"
+
+
+def _of_one_pair(overview: Overview, verdicts: list[str], a: str, b: str, every: str) -> str:
+    overall = verdicts.pop(0) if overview.whole else None
+
+    def where(verdict: str) -> str:
+        names = [name for name, own in zip(overview.parts, verdicts, strict=True) if own == verdict]
+        places = every if len(names) == len(verdicts) else listing(names, most=4)
+        return " and ".join(["overall"] * (overall == verdict) + [f"in {places}"] * bool(names))
+
+    clauses = [
+        f"{words} {b} {where(verdict)}"
+        for verdict, words in (
+            ("better", "better than"),
+            ("worse", "worse than"),
+            ("equivalent", "equivalent to"),
+        )
+        if where(verdict)
+    ]
+    if not clauses:
+        place = f"in any {_noun(overview)}"
+        return f"These data cannot separate {a} from {b} {'overall or ' * bool(overall)}{place}"
+    rest = "; elsewhere these data cannot separate them" * bool(where("inconclusive"))
+    return f"{a} is {', and '.join(clauses)}{rest}"
+
+
+def _details(overview: Overview) -> dict[str, list[Block]]:
+    """Each part's own tables, where the overview does not hold all that they say."""
+    if sole_pairs(overview):
+        return {}
+    titles = ["Overall"] * bool(overview.whole) + [f"In {name}" for name in overview.parts]
+    details: dict[str, list[Block]] = {}
+    for number, (title, part) in enumerate(zip(titles, overview.comparisons, strict=True), 1):
+        grids = [comparison_grids.ranking(part, most=None, full=True)]
+        grids += [comparison_grids.pairs(part, part.pairs, full=True)] if part.pairs else []
+        details[title] = [replace(grid, name=f"{grid.name}_{number}") for grid in grids]
+    return details
+
+
+def _methods(overview: Overview) -> Paragraph:
+    first, studies = overview.comparisons[0], [each.study for each in overview.comparisons]
+    slices = "" if overview.by is None else f", in each slice by {overview.by}"
+    parts: list[str | Cite] = [
+        f"We evaluated {counted(len(first.study.models), 'model')} by "
+        f"{listing(dict.fromkeys(study.score for study in studies), most=50)}{slices}"
+        f"{' and overall' * bool(overview.whole)}. ",
+        *dict.fromkeys(map(phrases.exclusions, studies)),
+    ]
+    methods = {each.method.key: each.method for each in overview.comparisons if each.method}
+    for method in methods.values():
+        parts += ["Models were compared by ", *cited(method)]
+        parts += [f", two-sided at α = {first.settings.alpha:g}", full_stop(method)]
+    if methods:
+        name, cites = _correction(overview)
+        parts += [f"All {overview.size:,} p-values were one family, with {name}", *map(Cite, cites)]
+        parts += [
+            "; each interval is for one comparison alone. " if not first.simultaneous else ". "
+        ]
+    if overview.variations:
+        parts += ["Variation between slices was tested by ", *cited(variation.METHOD)]
+        parts += [full_stop(variation.METHOD)]
+    return paragraph(*parts, SIGNATURE)
