@@ -7,12 +7,13 @@ import warnings
 import numpy as np
 from joblib import Parallel, delayed
 
-from benchmarks.calibration import coverage, failed_runs, gates, learners, plans, verdicts
+from benchmarks.calibration import coverage, failed_runs, gates, learners, parts, plans, verdicts
 from benchmarks.calibration.scenario import OURS, judge, standard_error
 
 SCENARIOS = [
     *learners.SCENARIOS,
     *verdicts.SCENARIOS,
+    *parts.SCENARIOS,
     *coverage.SCENARIOS,
     *gates.SCENARIOS,
     *failed_runs.SCENARIOS,

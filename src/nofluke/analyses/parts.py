@@ -39,5 +39,7 @@ def gathered(by_part: Mapping[str, Sequence[Caveat]]) -> tuple[Caveat, ...]:
             continue
         where, likewise = listing(having if is_same else [first], most=4), listing(rest, most=4)
         ending = "" if is_same else f" Likewise in {likewise}."
-        found += [Caveat(code=c.code, message=f"In {where}: {c.message}{ending}") for c in examples]
+        found.append(
+            Caveat(code=examples[0].code, message=f"In {where}: {examples[0].message}{ending}")
+        )
     return tuple(found)

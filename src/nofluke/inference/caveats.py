@@ -32,9 +32,10 @@ def out_of_reach(least: Floats, settings: Settings, amount: str) -> Iterator[Cav
     """`least` holds the smallest tail that each pair's exact test could have given."""
     # Max-t never takes a p below its own value.
     correction = "none" if settings.correction == "max_t" else settings.correction
-    adjusted = adjust(np.minimum(settings.sides * least, 1.0), method=correction)
+    family = np.concatenate([np.minimum(settings.sides * least, 1.0), *settings.others.pvalues])
+    adjusted = adjust(family, method=correction)[: len(least)]
     if adjusted.min() > settings.alpha:
-        kind = "adjusted p" if len(least) > 1 else "p"
+        kind = "adjusted p" if len(family) > 1 else "p"
         what = "win" if settings.margin and not settings.gating else "outcome"
         yield Caveat(
             code="cannot_be_significant",

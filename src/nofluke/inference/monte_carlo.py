@@ -14,6 +14,7 @@ from nofluke.inference.settings import Settings
 
 def draws_needed(settings: Settings, comparisons: int) -> int:
     """At least twice as many as it takes to reach alpha after Bonferroni's correction."""
+    comparisons += settings.others.size
     draws = max(settings.resamples, math.ceil(4 * comparisons / settings.alpha))
     limits.RESAMPLES.check(draws, f"To reach alpha among {comparisons:,} comparisons")
     return draws

@@ -21,7 +21,7 @@ from nofluke.report.document import (
     sections_of,
 )
 from nofluke.report.methods import SIGNATURE, cited, full_stop
-from nofluke.report.overview import variation_paragraphs
+from nofluke.report.overview import variation_blocks
 
 _BARS = {
     "too_much_missing": "too many of its scores are missing",
@@ -35,13 +35,14 @@ def gate_document(gate: Gate, *, full: bool) -> Document:
     where = f" (in {first.name})" if len({check.extent for check in gate.checks}) > 1 else ""
     blocks: list[Block] = [_grid(gate), *_remedies(gate)]
     is_one_score = len({check.study.score for check in gate.checks}) == 1
-    blocks += variation_paragraphs(gate.variations, gate.settings.alpha, is_one_score=is_one_score)
+    blocks += variation_blocks(gate.variations, gate.settings.alpha, is_one_score=is_one_score)
     if full:
-        scores = [
-            list(own) for _, own in groupby(gate.checks, lambda c: (c.slice and c.study.score) or c)
-        ]
+        scores = [[check] for check in gate.checks]
+        if first.slice:
+            scores = [list(own) for _, own in groupby(gate.checks, lambda check: check.study.score)]
         names = ["difference"] if len(scores) == 1 else (f"difference_{n}" for n in count(1))
         blocks += map(partial(_chart, gate), scores, names)
+    proviso = phrases.proviso(check.study for check in gate.checks)
     return Document(
         title=f"Gate: {gate.outcome}",
         facts=(
@@ -50,7 +51,7 @@ def gate_document(gate: Gate, *, full: bool) -> Document:
             *phrases.column_facts(first.study),
             ("Test", f"{tests}, one-sided at α = {gate.settings.alpha:g}"),
         ),
-        answer=f"{_answer(gate)[:-1]}{_slices(gate)}{phrases.proviso(check.study for check in gate.checks)}.",
+        answer=f"{_answer(gate)[:-1]}{_slices(gate)}{proviso}.",
         tone=phrases.TONES[gate.outcome],
         sections=sections_of({"Checks": blocks}, full=full),
         caveats=gate.caveats,

@@ -9,7 +9,16 @@ from nofluke.inference import variation
 from nofluke.inference.variation import Variation
 from nofluke.inference.verdicts import FOR_EQUALITY_ONLY
 from nofluke.report import comparison_grids, numbers, phrases
-from nofluke.report.document import Block, Cite, Document, Paragraph, paragraph, sections_of
+from nofluke.report.document import (
+    Block,
+    Cite,
+    Column,
+    Document,
+    Grid,
+    Paragraph,
+    paragraph,
+    sections_of,
+)
 from nofluke.report.methods import CORRECTIONS, SIGNATURE, cited, full_stop
 from nofluke.report.overview_blocks import overview_chart, overview_grid, sole_pairs
 
@@ -17,7 +26,7 @@ from nofluke.report.overview_blocks import overview_chart, overview_grid, sole_p
 def overview_document(overview: Overview, *, full: bool) -> Document:
     alpha = overview.comparisons[0].settings.alpha
     first: list[Block] = [overview_grid(overview, full=full)]
-    first += variation_paragraphs(overview.variations, alpha, is_one_score=overview.is_one_score)
+    first += variation_blocks(overview.variations, alpha, is_one_score=overview.is_one_score)
     blocks = {"Overview": first}
     if full:
         first.append(overview_chart(overview))
@@ -33,18 +42,34 @@ def overview_document(overview: Overview, *, full: bool) -> Document:
     )
 
 
-def variation_paragraphs(
+def variation_blocks(
     variations: Sequence[Variation], alpha: float, *, is_one_score: bool
-) -> Iterator[Paragraph]:
-    for each in variations:
-        subject = f"{each.a} minus {each.b}" + ("" if is_one_score else f" in {each.score}")
-        varies = "varies" if each.adjusted_pvalue <= alpha else "is not shown to vary"
-        size = numbers.significant(each.worst_difference, 2)
+) -> Iterator[Block]:
+    """A sentence for one pair, or a table for several."""
+
+    def worst(each: Variation) -> str:
+        sign = "+" * (each.worst_difference > 0)
+        return f"{each.worst_slice} ({sign}{numbers.significant(each.worst_difference, 2)})"
+
+    if len(variations) == 1:
+        (each,) = variations
+        p, varies = numbers.p_equals(each.pvalue, alpha), each.pvalue <= alpha
         yield paragraph(
-            f"{subject} {varies} between slices ({numbers.p_equals(each.adjusted_pvalue, alpha)}). "
-            f"{each.a} does worst in {each.worst_slice} ({'+' * (each.worst_difference > 0)}{size})"
-            + ("." if each.adjusted_pvalue <= alpha else ", which may be chance.")
+            f"The difference {'varies' if varies else 'is not shown to vary'} between slices "
+            f"({p}). {each.a} does worst in {worst(each)}{'' if varies else ', which may be chance'}."
         )
+    elif variations:
+        columns = {} if is_one_score else {Column("Score"): [each.score for each in variations]}
+        columns |= {
+            Column("Model"): [each.a for each in variations],
+            Column("vs"): [each.b for each in variations],
+            Column("Adj. p", numeric=True): [
+                numbers.pvalue(each.adjusted_pvalue, alpha) for each in variations
+            ],
+            Column("Does worst in"): list(map(worst, variations)),
+        }
+        note = "A small p shows that the pair's difference varies between slices."
+        yield Grid.by_column("variation", columns, [note])
 
 
 def _noun(overview: Overview) -> str:
@@ -108,7 +133,11 @@ def _answer(overview: Overview) -> str:
         return f"No model is best in {every}: each is worse than another in some {noun}"
     if len(unbeaten) == 1:
         return f"Only {unbeaten[0]} could be the best in {every}"
-    return f"{'Either' if len(unbeaten) == 2 else 'Any'} of {listing(unbeaten, most=4)} could be the best in {every}"
+    if all(len(part.best or ()) == len(part.models) for part in parts.values()):
+        return f"These data cannot separate the {len(names)} models in any {noun}"
+    if len(unbeaten) == 2:
+        return f"Either {unbeaten[0]} or {unbeaten[1]} could be the best in {every}"
+    return f"Any of {listing(unbeaten, most=4)} could be the best in {every}"
 
 
 def _of_one_pair(overview: Overview, verdicts: list[str], a: str, b: str, every: str) -> str:

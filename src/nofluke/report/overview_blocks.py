@@ -1,16 +1,20 @@
 """The one table and the one figure of several scores or slices."""
 
 import math
+from collections.abc import Iterable
+from itertools import repeat
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.analyses.comparison.overview import Overview
 from nofluke.core.charts import Chart, IntervalChart, IntervalRow, TileChart, Tone
+from nofluke.core.errors import listing
 from nofluke.report import numbers, phrases
 from nofluke.report.answers import difference_places
 from nofluke.report.document import Cell, Column, Grid
 
+_MORE = "--report or --format json has every pair."
 _MARKS = {"better": "+", "worse": "−", "equivalent": "="}
-_MOST_ROWS = 60
+_WIDEST = 80  # characters, past which a brief table names models in place of their scores
 
 
 def sole_pairs(overview: Overview) -> list[Pair]:
@@ -25,20 +29,44 @@ def overview_grid(overview: Overview, *, full: bool) -> Grid:
     if pairs := sole_pairs(overview):
         return _pair_grid(overview, pairs)
     rows, columns, cells = _matrix(overview)
-    if overview.comparisons[0].settings.baseline is None:
-        marks = "* could be the best: no other model is shown to be better."
-    else:
-        baseline = overview.comparisons[0].settings.baseline
+    widths = [max(map(len, rows))]
+    for name, column in zip(columns, zip(*cells, strict=True), strict=True):
+        widths.append(2 + max(len(name), *(len(cell.text) for cell in column)))
+    if sum(widths) > _WIDEST and overview.size and not full:
+        return _names_grid(overview)
+    marks = "* could be the best: no other model is shown to be better."
+    if (baseline := overview.comparisons[0].settings.baseline) is not None:
         marks = f"Against {baseline}: + better, − worse, = equivalent; no mark, inconclusive."
-    more = "" if full else " --report or --format json has every pair."
+    notes = [f"Each model's {_entry(overview)}."]
+    notes += [marks] + [_MORE] * (not full) if overview.size else []
     return Grid(
         name="overview",
-        columns=(Column(""), *(Column(name, numeric=True) for name in columns)),
-        rows=tuple((name, *row) for name, row in zip(rows, cells, strict=True))[
-            : None if full else _MOST_ROWS
-        ],
-        caption=f"{marks if overview.size else ''}{more}".strip(),
+        columns=(
+            Column("Model" if columns == _titles(overview) else overview.by or "Score"),
+            *(Column(name, numeric=True) for name in columns),
+        ),
+        rows=tuple((name, *row) for name, row in zip(rows, cells, strict=True)),
+        caption=" ".join(notes),
     )
+
+
+def _names_grid(overview: Overview) -> Grid:
+    parts, baseline = overview.comparisons, overview.comparisons[0].settings.baseline
+
+    def names(models: Iterable[str]) -> str:
+        return listing(models, most=3) or numbers.NOT_AVAILABLE
+
+    columns = {Column(overview.by or "Score"): _titles(overview)}
+    if baseline is None:
+        columns[Column("First")] = [part.models[0].name for part in parts]
+        columns[Column("Could also be the best")] = [
+            names(name for name in part.best or () if name != part.models[0].name) for part in parts
+        ]
+    for verdict in ("better", "worse") if baseline is not None else ():
+        columns[Column(f"{verdict.capitalize()} than {baseline}")] = [
+            names(pair.a for pair in part.pairs if pair.verdict == verdict) for part in parts
+        ]
+    return Grid.by_column("overview", columns, [_MORE])
 
 
 def overview_chart(overview: Overview) -> Chart:
@@ -54,7 +82,7 @@ def overview_chart(overview: Overview) -> Chart:
     return TileChart(
         name="overview",
         main=True,
-        caption="Each model's score"
+        caption=f"Each model's {_entry(overview)}"
         + (f", with its verdict against {baseline}." if baseline else "."),
         rows=tuple(rows),
         columns=tuple(columns),
@@ -63,10 +91,22 @@ def overview_chart(overview: Overview) -> Chart:
     )
 
 
+def _is_by_rank(overview: Overview) -> bool:
+    """Where mean ranks place the models, mean scores may be on unlike scales."""
+    parts = overview.comparisons
+    return all(part.models[0].mean_rank for part in parts) and not sole_pairs(overview)
+
+
+def _entry(overview: Overview) -> str:
+    return "mean rank, 1 being best" if _is_by_rank(overview) else "score"
+
+
 def _titles(overview: Overview) -> list[str]:
     """Scores differ in direction, so each has its arrow."""
     if overview.is_one_score:
         return ["(overall)"] * bool(overview.whole) + list(overview.parts)
+    if _is_by_rank(overview):
+        return list(overview.parts)
     return [f"{name} {'↓↑'[p.study.higher_is_better]}" for name, p in overview.parts.items()]
 
 
@@ -76,15 +116,20 @@ def _matrix(overview: Overview) -> tuple[list[str], list[str], list[tuple[Cell, 
     titles = _titles(overview)
     by_part = [
         tuple(cells.get(model, Cell("")) for model in models)
-        for cells in map(_cells, overview.comparisons)
+        for cells in map(_cells, overview.comparisons, repeat(_is_by_rank(overview)))
     ]
     if len(titles) > len(models):
         return titles, models, by_part
     return models, titles, list(zip(*by_part, strict=True))
 
 
-def _cells(part: Comparison) -> dict[str, Cell]:
+def _cells(part: Comparison, by_rank: bool) -> dict[str, Cell]:
     places = numbers.places_for((m.high - m.low for m in part.models), part.models[0].estimate)
+    sizes = [abs(model.estimate) for model in part.models if model.estimate]
+    # One model's wide interval must not round another's small score away.
+    places = (
+        2 if by_rank else min(max(places, numbers.places_for([min(sizes, default=1)])), places + 3)
+    )
     verdicts = {pair.a: pair.verdict for pair in part.pairs}
     cells = {}
     for model in part.models:
@@ -94,8 +139,9 @@ def _cells(part: Comparison) -> dict[str, Cell]:
             mark, tone = _MARKS.get(verdict, ""), phrases.TONES.get(verdict, "plain")
         else:
             mark, tone = ("*", "good") if model.name in part.best and part.pairs else ("", "muted")
-        text = f"{numbers.fixed(model.estimate, places)}{mark or ' '}"
-        cells[model.name] = Cell(text, model.estimate, strong=mark == "*", tone=tone)
+        value = model.mean_rank if by_rank else model.estimate
+        text = f"{numbers.fixed(value, places)}{mark or ' '}"
+        cells[model.name] = Cell(text, value, strong=mark == "*", tone=tone)
     return cells
 
 

@@ -19,6 +19,7 @@ from nofluke.inference.study import Study
 from nofluke.inference.variation import SlicedPair, Variation, variations
 from nofluke.inference.verdicts import Evidence, weigh
 
+_FIRST_TO_READ = "cannot_be_significant"
 _MOST_VARIED = 5  # pairs whose difference is tested for varying between slices
 
 
@@ -65,7 +66,7 @@ def compare_parts(
         by=parts[0].slice.column if parts[0].slice else None,
         is_one_score=len({part.score for part in parts}) == 1,
         variations=variations(list(_sliced_pairs(parts, analyses, named, overall))),
-        caveats=(*caveats, *gathered(doubts)),
+        caveats=(*caveats, *sorted(gathered(doubts), key=lambda c: c.code != _FIRST_TO_READ)),
     )
 
 
