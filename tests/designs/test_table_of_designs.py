@@ -35,6 +35,8 @@ def test_every_command_works_on_a_toy_design(toy):
     assert "running total" in page
     assert result.plot().get_xlabel() == "Duel"
     assert nofluke.gate(DUELS, candidate="b", baseline="a", margin=0.1).outcome == "fail"
+    sliced = nofluke.compare(DUELS | {"arena": ["north", "south"] * 20}, by="arena")
+    assert [part.to_dict()["duels"] for part in sliced.parts.values()] == [20, 20]
     assert "duels" in nofluke.plan(DUELS, difference=0.1).answer
     with pytest.raises(nofluke.NoflukeError, match="`paired` has no use in the duels design"):
         nofluke.compare(DUELS, paired=True)

@@ -29,6 +29,8 @@ def sliced(table: Table, chosen: Slice | None) -> Table:
         )
     if chosen.value is not None:
         table = select_rows(table, {column: chosen.value})
-    if table.is_numeric(column) and vocabulary.usual_role(column) is None:
-        return replace(table, set_aside=(*table.set_aside, column))  # it is no score, nor a model
+    # A column of text may tell the whole's units apart. Otherwise it would pass for a score.
+    is_spent = chosen.value is not None or table.is_numeric(column)
+    if is_spent and not vocabulary.names_measure(column) and not vocabulary.usual_role(column):
+        return replace(table, set_aside=(*table.set_aside, column))
     return table

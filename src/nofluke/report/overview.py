@@ -54,9 +54,10 @@ def variation_blocks(
     if len(variations) == 1:
         (each,) = variations
         p, varies = numbers.p_equals(each.pvalue, alpha), each.pvalue <= alpha
+        hedge = "" if varies else ", which may be chance"
         yield paragraph(
             f"The difference {'varies' if varies else 'is not shown to vary'} between slices "
-            f"({p}). {each.a} does worst in {worst(each)}{'' if varies else ', which may be chance'}."
+            f"({p}). {each.a} does worst in {worst(each)}{hedge}."
         )
     elif variations:
         columns = {} if is_one_score else {Column("Score"): [each.score for each in variations]}
