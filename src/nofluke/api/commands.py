@@ -99,7 +99,7 @@ GATE = Command(
         _TABLE["score"].but(help="The columns of scores. All must pass.", repeatable=True),
         _TABLE["metric"].but(repeatable=True),
         _BY.but(help="Every slice that this column names must pass."),
-        *_all_but(_TABLE, "score metric only"),
+        *_all_but(_TABLE, "score metric only confidence_set"),
         _STRICT.but(help=f"{_STRICT.help} Tolerate 1 point more of missing scores, not 10."),
         Option(
             "trust_constant",
@@ -139,7 +139,7 @@ PLAN = Command(
             metavar="NUMBER|COLUMN",
             heading=COMMON,
         ),
-        *_all_but(_TABLE, "sd score metric"),
+        *_all_but(_TABLE, "sd score metric confidence_set"),
         *_named(_JUDGING, "alpha test correction power resamples seed"),
     ),
 )
