@@ -130,6 +130,7 @@ DESIGNS = {
     "clusters": ({"cluster": 15, "item": 5}, {}),
     "samples": ({"item": 30, "sample": 5}, {}),
     "retrainings": ({"seed": 3, "item": 60}, {}),
+    "series": ({"day": 120}, {"time": "day"}),
     "suite": ({"task": 8, "seed": 8}, {"aggregate": "iqm", "resamples": 200}),
 }
 FEWER_RUNS = {"runs", "datasets of runs", "suite"}  # where a row that is absent is not missing

@@ -4,6 +4,7 @@ import ast
 import json
 import subprocess
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -21,6 +22,13 @@ DUELS = {"victor": list("a" * 30 + "b" * 10), "vanquished": list("b" * 30 + "a" 
 def toy(monkeypatch):
     import_module("nofluke.api.commands")  # so that the toy's option does not outlive the test
     monkeypatch.setitem(DESIGNS, "duels", "designs.toy_duels")
+
+
+def test_what_a_design_says_it_lost_counts_in_a_gate(toy, monkeypatch):
+    duels = import_module("designs.toy_duels")
+    assert nofluke.gate(DUELS, candidate="a", baseline="b", margin=0.1)
+    monkeypatch.setattr(duels, "DuelsStudy", partial(duels.DuelsStudy, lost={"a": 0.3}))
+    assert nofluke.gate(DUELS, candidate="a", baseline="b", margin=0.1).outcome == "inconclusive"
 
 
 def test_every_command_works_on_a_toy_design(toy):
