@@ -170,10 +170,7 @@ def plan_for_all(plans: Sequence[Plan]) -> Plan:
         raise NoflukeError("These scores are counted in different units. Plan for each alone.")
     curves = [joint_curve([own[unit] for own in by_unit], margins) for unit in units]
     piloted = tightest.study is not None
-    together = (
-        f"All {len(plans)} checks must pass, and they are taken as independent. Scores that move "
-        "together need somewhat less."
-    )
+    together = "The checks are taken as independent. Scores that move together need somewhat less."
     return replace(
         tightest,
         test=listing(dict.fromkeys(plan.test for plan in plans)),

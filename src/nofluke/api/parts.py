@@ -13,7 +13,7 @@ from nofluke.columns.request import Slice
 from nofluke.columns.selection import select_rows
 from nofluke.columns.slices import slices_of
 from nofluke.core import checks
-from nofluke.core.errors import NoflukeError, counted, marked
+from nofluke.core.errors import NoflukeError, counted, marked, remedies_of
 from nofluke.core.questions import Advice
 from nofluke.core.remedies import option
 from nofluke.designs import analysis_of
@@ -74,7 +74,8 @@ def read_parts(
                     raise
                 routes = error.routes if isinstance(error, Advice) else ()
                 said = Advice(f"Where {chosen.column} is {chosen.name}: {marked(error)}", routes)
-                if refusals is None or routes or chosen.is_score:
+                can_be_settled = any(remedy.value is not None for remedy in remedies_of(error))
+                if refusals is None or can_be_settled or chosen.is_score:
                     raise said from error.__cause__
                 refusals[chosen.name] = said
                 continue

@@ -62,7 +62,8 @@ def _aim(plan: Plan) -> str:
     if plan.checks:
         margins = [f"{own.goal.margin:g}" for own in plan.checks]
         said = f"margins {listing(margins)}" if len({*margins}) > 1 else f"margin {margins[0]}"
-        return f"for {truth} to pass all {len(margins)} checks of a gate of {said}"
+        every = "both" if len(margins) == 2 else f"all {len(margins)}"
+        return f"for {truth} to pass {every} checks of a gate of {said}"
     return f"for {truth} to pass a gate of margin {goal.margin:g}"
 
 
