@@ -14,6 +14,7 @@ from benchmarks.calibration import (
     gates,
     in_time,
     learners,
+    parts,
     plans,
     verdicts,
 )
@@ -22,6 +23,7 @@ from benchmarks.calibration.scenario import OURS, judge, standard_error
 SCENARIOS = [
     *learners.SCENARIOS,
     *verdicts.SCENARIOS,
+    *parts.SCENARIOS,
     *coverage.SCENARIOS,
     *gates.SCENARIOS,
     *failed_runs.SCENARIOS,

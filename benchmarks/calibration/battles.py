@@ -69,7 +69,12 @@ def gated(drawn):
 
 def head_to_head(rng, n):
     won = 1.0 * (rng.random(n) < special.expit(50 / ELO))
-    return Votes({"model_a": ["0"] * n, "model_b": ["1"] * n, "a_wins": won}, (), ())
+    return Votes(
+        {"model_a": ["0"] * n, "model_b": ["1"] * n, "a_wins": won},
+        (),
+        (),
+        {"first": "model_a", "second": "model_b"},
+    )
 
 
 METHODS = {

@@ -87,7 +87,7 @@ def test_what_is_out_of_reach_is_judged_one_sided(unit, fewest, test):
 
 
 def test_five_disagreements_can_pass():
-    result = nofluke.gate(long("item", new=[1] * 30, old=np.arange(30) >= 5), margin=0, **NAMES)
+    result = nofluke.gate(long("item", new=[1] * 30, old=np.arange(30) % 6 > 0), margin=0, **NAMES)
     assert (result.outcome, codes(result)) == ("pass", [])
 
 

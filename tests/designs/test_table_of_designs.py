@@ -4,6 +4,7 @@ import ast
 import json
 import subprocess
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -23,6 +24,13 @@ def toy(monkeypatch):
     monkeypatch.setitem(DESIGNS, "duels", "designs.toy_duels")
 
 
+def test_what_a_design_says_it_lost_counts_in_a_gate(toy, monkeypatch):
+    duels = import_module("designs.toy_duels")
+    assert nofluke.gate(DUELS, candidate="a", baseline="b", margin=0.1)
+    monkeypatch.setattr(duels, "DuelsStudy", partial(duels.DuelsStudy, lost={"a": 0.3}))
+    assert nofluke.gate(DUELS, candidate="a", baseline="b", margin=0.1).outcome == "inconclusive"
+
+
 def test_every_command_works_on_a_toy_design(toy):
     result = nofluke.compare(DUELS, bayes=True)
     summary = json.loads(result.render("json"))
@@ -35,6 +43,8 @@ def test_every_command_works_on_a_toy_design(toy):
     assert "running total" in page
     assert result.plot().get_xlabel() == "Duel"
     assert nofluke.gate(DUELS, candidate="b", baseline="a", margin=0.1).outcome == "fail"
+    sliced = nofluke.compare(DUELS | {"arena": ["north", "south"] * 20}, by="arena")
+    assert [part.to_dict()["duels"] for part in sliced.parts.values()] == [20, 20]
     assert "duels" in nofluke.plan(DUELS, difference=0.1).answer
     with pytest.raises(nofluke.NoflukeError, match="`paired` has no use in the duels design"):
         nofluke.compare(DUELS, paired=True)
