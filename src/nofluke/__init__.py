@@ -8,6 +8,7 @@ from nofluke.core.version import __version__
 
 if TYPE_CHECKING:
     from nofluke import bayes, mixture, power, stats
+    from nofluke.api.agree import agree
     from nofluke.api.anova import anova
     from nofluke.api.compare import compare
     from nofluke.api.gate import gate
@@ -23,6 +24,7 @@ __all__ = [
     "Posterior",
     "TestResult",
     "__version__",
+    "agree",
     "anova",
     "bayes",
     "compare",
@@ -40,7 +42,7 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that `nofluke --help` loads no NumPy."""
     if name in ("bayes", "mixture", "power", "sklearn", "stats"):
         return import_module(f"nofluke.{name}")
-    if name in ("anova", "compare", "gate", "interval", "plan", "read"):
+    if name in ("agree", "anova", "compare", "gate", "interval", "plan", "read"):
         return getattr(import_module(f"nofluke.api.{name}"), name)
     if name in __all__:
         return getattr(import_module("nofluke.core.results"), name)

@@ -123,7 +123,7 @@ def plan_from_pilot(
     if settings.baseline is None:
         a, b = order[:-1], order[1:]
 
-    curve = analysis.power_curves(a, b)[0]
+    curve = analysis.levers(a, b)[0]
     varies = curve.scale() > 0
     if not varies.any():
         raise NoflukeError(
@@ -139,7 +139,7 @@ def plan_from_pilot(
             f"The power of {option('test', analysis.test.name)} is not known. Leave out "
             f"{option('test')}, to plan for the default test."
         )
-    curves = analysis.power_curves(*hardest)
+    curves = analysis.levers(*hardest)
     sizes = tuple(sample_size(goal, curve, piloted=True) for curve in curves)
     return Plan(
         design=study.design,

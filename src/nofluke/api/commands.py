@@ -215,7 +215,7 @@ INTERVAL = Command(
         *_all_but(options_of(IntervalSettings)),
         _JUDGING["seed"],
         _TABLE["model"].but(help=f"Names the models, of which {option('where')} must leave one."),
-        *_named(_TABLE, "dataset run fold item cluster sample sheet decimal"),
+        *_named(_TABLE, "dataset run fold item cluster sample gold sheet decimal"),
         _TABLE["missing"].but(
             help="Refuse missing scores (the default), or drop them.", default=None
         ),
@@ -245,4 +245,29 @@ MIXTURE = Command(
     ),
 )
 
-COMMANDS = {each.name: each for each in (COMPARE, GATE, PLAN, READ, ANOVA, INTERVAL, MIXTURE)}
+AGREE = Command(
+    name="agree",
+    help="""Do raters agree, and what are the true labels?
+
+    PATH has a row for each item and rater, or a column for each rater. Gaps are allowed.
+    --format csv prints labels that compare takes as --labels.
+    """,
+    options=(
+        _TABLE["item"].but(help="Names the items."),
+        _TABLE["item"].but(keyword="rater", help="Names the raters."),
+        _TABLE["label"].but(help="Holds the label that a rater gave."),
+        Option(
+            "level",
+            "Whether labels are classes, grades or measurements.",
+            choices=("nominal", "ordinal", "interval"),
+            heading=COMMON,
+        ),
+        _TABLE["labels"].but(help="A table of items whose true label is known.", heading=COMMON),
+        options_of(IntervalSettings)["confidence"],
+        *_named(_TABLE, "where sheet decimal"),
+    ),
+)
+
+COMMANDS = {
+    each.name: each for each in (COMPARE, GATE, PLAN, READ, ANOVA, INTERVAL, MIXTURE, AGREE)
+}

@@ -9,6 +9,7 @@ import numpy as np
 from nofluke.analyses.interval.estimation import estimate_from_counts, estimate_from_scores
 from nofluke.analyses.interval.findings import (
     Estimation,
+    JudgedMean,
     Mean,
     Rate,
     RateDifference,
@@ -76,6 +77,7 @@ class IntervalResult(Result):
             "posterior": bayes and tables["posterior"][0],
             "central_limit": check
             and {key: v for key, v in vars(check).items() if key not in ("percentiles", "caveats")},
+            **(finding.judge.json if isinstance(finding, JudgedMean) else {}),
             "caveats": estimation.caveats,
         }
         return dict(plain(content))
@@ -155,7 +157,7 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
     table = None
     if data is None:
         counts = _counts(errors, n)
-        for_files = [*options_of(Request), "sheet", "decimal", "sigma", "uniform_width"]
+        for_files = [*options_of(Request), "gold", "sheet", "decimal", "sigma", "uniform_width"]
         if unused := [name for name in for_files if name in options and name != "n"]:
             raise NoflukeError(
                 f"{option(unused[0])} is for a file of scores, not for {option('errors')} and "

@@ -77,11 +77,11 @@ def labelled(table: Table, options: Mapping[str, Any]) -> tuple[Table, Request]:
     if isinstance(n := request.n, str) and n not in table.columns and _COUNT.fullmatch(n):
         request = replace(request, n=int(n.replace(",", "")))
     if request.labels is not None:
-        table, request = with_labels(table, _labels(request.labels), request)
+        table, request = with_labels(table, labels_from(request.labels), request)
     return table, request
 
 
-def _labels(given: Any) -> Table:
+def labels_from(given: Any) -> Table:
     is_table = _paths(given) or isinstance(given, Mapping) or len(getattr(given, "shape", ())) == 2
     return read(given if is_table else {"label": given})
 

@@ -85,7 +85,8 @@ class PlanResult(Result):
         return plan_document(self._plan, full=full)
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:
-        tables = {"levers": self._plan.sizes, "pairs": self._plan.pairs}
+        advised = {k: rows for k, rows in self._plan.advice.json.items() if isinstance(rows, list)}
+        tables = advised | {"levers": self._plan.sizes, "pairs": self._plan.pairs}
         return {name: plain(rows) for name, rows in tables.items() if rows}
 
 

@@ -22,7 +22,7 @@ _LABEL = "true label"
 def with_labels(table: Table, truth: Table, request: Request) -> tuple[Table, Request]:
     """By the ids that both tables have or, where they have none, by position."""
     in_table = {folded(column): column for column in table.columns}
-    label = _label_column(truth, request)
+    label = label_column(truth, request.label)
     keys = {
         c: in_table[folded(c)]
         for c in truth.columns
@@ -45,9 +45,9 @@ def with_labels(table: Table, truth: Table, request: Request) -> tuple[Table, Re
     return joined, replace(request, label=_LABEL, prediction=prediction, item=request.item or item)
 
 
-def _label_column(truth: Table, request: Request) -> str:
-    if request.label is not None:
-        return truth.find(request.label)
+def label_column(truth: Table, named_as: str | None) -> str:
+    if named_as is not None:
+        return truth.find(named_as)
     others = [column for column in truth.columns if not _is_id(truth, column)] or truth.columns
     named = [c for c in others if vocabulary.usual_role(c) == "label" or vocabulary.says_truth(c)]
     if len(candidates := named or others) > 1:

@@ -1,5 +1,6 @@
 """From a table to labelled scores, checked as far as no design is needed."""
 
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -103,18 +104,25 @@ def _direction(layout: Layout, truth: Truth | None, request: Request) -> tuple[b
 
 
 def _minding_gold(found: Observations, request: Request) -> Observations:
-    score = found.layout.roles.get("score")
-    if score is None or (gold := partial_gold(found.layout.table, score)) is None:
+    roles = found.layout.roles
+    if "gold" in roles:  # the estimates are on gold's scale, and go its way
+        names = [roles["gold"], found.score]
+        said = stated_direction(request.direction, names, found.layout.table.frame.columns)
+        said = request.higher_is_better if said is None else said
+        ways = [direction_of(name, found.source) for name in names]
+        higher, is_sure = (said, True) if said is not None else max(ways, key=lambda way: way[1])
+        guess = None if is_sure else direction_guess(names[0], higher)
+        return replace(found, score=names[0], higher_is_better=higher, direction_guess=guess)
+    if "score" not in roles or (gold := partial_gold(found.layout.table, roles["score"])) is None:
         return found
     problem = (
-        f"'{gold}' has trusted scores for some rows. If '{score}' comes from an automatic judge, "
-        "its bias does not shrink with more items."
+        f"'{gold}' has trusted scores for some rows. If '{roles['score']}' comes from an automatic "
+        "judge, its bias does not shrink with more items."
     )
+    corrected = Choice({"score": roles["score"], "gold": gold}, "to correct the judge by them")
     if request.score is None:
-        raise Question(
-            problem, [Choice({"score": gold, "missing": "drop"}, "to use the trusted ones")]
-        )
-    return found.noting("gold_left_out", problem)
+        raise Question(problem, [corrected, Choice({"score": roles["score"]}, "to do without")])
+    return found.noting("gold_left_out", f"{problem} Pass {option('gold', gold)} to correct it.")
 
 
 def checked(found: Observations, request: Request) -> Observations:

@@ -9,8 +9,9 @@ from nofluke.columns import vocabulary
 from nofluke.columns.averages import group_means
 from nofluke.columns.keys import Key, joint, key_of
 from nofluke.columns.layout import Layout
+from nofluke.columns.other_kinds import partial_gold
 from nofluke.columns.prediction_columns import holds_predictions
-from nofluke.columns.request import Request
+from nofluke.columns.request import OwnRole, Request
 from nofluke.columns.roles import Roles, find_roles
 from nofluke.columns.score_columns import choose_score, measures
 from nofluke.columns.selection import select_rows
@@ -36,10 +37,12 @@ class Scores:
     values: Floats
     clusters: Ints | None
     caveats: tuple[Caveat, ...]
+    gold: Floats | None = None  # NaN where only the judge's score is known
 
 
 def one_models_scores(table: Table, request: Request) -> Scores:
     checks.one_of(request.missing, ("error", "drop"), option("missing"))
+    request = replace(request, own_roles=(OwnRole("gold"),))
     roles = find_roles(select_rows(table, request.where), request)
     model = _only_model(roles)
     if "score" not in roles.columns and _has_only_predictions(roles):
@@ -54,8 +57,16 @@ def one_models_scores(table: Table, request: Request) -> Scores:
 
     unit, key = _units(roles)
     values = checks.squarable(kept.numbers(score), f"{table.source}, {score!r},")
+    gold = roles.columns.get("gold")
+    if not gold and (unused := partial_gold(kept, score)):
+        message = (
+            f"'{unused}' has trusted scores for some rows. If '{score}' is an automatic judge's, "
+            f"pass {option('gold', unused)} to correct it."
+        )
+        dropped.append(Caveat(code="gold_left_out", message=message))
     return Scores(
-        name=score,
+        gold=np.bincount(key.codes, kept.numbers(gold)) / key.counts() if gold else None,
+        name=gold or score,
         model=model,
         source=table.source,
         roles={role: roles.columns[role] for role in roles.keys if role != "model"},

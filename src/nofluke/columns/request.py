@@ -17,7 +17,7 @@ class OwnRole:
     name: str
     # Runs once the usual roles are given out. It finds the column, if none was stated, and adds
     # the role to `Roles.keys` if it tells rows apart.
-    assign: "Callable[[Roles, Request], None]"
+    assign: "Callable[[Roles, Request], None]" = lambda *_: None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,7 @@ import numpy as np
 from nofluke.columns import vocabulary
 from nofluke.columns.joint_headers import joined_scores
 from nofluke.columns.keys import determines, joint, key_of
+from nofluke.columns.other_kinds import partial_gold
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.values import holds_times, is_counter, is_whole, readable
@@ -96,6 +97,8 @@ def choose_score(roles: Roles, request: Request) -> str:
             candidates = [column for column in candidates if not vocabulary.is_statistic(column)]
         if len(candidates) > 1:
             candidates = _likely_scores(roles, candidates) or candidates
+    if len(candidates) > 1:  # a judge's column, beside gold for some rows
+        candidates = [column for column in candidates if column != partial_gold(table, "")]
     if len(candidates) == 1:
         return candidates[0]
     if not candidates:

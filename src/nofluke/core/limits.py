@@ -38,6 +38,9 @@ MIXTURE_ENTRIES = Limit(
 )
 MIXTURE_KEPT = Limit(10**8, "resampled covariance entries", "Use fewer resamples or columns.")
 RATED_MODELS = Limit(2_000, "models in battles", f"Keep fewer with {option('where')}.")
+CLASS_CELLS = Limit(
+    10**8, "probabilities (items × classes, or raters × classes²)", "Merge rare classes."
+)
 RESAMPLES = Limit(10_000_000, "resamples", "Ask for fewer.")
 RESTARTS = Limit(100_000, "restarts", "Ask for fewer.")
 SIMULATED_SCORES = Limit(1_000_000, "simulated scores a model", "Use t_test_power.")

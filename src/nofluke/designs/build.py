@@ -76,7 +76,8 @@ def _scored(table: Table, request: Request) -> Reading:
     found = observe(table, request)
     try:
         found = checked(found, request)
-        study = replace(_study(found, request), score_range=_score_range(found))
+        study = _study(found, request)
+        study = replace(study, score_range=study.score_range or _score_range(found))
     except NoflukeError as error:
         # A misspelt name shows up as a gap or a lone run, far from its cause.
         if causes := [c.message for c in found.caveats if c.code == "similar_names"]:

@@ -130,6 +130,10 @@ class Analysis(ABC, Generic[StudyType]):
     def power_curves(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         return self.test.power(self, a, b)
 
+    def levers(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
+        """What a plan can ask for more of. Its answer is in the first."""
+        return self.power_curves(a, b)
+
     def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         for check in self.test.caveats:
             yield from check(self, a, b, contrasts)

@@ -43,4 +43,4 @@ class Study:
 
 
 def unit_noun(unit: str) -> str:
-    return "data set" if unit == "dataset" else unit
+    return {"dataset": "data set", "label": "gold label"}.get(unit, unit)

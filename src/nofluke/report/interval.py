@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from nofluke.analyses.interval.findings import (
     BayesianEstimate,
     Estimation,
+    JudgedMean,
     Mean,
     Rate,
     RateDifference,
@@ -32,6 +33,8 @@ from nofluke.stats.central_limit import DRAWS, CentralLimitCheck
 def interval_document(estimation: Estimation, *, full: bool) -> Document:
     words, bayes, check = Wording(estimation), estimation.bayes, estimation.central_limit
     sections: dict[str, list[Block]] = {"Intervals": list(_grids(words))}
+    if isinstance(estimation.finding, JudgedMean):
+        sections["The judge"] = list(map(paragraph, estimation.finding.judge.sentences))
     if full:
         sections["Intervals"] += interval_charts.finding_charts(words)
     if bayes:

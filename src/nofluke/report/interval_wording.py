@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nofluke.analyses.interval.findings import Estimation, Mean, Rate, RateDifference
+from nofluke.analyses.interval.findings import Estimation, JudgedMean, Mean, Rate, RateDifference
 from nofluke.core.results import Interval
 from nofluke.report import numbers
 
@@ -18,6 +18,7 @@ METHOD_NAMES = {
     "percentile": "percentile bootstrap",
     "studentized": "studentized bootstrap",
     "degenerate": "bootstrap",
+    "prediction_powered": "prediction-powered",
     "central": "central",
     "fixed_length": "fixed-length",
 }
@@ -28,6 +29,7 @@ METHOD_SOURCES = {
     "agresti_coull": "agresti1998",
     "miettinen_nurminen": "miettinen1985",
     "bca": "efron1987",
+    "prediction_powered": "angelopoulos2023",
 }
 
 
@@ -41,7 +43,10 @@ class Wording:
         if scores is None:
             two = isinstance(finding, RateDifference)
             return "difference in error rate (first − second)" if two else "error rate"
-        return f"{'mean' if isinstance(finding, Rate | Mean) else 'centre of'} {scores.name}"
+        return (
+            f"{'mean' if isinstance(finding, Rate | Mean | JudgedMean) else 'centre of'} "
+            f"{scores.name}"
+        )
 
     @property
     def level(self) -> str:

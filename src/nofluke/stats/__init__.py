@@ -1,5 +1,6 @@
 """Tests, intervals, effect sizes and resampling, on arrays."""
 
+from nofluke.stats.agreement import krippendorff_alpha
 from nofluke.stats.blocked_ranks import aligned_ranks, friedman, quade
 from nofluke.stats.bootstrap_intervals import bootstrap
 from nofluke.stats.central_limit import CentralLimitCheck, central_limit_check
@@ -20,6 +21,7 @@ from nofluke.stats.one_way import one_way_anova
 from nofluke.stats.paired_outcomes import cochrans_q, mcnemar
 from nofluke.stats.permutations import permutation_test
 from nofluke.stats.post_hoc import PairResult, dunnett, games_howell, letter_groups, tukey
+from nofluke.stats.powered import powered_mean
 from nofluke.stats.proportions import (
     proportion_coverage,
     proportion_difference_interval,
@@ -67,6 +69,7 @@ __all__ = [
     "games_howell",
     "hedges_g",
     "kendalls_w",
+    "krippendorff_alpha",
     "kruskal_wallis",
     "letter_groups",
     "mcnemar",
@@ -78,6 +81,7 @@ __all__ = [
     "paired_odds_ratio",
     "pearson_r",
     "permutation_test",
+    "powered_mean",
     "probability_of_superiority",
     "proportion_coverage",
     "proportion_difference_interval",

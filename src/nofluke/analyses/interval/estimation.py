@@ -8,6 +8,7 @@ import numpy as np
 from nofluke.analyses.interval.findings import (
     Estimation,
     Finding,
+    JudgedMean,
     Mean,
     MethodCheck,
     Rate,
@@ -24,6 +25,7 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
 from nofluke.core.tails import pvalue_from_tails
 from nofluke.core.ties import is_constant
+from nofluke.designs.items.judge_findings import Judged
 from nofluke.stats import bootstrap_intervals, proportions, uniform_location
 from nofluke.stats.central_limit import (
     EXCESS_ALLOWED,
@@ -57,7 +59,11 @@ def estimate_from_scores(scores: Scores, settings: IntervalSettings) -> Estimati
         )
     is_binary = bool(np.isin(scores.values, (0, 1)).all()) and scores.clusters is None
     finding: Finding
-    if settings.uniform_width is not None:
+    if scores.gold is not None:
+        if assumed or settings.central_limit:
+            raise NoflukeError(f"{option('gold')} takes no assumption or check of the scores' law.")
+        finding = _judged_mean(scores, scores.gold, settings)
+    elif settings.uniform_width is not None:
         finding = _uniform_location(scores.values, settings.uniform_width, settings)
     elif is_binary and not assumed and settings.method not in _MEAN_METHODS:
         settings.method_among((*proportions.METHODS, *_MEAN_METHODS), "0/1 scores")
@@ -193,6 +199,24 @@ def _mean(scores: Scores, settings: IntervalSettings) -> Mean:
         values=values,
         sigma=sigma,
         resamples=settings.resamples if resampled else None,
+    )
+
+
+def _judged_mean(scores: Scores, gold: Floats, settings: IntervalSettings) -> JudgedMean:
+    settings.method_among(("prediction_powered",), f"a mean with {option('gold')}")
+    judged = Judged(
+        models=(scores.model or scores.source,),
+        gold=gold[None],
+        judge=scores.values[None].astype(float),
+        clusters=scores.clusters,
+        alpha=1 - settings.confidence,
+    )
+    return JudgedMean(
+        interval=judged.moments.intervals(**settings.level)[0],
+        n=len(gold if scores.clusters is None else np.unique(scores.clusters)),
+        standard_error=float(judged.moments.means().error[0]),
+        caveats=tuple(judged.caveats()),
+        judge=judged.findings(),
     )
 
 

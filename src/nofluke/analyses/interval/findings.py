@@ -12,8 +12,11 @@ from nofluke.bayes.rate_gaps import RateGapPosterior
 from nofluke.bayes.rates import RatePosterior
 from nofluke.columns.one_model import Scores
 from nofluke.core.arrays import Floats
+from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
 from nofluke.core.results import Alternative, Caveat, Interval
 from nofluke.core.tails import tail_areas
+from nofluke.inference.analysis import Supplement
 from nofluke.stats.central_limit import CentralLimitCheck
 
 
@@ -84,6 +87,18 @@ class Mean(Finding):
 
     def posterior(self) -> Distribution:
         return MeanPosterior(sigma=self.sigma).update(self.values)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class JudgedMean(Finding):
+    """A judge's mean, corrected by gold labels."""
+
+    estimand = "mean"
+
+    judge: Supplement
+
+    def posterior(self) -> Distribution:
+        raise NoflukeError(f"{option('bayes', True)} has no model for {option('gold')}.")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -10,6 +10,10 @@ from nofluke.inference.settings import Settings
 
 
 def items_analysis(study: ItemsStudy, settings: Settings) -> Analysis[ItemsStudy]:
+    if study.gold is not None:
+        from nofluke.designs.items.judged import JudgedAnalysis
+
+        return JudgedAnalysis(study, settings)
     if (scores := item_scores(study)) is None:
         assert study.truth is not None
         return MetricAnalysis(study, settings, study.truth)

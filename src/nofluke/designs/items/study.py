@@ -13,8 +13,10 @@ from nofluke.columns.keys import Key, counts_up, determines, grouped, joint, key
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
 from nofluke.columns.truth import Truth
+from nofluke.core import checks
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.ties import keep_precision
 from nofluke.designs.items.order import noting_order
@@ -39,6 +41,7 @@ class ItemsStudy(Study):
     # Each model's runs × items: scores with samples averaged, or predictions if `truth` is set.
     values: tuple[Floats, ...]
     truth: Truth | None = None
+    gold: Floats | None = None  # models × items, NaN where only a judge's score is known
     clusters: Grouping | None = None
     tasks: Grouping | None = None
     samples: float = 1  # mean number of samples behind a score
@@ -75,7 +78,7 @@ def items_study(found: Observations, request: Request) -> ItemsStudy:
     found = _noting_possible_clusters(found, item)
     first_runs = np.append(0, ends)[:8]
     found = noting_order(found, values[first_runs], truth.labels if truth else None, examples)
-    return ItemsStudy(
+    study = ItemsStudy(
         **found.study_fields(),
         items=_names(found, examples, units),
         values=tuple(np.split(values, ends)),
@@ -88,6 +91,31 @@ def items_study(found: Observations, request: Request) -> ItemsStudy:
             tuple(name_at(found.keys["run"], entry) for entry in entries)
             for entries in (grouped(speakers, model) if "run" in found.keys else ())
         ),
+    )
+    return _with_gold(study, found, item) if "gold" in found.layout.roles else study
+
+
+def _with_gold(study: ItemsStudy, found: Observations, item: Key) -> ItemsStudy:
+    """An item with several samples counts as labelled only if they all are."""
+    layout, column = found.layout, found.layout.roles["gold"]
+    if found.truth is not None or len(layout.columns) > 1:
+        raise NoflukeError(
+            f"{option('gold')} needs a row for each model and item, with the judge's score beside "
+            f"the trusted one. Name the judge's column with {option('score')}."
+        )
+    if any(len(runs) > 1 for runs in study.values):
+        runs = layout.roles["run"]
+        raise Question(
+            f"{option('gold')} cannot add how the runs in '{runs}' vary.",
+            [Choice({"where": {runs: study.runs[0][0]}}, "to keep one")],
+        )
+    cell, labels = joint(found.key("model"), item), layout.table.numbers(column)[found.rows()]
+    gold = np.bincount(cell.codes, checks.squarable(labels, repr(column))) / cell.counts()
+    return dataclasses.replace(
+        study,
+        roles={**study.roles, "judge": layout.columns[0]},
+        gold=gold.reshape(len(study.models), -1),
+        score_range=(float(np.fmin.reduce(gold)), float(np.fmax.reduce(gold))),
     )
 
 

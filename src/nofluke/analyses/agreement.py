@@ -1,0 +1,128 @@
+"""Do the raters agree, and what are the true labels?"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from nofluke.columns.votes import Votes
+from nofluke.core.arrays import Floats
+from nofluke.core.errors import NoflukeError, counted, listing
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat, Guess, Interval
+from nofluke.mixture.raters import Consensus, fit_consensus
+from nofluke.stats.agreement import Disagreement, Level, coefficient, for_cohen
+from nofluke.table.cells import is_number
+
+_MOST_GRADES = 20  # numbers with more distinct values are measurements, not classes
+_SURE = 0.99
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Agreement:
+    votes: Votes
+    level: Level
+    alpha: Interval
+    kappa: Interval | None  # Cohen's for two raters, else Fleiss's; none for measurements
+    seen: float  # disagreement, as alpha counts it
+    expected: float
+    consensus: Consensus | None
+    means: Floats | None  # each item's, in place of a consensus
+    known: int  # items whose label was given
+    overruled: int  # items whose label is not one with the most votes
+    caveats: tuple[Caveat, ...]
+
+
+def find_agreement(
+    votes: Votes, level: Level | None, known: Mapping[str, str], confidence: float
+) -> Agreement:
+    items, raters, labels = votes.items, votes.raters, votes.labels
+    grades = np.array(labels.names, float) if all(map(is_number, labels.names)) else None
+    level, guesses = (level, ()) if level else _level(grades)
+    if level != "nominal" and grades is None:
+        raise NoflukeError(
+            f"{option('level', level)} needs numbers, and the labels are {listing(labels.names)}. "
+            "Number them in their order."
+        )
+    values = 1.0 * labels.codes if grades is None else grades[labels.codes]
+    found = Disagreement.of(items.codes, values, level)
+    seen, expected = found.for_alpha()
+
+    kappa = consensus = means = None
+    overruled = 0
+    if level != "nominal" and len(labels.names) > _MOST_GRADES:
+        means = np.bincount(items.codes, values) / np.bincount(items.codes)
+        if known:
+            raise NoflukeError(f"{option('labels')} anchors classes, and these are measurements.")
+    else:
+        kappa = _kappa(votes, confidence)
+        keys = items, raters, labels
+        names, codes = tuple(k.names for k in keys), tuple(k.codes.astype(np.int64) for k in keys)
+        consensus = fit_consensus(names, codes, known)
+        tally = np.zeros_like(consensus.probabilities)
+        np.add.at(tally, (items.codes, labels.codes), 1)
+        chosen = tally[np.arange(len(tally)), consensus.probabilities.argmax(axis=1)]
+        overruled = int(np.sum(chosen < tally.max(axis=1)))
+    return Agreement(
+        votes=votes,
+        level=level,
+        alpha=coefficient("krippendorff_alpha", seen, expected, confidence),
+        kappa=kappa,
+        seen=float(seen[0]),
+        expected=float(expected[0]),
+        consensus=consensus,
+        means=means,
+        known=len(known),
+        overruled=overruled,
+        caveats=(*guesses, *votes.caveats, *(_doubts(votes, consensus) if consensus else ())),
+    )
+
+
+def _level(grades: Floats | None) -> tuple[Level, tuple[Guess, ...]]:
+    if grades is None or len(grades) <= 2:
+        return "nominal", ()
+    if np.any(grades % 1):
+        return "interval", ()
+    level: Level = "nominal" if len(grades) <= _MOST_GRADES else "interval"
+    other = f"grades, where a near miss should count, pass {option('level', 'ordinal')}"
+    if level == "interval":
+        other = f"classes, pass {option('level', 'nominal')}"
+    guess = Guess(
+        code="level_guessed",
+        message=f"The labels are {len(grades):,} whole numbers, taken as {level}. If they are "
+        f"{other}.",
+        about="level",
+        taken=level,
+        remedy=option("level", level),
+    )
+    return level, (guess,)
+
+
+def _kappa(votes: Votes, confidence: float) -> Interval:
+    items, raters, labels = votes.items.codes, votes.raters.codes, votes.labels.codes
+    if len(votes.raters.names) > 2:
+        found = Disagreement.of(items, 1.0 * labels, "nominal")
+        return coefficient("fleiss_kappa", *found.for_fleiss(), confidence)
+    sides = np.full((2, len(votes.items.names)), -1)
+    sides[raters, items] = labels
+    return coefficient("cohens_kappa", *for_cohen(*sides[:, sides.min(axis=0) >= 0]), confidence)
+
+
+def _doubts(votes: Votes, consensus: Consensus) -> Iterator[Caveat]:
+    yield from consensus.caveats
+    if np.mean(np.bincount(votes.items.codes) >= 3) < 0.2:
+        yield Caveat(
+            code="few_raters",
+            message="Few items have three labels, and two raters who differ cannot show who is "
+            "right. Do not rely on disputed labels: add a rater, or anchor some with "
+            f"{option('labels')}.",
+        )
+        return
+    sure = int(np.sum(consensus.probabilities.max(axis=1) > _SURE))
+    yield Caveat(
+        code="overconfident_labels",
+        message="The probabilities take the raters' mistakes to be independent. Where raters err "
+        "together, as on hard items, they are overconfident"
+        + f": some of the {counted(sure, 'label')} above {_SURE} may well be wrong" * (sure > 1)
+        + ".",
+    )

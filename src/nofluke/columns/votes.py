@@ -1,0 +1,201 @@
+"""The labels that raters gave to items, from a row for each label or a column for each rater."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from nofluke.columns import vocabulary
+from nofluke.columns.keys import joint, key_of, subset
+from nofluke.columns.labels_file import label_column
+from nofluke.columns.roles import FILE
+from nofluke.columns.score_columns import numbers_rows
+from nofluke.columns.spelling import similar_names
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.questions import Choice, Question
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat
+from nofluke.table import Labels, Table
+from nofluke.table.labels import labels_of
+
+_USUAL = {
+    "rater": "rater|annotator|worker|judge|coder|labell?er|reviewer|grader|assessor|observer|user"
+    "|evaluator|performer|model",
+    "label": "label|rating|annotation|answer|response|vote|class|category|score|grade|judge?ment"
+    "|value|code|verdict|choice|prediction",
+}
+_ITEMS = "task|unit|subject|sample|text|tweet|patient|object|hit|essay|id|index"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Votes:
+    """An entry for each label that was given."""
+
+    source: str
+    roles: Mapping[str, str]
+    items: Labels
+    raters: Labels
+    labels: Labels
+    caveats: tuple[Caveat, ...]
+
+
+def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
+    """`given` may name the columns of the item, the rater and the label."""
+    roles = {role: table.find(name) for role, name in given.items() if name is not None}
+    if len(set(roles.values())) < len(roles):
+        raise NoflukeError("The item, the rater and the label each need a column of their own.")
+    for role in ("item", "rater", "label"):
+        if role not in roles and (column := _usual(table, role, roles)):
+            roles[role] = column
+    if "rater" not in roles and FILE in table.columns and len(table.inputs) > 1:
+        roles["rater"] = FILE
+    if "rater" in roles:
+        items, raters, labels, notes = (*_long(table, roles), ())
+    else:
+        items, raters, labels, notes = _wide(table, roles, is_named=bool(given.get("label")))
+    is_given = labels.codes >= 0
+    for role, names in (("item", items), ("rater", raters)):
+        if (blank := is_given & (names.codes < 0)).any():
+            raise NoflukeError(f"{table.place(blank.argmax() % len(table))}: the {role} is blank.")
+    rows = np.flatnonzero(is_given) % len(table)
+    items, raters, labels = (subset(each, is_given) for each in (items, raters, labels))
+    if len(raters.names) < 2:
+        raise NoflukeError(
+            f"{table.source} shows fewer than two raters. Give a column for each, or name the "
+            f"columns with {option('item')}, {option('rater')} and {option('label')}."
+        )
+    cells = joint(key_of(items), key_of(raters))
+    if cells.size < len(rows):
+        first, second = np.flatnonzero(cells.codes == cells.counts().argmax())[:2]
+        raise NoflukeError(
+            f"Rater {raters.names[raters.codes[first]]} labelled item "
+            f"{items.names[items.codes[first]]} twice ({table.place(rows[first])} and "
+            f"{table.place(rows[second])}). Keep one, or choose one question with "
+            f"{option('where')}."
+        )
+    alike = similar_names({"the labels": labels.names, "the raters": raters.names})
+    return Votes(
+        source=table.source,
+        roles=roles,
+        items=items,
+        raters=raters,
+        labels=labels,
+        caveats=(*table.caveats, *notes, *alike),
+    )
+
+
+def known_labels(truth: Table, votes: Votes) -> dict[str, str]:
+    """Of those items that the raters saw."""
+    item = _usual(truth, "item", {}) or truth.columns[0]
+    if len(truth.columns) < 2:
+        raise NoflukeError(f"{truth.source} needs a column of items beside the known labels.")
+    label = label_column(replace(truth, frame=truth.frame.drop(item)), None)
+    items, labels, seen = truth.labels(item), _pooled(truth, [label]), set(votes.items.names)
+    pairs = {
+        (items.names[i], labels.names[j])
+        for i, j in zip(items.codes, labels.codes, strict=True)
+        if min(i, j) >= 0 and items.names[i] in seen
+    }
+    if not pairs or len(dict(pairs)) < len(pairs):
+        raise NoflukeError(
+            f"{truth.source} must give one label each to some of the items of {votes.source}. "
+            f"Check that '{item}' names them alike."
+        )
+    return dict(sorted(pairs))
+
+
+def _usual(table: Table, role: str, roles: Mapping[str, str]) -> str | None:
+    def fits(column: str) -> bool:
+        name = "".join(vocabulary.words(column))
+        if re.fullmatch(f"({_USUAL.get(role, _ITEMS)})(id|name)?", name):
+            return True
+        return role == "item" and (
+            vocabulary.likely_role(column) == role or column in table.unnamed[:1]
+        )
+
+    found = [column for column in table.columns if column not in roles.values() and fits(column)]
+    if role == "rater":  # in a wide table, 'judge' and 'human' are two raters
+        has_labels = "label" in roles or _usual(table, "label", roles)
+        repeats = "item" in roles and len(table.labels(roles["item"]).names) < len(table)
+        found = found if has_labels or repeats else []
+    if len(found) > 1 and role == "item":
+        return max(found, key=lambda column: table.frame[column].n_unique())
+    if len(found) > 1:
+        problem = f"In {table.source}, {listing(map(repr, found))} could each be the {role} column."
+        raise Question(problem, [Choice({role: column}) for column in found])
+    return found[0] if found else None
+
+
+def _long(table: Table, roles: dict[str, str]) -> tuple[Labels, Labels, Labels]:
+    for role in ("item", "label"):
+        free = [column for column in table.columns if column not in roles.values()]
+        if role not in roles and len(free) != 1:
+            problem = f"{table.source} does not say which column holds the {role}s."
+            raise Question(problem, [Choice({role: column}) for column in free])
+        roles.setdefault(role, free[0] if free else "")
+    labels = _pooled(table, [roles["label"]])
+    return table.labels(roles["item"]), table.labels(roles["rater"]), labels
+
+
+def _wide(
+    table: Table, roles: dict[str, str], *, is_named: bool
+) -> tuple[Labels, Labels, Labels, tuple[Caveat, ...]]:
+    if is_named:
+        raise NoflukeError(
+            f"{option('label')} needs a column of raters: name it with {option('rater')}."
+        )
+    roles.pop("label", None)
+    free = [c for c in table.columns if c != roles.get("item") and not table.is_blank(c)]
+    names = {column: set(_pooled(table, [column]).names) for column in free}
+
+    def is_rater(column: str) -> bool:
+        """Raters draw on the same labels, unless these are measurements."""
+        others = [c for c in free if c != column]
+        if (
+            vocabulary.says_truth(column)
+            or vocabulary.is_total(column)
+            or numbers_rows(table, column)
+        ):
+            return False
+        if {"majority", "consensus", "final", "agreement"} & {*vocabulary.words(column)}:
+            return False
+        if table.is_numeric(column) and not vocabulary.is_bookkeeping(column):
+            return True
+        return any(2 * len(names[column] & names[other]) >= len(names[column]) for other in others)
+
+    raters = list(filter(is_rater, free))
+    rest = [column for column in free if column not in raters]
+    if "item" not in roles and (unique := [c for c in rest if len(names[c]) == len(table)]):
+        roles["item"] = rest.pop(rest.index(unique[0]))
+    items = (
+        table.labels(roles["item"])
+        if "item" in roles
+        else labels_of(pl.int_range(1, len(table) + 1, eager=True))
+    )
+    if len(raters) < 2 or len(items.names) < len(table):
+        raise Question(
+            f"{table.source} has neither a column of raters, nor a row for each item with a column "
+            "for each rater.",
+            otherwise=f"Name the columns with {option('item')}, {option('rater')} and "
+            f"{option('label')}.",
+        )
+    message = f"Left out {listing(map(repr, rest))}, as not holding one rater's labels."
+    headers = labels_of(pl.Series(raters))
+    return (
+        Labels(np.tile(items.codes, len(raters)), items.names),
+        Labels(np.repeat(headers.codes, len(table)), headers.names),
+        _pooled(table, raters),
+        (Caveat(code="columns_left_out", message=message),) if rest else (),
+    )
+
+
+def _pooled(table: Table, columns: list[str]) -> Labels:
+    """The columns end to end, with numbers in one spelling and marks such as NA as gaps."""
+    if all(table.is_numeric(c) and table.frame[c].dtype != pl.Boolean for c in columns):
+        return labels_of(pl.Series(table.numbers(*columns), nan_to_null=True))
+    cells = pl.concat([table.frame[column].cast(pl.String) for column in columns])
+    return labels_of(
+        cells.set(cells.is_in(["NA", "N/A", "n/a", "NaN", "nan", "-"]).fill_null(False), None)
+    )

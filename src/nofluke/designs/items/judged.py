@@ -1,0 +1,173 @@
+"""Items that an automatic judge scored, with gold labels on some of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nofluke.core.arrays import Floats, Ints
+from nofluke.core.errors import counted, listing
+from nofluke.core.results import Caveat, Interval
+from nofluke.core.streams import generator
+from nofluke.core.working import Step
+from nofluke.designs.items import judge_findings
+from nofluke.designs.items.study import ItemsStudy
+from nofluke.inference.analysis import Analysis, Supplement, Test
+from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
+from nofluke.inference.power_curves import PowerCurve, StudentCurve
+from nofluke.inference.student import student_effects
+from nofluke.stats.powered import Moments
+from nofluke.stats.student import t_power
+
+if TYPE_CHECKING:
+    from nofluke.inference.planning import Goal
+
+_METHOD = Method(
+    key="prediction_powered",
+    name="prediction-powered t test",
+    detail="The judge's scores on all items were corrected by the gold labels, with a weight tuned "
+    "for each model and pair. The labelled items were taken to be a random sample.",
+    cites=("angelopoulos2023",),
+)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _LabelsCurve(PowerCurve):
+    """More gold labels on the same items. What the judge explains needs none."""
+
+    unexplained: Floats  # the variance that labels reduce, times their number
+    floor: Floats
+    items: int
+    df_per_label: Floats
+
+    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+        n = np.minimum(n, self.items)
+        error = np.sqrt(self.floor + self.unexplained / n)
+        return t_power(gain + margin, error, np.maximum(self.df_per_label * n, 1), level)
+
+    def scale(self) -> Floats:
+        return np.sqrt(self.floor + self.unexplained / self.current)
+
+
+class JudgedAnalysis(Analysis[ItemsStudy]):
+    def tests(self) -> Sequence[Test]:
+        return [
+            Test(
+                name="prediction_powered",
+                method=_METHOD,
+                contrasts=JudgedAnalysis._contrasts,
+                power=JudgedAnalysis._power,
+            )
+        ]
+
+    @cached_property
+    def scores(self) -> judge_findings.Judged:
+        study = self.study
+        assert study.gold is not None
+        return judge_findings.Judged(
+            models=study.models,
+            gold=study.gold,
+            judge=np.vstack(study.values).astype(float),
+            clusters=None if study.clusters is None else study.clusters.codes,
+            alpha=self.settings.alpha,
+        )
+
+    @property
+    def moments(self) -> Moments:
+        return self.scores.moments
+
+    @property
+    def unit(self) -> str:
+        return "item" if self.study.clusters is None else "cluster"
+
+    @property
+    def n(self) -> int:
+        return len(self.study.clusters.names if self.study.clusters else self.study.items)
+
+    def extent(self) -> str:
+        fewest, most = int(self.moments.labelled.min()), int(self.moments.labelled.max())
+        extent = counted(len(self.study.items), "item")
+        extent += f" in {counted(self.n, 'cluster')}" * (self.unit == "cluster")
+        return f"{extent}, with gold labels on {f'{fewest:,} to ' * (fewest < most)}{most:,}"
+
+    def estimates(self) -> Sequence[Interval]:
+        return self.moments.intervals(self.settings.confidence)
+
+    def _contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
+        found = self.moments.differences(a, b)
+        return StudentContrasts(
+            method=_METHOD, estimate=found.estimate, error=found.error, df=found.df
+        )
+
+    def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
+        found, units = self.moments.differences(a, b), self.moments.units
+        sd = np.sqrt(found.gold_variance * np.minimum(units[a], units[b]))
+        test = replace(self._contrasts(a, b), error=np.where(sd > 0, found.error, 0.0))
+        per_t = found.error / np.where(sd > 0, sd, np.inf)
+        return student_effects("d_z", test, per_t, self.settings.confidence)
+
+    def _power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
+        """More items, with as large a share of them labelled."""
+        found = self.moments.differences(a, b)
+        variance, df_per_unit = found.error**2 * self.n, found.df / (self.n - 1)
+        return [
+            StudentCurve(unit=self.unit, current=self.n, variance=variance, df_per_unit=df_per_unit)
+        ]
+
+    def levers(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
+        found, items = self.moments.differences(a, b), len(self.study.items)
+        labelled = int(self.moments.labelled[np.union1d(a, b)].min())
+        if labelled == items:
+            return self._power(a, b)
+        # Labels on every item would leave the variance of gold alone on all of them.
+        variance = found.error**2
+        at_best = np.minimum(found.gold_variance * labelled / items, variance)
+        unexplained = (variance - at_best) / (1 / labelled - 1 / items)
+        labels = _LabelsCurve(
+            unit="label",
+            current=labelled,
+            unexplained=unexplained,
+            floor=at_best - unexplained / items,
+            items=items,
+            df_per_label=found.df / labelled,
+        )
+        return [labels, *self._power(a, b)]
+
+    def advice(self, goal: "Goal", a: Ints, b: Ints) -> Supplement:
+        curve = self.levers(a, b)[0]
+        needed = np.max(goal.needs(curve))
+        if curve.unit != "label" or not needed > curve.current:
+            return Supplement()
+        lacking = np.flatnonzero(np.isnan(self.scores.gold).any(axis=0))
+        more = int(needed) - curve.current
+        # A longer list begins with a shorter one, so that labelling can go on where it stopped.
+        drawn = generator(self.settings.seed).permutation(lacking)[:more]
+        names = [self.study.items[item] for item in drawn]
+        return Supplement(
+            json={"more_labels": more, "to_label": [{"item": name} for name in names]},
+            sentences=(
+                f"Label {counted(more, 'more item')} for each model. A random choice: "
+                f"{listing(names, most=6)}. --format csv lists them all.",
+            ),
+        )
+
+    def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
+        yield from self.scores.caveats()
+
+    def supplement(self, order: Ints) -> Supplement:
+        return self.scores.findings()
+
+    def steps(self, a: int, b: int) -> Iterator[Step]:
+        found = self.moments.differences(np.array([a]), np.array([b]))
+        yield Step("Gold alone", "the mean difference on the labelled items", found.gold_alone[0])
+        yield Step("Luck", "the judge's difference on those items, less that on all", found.luck[0])
+        yield Step(
+            "Weight",
+            "gold's slope on the judge; estimate = gold alone − weight × luck",
+            found.weight[0],
+        )
+        yield Step(
+            "Explained", "the share of gold's variance that this removes", found.explained[0]
+        )
