@@ -21,6 +21,7 @@ def as_dict(comparison: Comparison) -> dict[str, Any]:
         "alpha": settings.alpha,
         "margin": settings.margin,
         "baseline": settings.baseline,
+        "alternative": settings.alternative,
         "correction": "simultaneous" if comparison.simultaneous else settings.correction,
         "power": settings.power,
         "random_seed": settings.seed,

@@ -193,7 +193,7 @@ class Result(ABC):
         """Draw the main figure, or the one named `kind`, on `ax` or on a figure of its own."""
         from nofluke.render.figures import draw, main_charts
 
-        charts = self._charts()
+        charts = self._shown_charts()
         if kind is None:
             return draw(main_charts(charts)[0], ax)
         names = [chart.name for chart in charts]
@@ -240,6 +240,11 @@ class Result(ABC):
         records, costly = self._records(), self._costly_records()
         name = next(iter(records)) if name is None else one_of(name, [*records, *costly], "table")
         return costly[name]() if name in costly else records[name]
+
+    def _shown_charts(self) -> list[Chart]:
+        working = self._derivations if self.provenance.explained else ()
+        values = [step.value for each in working for step in each.steps]
+        return [*self._charts(), *(value for value in values if isinstance(value, Chart))]
 
     def _charts(self) -> list[Chart]:
         charts = self._document(full=True).charts()

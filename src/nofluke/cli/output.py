@@ -74,7 +74,9 @@ def deliver(
         if plot is not None:
             from nofluke.render.figures import figure_bytes, main_charts
 
-            write_atomically(plot, figure_bytes(main_charts(result._charts()), plot.suffix.lower()))
+            write_atomically(
+                plot, figure_bytes(main_charts(result._shown_charts()), plot.suffix.lower())
+            )
         if report is not None:
             result.report(report)
     # Formats for other programs are UTF-8 whatever the locale.

@@ -8,7 +8,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from nofluke.core.lazy import deferred
 from nofluke.core.remedies import as_flags, remedies_in
+from nofluke.core.working import Derivation, Hypothesis, Recipe, Step, Working, decision
 
 Alternative = Literal["two-sided", "less", "greater"]
 Question = Literal["mean_difference", "most_probable_outcome", "next_dataset"]
@@ -121,6 +123,41 @@ class TestResult:
     method: str
     monte_carlo_error: float | None = None
     caveats: tuple[Caveat, ...] = ()
+
+    def explain(self) -> Working:
+        """The working, step by step: text, whose `steps` hold the values unrounded.
+
+        Examples
+        --------
+        >>> from nofluke import stats
+        >>> steps = stats.rank_sum([1, 2, 3, 7], [4, 5, 6, 8, 9]).explain().steps
+        >>> [step["value"] for step in steps if step["name"] in ("Ws", "Critical value")]
+        [13.0, 11]
+        """
+        recipe = recipe_of(self)
+        hypothesis = recipe.hypothesis
+        steps = [
+            *hypothesis.stated(),
+            *recipe.steps(self, hypothesis),
+            Step("p", f"by the {self.method.replace('_', ' ')} distribution", self.pvalue),
+            decision(self.pvalue, hypothesis.alpha),
+        ]
+        working: Working = _as_working([Derivation(recipe.title, steps, recipe.cites)])
+        return working
+
+
+_as_working = deferred("nofluke.render.working", "as_working")
+
+
+def recipe_of(test: TestResult) -> Recipe:
+    """A test that kept none shows its size and its statistic."""
+    bare = Hypothesis(a="the effect", b="", alternative=test.alternative)
+    recipe: Recipe = vars(test).get("_recipe") or Recipe("the test", _bare_steps, bare)
+    return recipe
+
+
+def _bare_steps(test: TestResult, _: Hypothesis) -> list[Step]:
+    return [Step("n", "observations", test.n), Step("Statistic", "observed", test.statistic)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from nofluke.core import checks
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat, Interval
+from nofluke.core.results import Caveat, Interval, TestResult
 from nofluke.core.working import Step
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.power_curves import PowerCurve
@@ -36,6 +36,7 @@ class Omnibus:
     method: Method
     statistic: float
     pvalue: float
+    test: TestResult | None = None  # for its working
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -69,6 +69,7 @@ class BlockedAnalysis(PairedAnalysis[StudyType]):
             samples=samples,
             tails_of=signed_ranks.sign_tails,
             bounds_of=signed_ranks.sign_bounds,
+            steps_of=signed_ranks.sign_working,
             seconded_by=self.t_contrasts(a, b),
         )
 
@@ -80,6 +81,7 @@ class BlockedAnalysis(PairedAnalysis[StudyType]):
             samples=samples,
             tails_of=signed_ranks.signed_rank_tails,
             bounds_of=signed_ranks.signed_rank_bounds,
+            steps_of=signed_ranks.signed_rank_working,
             seconded_by=self.t_contrasts(a, b),
         )
 
@@ -92,7 +94,9 @@ class BlockedAnalysis(PairedAnalysis[StudyType]):
 
     def usual_omnibus(self) -> Omnibus | None:
         test = self.friedman
-        return Omnibus(method=_FRIEDMAN[test.method], statistic=test.statistic, pvalue=test.pvalue)
+        return Omnibus(
+            method=_FRIEDMAN[test.method], statistic=test.statistic, pvalue=test.pvalue, test=test
+        )
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         if not self.test.by_ranks:

@@ -74,14 +74,16 @@ class StudentContrasts(Contrasts):
 
     error: Floats
     df: Floats  # infinite for a normal law
+    formulas: tuple[str, str] = ("of the estimate", "of the standard error")  # of these two
 
     def t(self, shift: float = 0.0) -> Floats:
         return (self.estimate - shift) / np.where(self.error > 0, self.error, np.inf)
 
     def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
-        yield Step("Standard error", "of the estimate", self.error[pair])
+        yield Step("Standard error", self.formulas[0], self.error[pair])
         if self.error[pair] > 0:
-            yield from student_steps(self.t(hypothesis.shift)[pair], self.df[pair], hypothesis)
+            t = self.t(hypothesis.shift)[pair]
+            yield from student_steps(t, self.df[pair], hypothesis, self.formulas[1])
 
     def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
         varies, t = self.error > 0, self.t(shift)

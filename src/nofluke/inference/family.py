@@ -10,6 +10,7 @@ from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Interval
 from nofluke.inference.analysis import Analysis
+from nofluke.inference.contrasts import Contrasts
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study
 
@@ -34,7 +35,8 @@ def family(study: Study, order: Ints, baseline: str | None) -> tuple[Ints, Ints]
 
 def planning_level(settings: Settings, comparisons: int) -> float:
     """The one-sided level that a pair must reach whatever the others do: Bonferroni's."""
-    return settings.alpha / 2 / (1 if settings.correction == "none" else comparisons)
+    sides = 2 if settings.alternative == "two-sided" else 1
+    return settings.alpha / sides / (1 if settings.correction == "none" else comparisons)
 
 
 def check_model(study: Study, name: str, keyword: str) -> None:
@@ -61,3 +63,29 @@ def check_control(analysis: Analysis[Study]) -> None:
             f"{option('test', analysis.test.name)} compares with a control: pass "
             f"{option('baseline')}."
         )
+
+
+def check_one_sided(analysis: Analysis[Study], contrasts: Contrasts) -> None:
+    settings = analysis.settings
+    if settings.alternative == "two-sided":
+        return
+    asked = option("alternative", settings.alternative)
+    if settings.baseline is None:
+        raise NoflukeError(
+            f"{asked} is about model − baseline, and the side must be chosen before the scores are "
+            f"seen. Name the {option('baseline')}."
+        )
+    if settings.margin is not None:
+        raise NoflukeError(
+            f"{asked} takes no {option('margin')}. For a one-sided test against a margin, use "
+            "nofluke gate."
+        )
+    if contrasts.simultaneous or not analysis.test.gives_interval:
+        raise NoflukeError(
+            f"{option('test', analysis.test.name)} is two-sided. Leave out {option('test')} or "
+            f"{option('alternative')}."
+        )
+    if settings.correction == "max_t":
+        raise NoflukeError(f"Max-t is two-sided. With {asked}, use {option('correction', 'holm')}.")
+    if settings.alpha >= 0.5:
+        raise NoflukeError(f"With {asked}, {option('alpha')} must be under 0.5.")

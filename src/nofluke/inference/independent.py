@@ -10,6 +10,7 @@ from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import counted
 from nofluke.core.results import Caveat, Interval
+from nofluke.core.working import Step
 from nofluke.inference.analysis import Analysis, Omnibus, StudyType, Test
 from nofluke.inference.caveats import no_variation
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
@@ -17,6 +18,7 @@ from nofluke.inference.power_curves import PowerCurve, StudentCurve
 from nofluke.inference.student import student_effects, student_intervals
 from nofluke.stats.one_way import welch_anova_from_summaries
 from nofluke.stats.student import t_power, welch_difference
+from nofluke.stats.t_tests import T_FORMULAS
 
 _WELCH = Method(
     key="welch_t",
@@ -25,6 +27,7 @@ _WELCH = Method(
     "were one less than that count.",
     cites=("welch1947",),
 )
+_WELCH_FORMULAS = T_FORMULAS["welch"][0], "Welch's; min(n) − 1 for unequal n under 5"
 _POOLED = Method(key="pooled_t", name="t test with a pooled variance")
 _WELCH_ANOVA = Method(key="welch_anova", name="Welch's ANOVA", cites=("welch1951",))
 
@@ -81,13 +84,32 @@ class IndependentAnalysis(Analysis[StudyType]):
         # With so few runs, a variance that is low by chance would also inflate Welch's df.
         fewest = np.minimum(counts[a], counts[b])
         df = np.where((counts[a] != counts[b]) & (fewest < 5), fewest - 1, df)
-        return StudentContrasts(method=_WELCH, estimate=self._difference(a, b), error=error, df=df)
+        return StudentContrasts(
+            method=_WELCH,
+            estimate=self._difference(a, b),
+            error=error,
+            df=df,
+            formulas=_WELCH_FORMULAS,
+        )
 
     def pooled_contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
         counts = self.moments.counts
         roots, df = self.moments.sds * np.sqrt(counts - 1), counts[a] + counts[b] - 2.0
         error = np.hypot(roots[a], roots[b]) * np.sqrt((1 / counts[a] + 1 / counts[b]) / df)
-        return StudentContrasts(method=_POOLED, estimate=self._difference(a, b), error=error, df=df)
+        return StudentContrasts(
+            method=_POOLED,
+            estimate=self._difference(a, b),
+            error=error,
+            df=df,
+            formulas=T_FORMULAS["pooled"],
+        )
+
+    def steps(self, a: int, b: int) -> Iterator[Step]:
+        moments = self.moments
+        for place, model in enumerate(() if self.test.by_ranks else (a, b), start=1):
+            runs = f"{self.study.models[model]}, n{place} = {moments.counts[model]:,}"
+            yield Step(f"Mean {place}", runs, moments.means[model])
+            yield Step(f"s{place}", "its standard deviation", moments.sds[model])
 
     def usual_omnibus(self) -> Omnibus | None:
         means, sds = self.moments.means, self.moments.sds
@@ -97,7 +119,7 @@ class IndependentAnalysis(Analysis[StudyType]):
         test = welch_anova_from_summaries(
             (means - means[0]) / unit, (sds / unit) ** 2, self.moments.counts
         )
-        return Omnibus(method=_WELCH_ANOVA, statistic=test.statistic, pvalue=test.pvalue)
+        return Omnibus(method=_WELCH_ANOVA, statistic=test.statistic, pvalue=test.pvalue, test=test)
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         per_t = np.sqrt(1 / self.moments.counts[a] + 1 / self.moments.counts[b])

@@ -8,8 +8,10 @@ import numpy as np
 
 from nofluke.core import limits
 from nofluke.core.arrays import Floats
+from nofluke.core.working import Hypothesis, Step
 from nofluke.inference.max_t import CorrelatedContrasts
 from nofluke.inference.settings import Settings
+from nofluke.stats.working import resampling_steps
 
 
 def draws_needed(settings: Settings, comparisons: int) -> int:
@@ -49,3 +51,13 @@ class MonteCarloContrasts(CorrelatedContrasts):
             for pair, gaps in self._pairs():
                 low[pair], high[pair] = np.partition(gaps, [rank - 1, -rank])[[rank - 1, -rank]]
         return low, high
+
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
+        gaps = self.draws[self.law.a[pair]] - self.draws[self.law.b[pair]]
+        marks = {"observed": self.estimate[pair], "null": hypothesis.shift}
+        name = "resamples" + f"_{pair + 1}" * (pair > 0)
+        yield from resampling_steps(gaps, hypothesis.difference, marks, name)
+        less, greater = self.tails(hypothesis.shift)
+        how = "(1 + resamples at or {} the null) / (1 + resamples)"
+        yield Step("Lower tail", how.format("above"), less[pair])
+        yield Step("Upper tail", how.format("below"), greater[pair])

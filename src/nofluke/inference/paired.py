@@ -9,12 +9,14 @@ import numpy as np
 from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.results import Caveat, Interval
+from nofluke.core.working import Step
 from nofluke.inference.analysis import Analysis, StudyType, Test
 from nofluke.inference.caveats import no_variation
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
 from nofluke.inference.student import student_effects, student_intervals
 from nofluke.inference.study import unit_noun
+from nofluke.stats.t_tests import T_FORMULAS
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -93,7 +95,16 @@ class PairedAnalysis(Analysis[StudyType]):
             estimate=differences.mean,
             error=differences.sd / np.sqrt(self.effective_n),
             df=np.full(len(a), self.n - 1.0),
+            formulas=(f"s × √(1/n + {self.overlap:.4g})", "n − 1")
+            if self.overlap
+            else T_FORMULAS["paired"],
         )
+
+    def steps(self, a: int, b: int) -> Iterator[Step]:
+        if not self.test.by_ranks:
+            (sd,) = self.differences(np.array([a]), np.array([b])).sd
+            yield Step("n", f"{self.noun}s, each with a score from both models", self.n)
+            yield Step("Standard deviation", "s, of the n differences", sd)
 
     def records(self, a: Ints, b: Ints) -> Ints:
         return self.differences(a, b).records[:, :: self.study.sign]

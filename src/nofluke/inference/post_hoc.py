@@ -1,11 +1,12 @@
 """Post-hoc tests as contrasts whose tails and intervals allow for the whole family."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
+from nofluke.core.working import Hypothesis, Step
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.stats.families import Family, blocked_means, games_howell_family, independent_means
 
@@ -45,6 +46,9 @@ class FamilyContrasts(Contrasts):
 
     def interval(self, confidence: float) -> tuple[Floats, Floats]:
         return self.family.interval(confidence)
+
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
+        return self.family.steps(pair, hypothesis)
 
 
 def family_contrasts(family: Family, method: Method) -> FamilyContrasts:

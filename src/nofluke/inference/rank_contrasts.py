@@ -1,6 +1,6 @@
 """Rank tests as contrasts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.progress import track
 from nofluke.core.remedies import option
+from nofluke.core.working import Hypothesis, Step
 from nofluke.inference.contrasts import Contrasts, StudentContrasts
 
 OnPair = Callable[[Floats, Floats, float], tuple[float, float]]
@@ -21,6 +22,7 @@ class ShiftContrasts(Contrasts):
     samples: Sequence[tuple[Floats, Floats]]
     tails_of: OnPair
     bounds_of: OnPair
+    steps_of: Callable[[Floats, Floats, Hypothesis], Iterator[Step]] | None = None
     seconded_by: StudentContrasts | None = None  # must agree before a model is certified
 
     def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
@@ -37,6 +39,10 @@ class ShiftContrasts(Contrasts):
         less, greater = np.maximum(own, np.where(second.error > 0, second.tails(shift), 0.0))
         return less, greater
 
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
+        if self.steps_of:
+            yield from self.steps_of(*self.samples[pair], hypothesis)
+
     def _for_each_pair(self, work: OnPair, argument: float, label: str) -> tuple[Floats, Floats]:
         samples = track(self.samples, label, len(self.samples))
         first, second = np.array([work(x, y, argument) for x, y in samples]).T
@@ -49,6 +55,7 @@ class UnshiftedContrasts(Contrasts):
 
     pvalues: Floats  # two-sided
     statistic: Floats  # positive where a scores higher
+    z_formula: str = ""  # where the statistic is a z
 
     def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
         if shift:
@@ -61,3 +68,9 @@ class UnshiftedContrasts(Contrasts):
 
     def interval(self, confidence: float) -> tuple[Floats, Floats]:
         return np.full_like(self.pvalues, np.nan), np.full_like(self.pvalues, np.nan)
+
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
+        if self.z_formula:
+            yield Step("z", self.z_formula, self.statistic[pair])
+        if self.critical_difference is not None:
+            yield Step("Critical difference", "of mean ranks", self.critical_difference)

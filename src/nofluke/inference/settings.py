@@ -1,9 +1,13 @@
 """How a study is to be judged."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from nofluke.core.options import COMMON, declare
 from nofluke.core.remedies import option
+
+if TYPE_CHECKING:
+    from nofluke.core.results import Alternative
 
 _FEWEST_RESAMPLES = 200  # for a standard error good to 5%
 
@@ -17,6 +21,11 @@ class Settings:
         "The smallest difference that matters, in the score's units.", kind=float, heading=COMMON
     )
     alpha: float = declare("The chance of a false claim.", 0.05, kind=float)
+    alternative: "Alternative" = declare(
+        f"With {option('baseline')}: test one side only of model − baseline.",
+        "two-sided",
+        choices=("two-sided", "less", "greater"),
+    )
     test: str | None = declare(
         "Another test than the design's own. A wrong name gives the list.", metavar="NAME"
     )
@@ -39,6 +48,7 @@ class Settings:
         from nofluke.core import checks, limits
 
         checks.probability(self.alpha, option("alpha"))
+        checks.sidedness(self.alternative)
         checks.probability(self.power, option("power"))
         checks.number(self.seed, option("rng"), at_least=0)
         limits.RESAMPLES.check(checks.whole_number(self.resamples, option("resamples"), at_least=1))
@@ -53,7 +63,7 @@ class Settings:
 
     @property
     def sides(self) -> int:
-        return 1 if self.gating else 2
+        return 1 if self.gating or self.alternative != "two-sided" else 2
 
     @property
     def bootstrap_resamples(self) -> int:

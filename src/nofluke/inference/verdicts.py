@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from nofluke.core.arrays import Bools, Floats, Ints
+from nofluke.core.results import Alternative
 from nofluke.inference.contrasts import Contrasts
 from nofluke.inference.settings import Settings
 from nofluke.stats.corrections import adjust
@@ -41,16 +42,28 @@ def margin_pvalues(
     return no_worse if one_sided else np.maximum(no_worse, tails(sign * margin)[::sign][0])
 
 
-def weigh(contrasts: Contrasts, sign: int, margin: float | None) -> Evidence:
+def weigh(
+    contrasts: Contrasts, sign: int, margin: float | None, alternative: Alternative = "two-sided"
+) -> Evidence:
     less, greater = contrasts.tails()
     equivalence = np.ones_like(less)
     if margin:
         equivalence = margin_pvalues(contrasts.cautious_tails, sign, margin, one_sided=False)
+    both = np.minimum(1.0, 2 * np.minimum(less, greater))
     return Evidence(
-        pvalue=np.minimum(1.0, 2 * np.minimum(less, greater)),
+        pvalue={"less": less, "greater": greater}.get(alternative, both),
         favours_a=sign * (less - greater) > 0,
         equivalence_pvalue=equivalence,
     )
+
+
+def bounds(contrasts: Contrasts, settings: Settings) -> tuple[Floats, Floats]:
+    """The intervals that agree with the unadjusted p-values. A one-sided test leaves one end open."""
+    if settings.alternative == "two-sided":
+        return contrasts.interval(settings.confidence)
+    low, high = contrasts.interval(1 - 2 * settings.alpha)
+    endless = np.full_like(low, np.inf)
+    return (low, endless) if settings.alternative == "greater" else (-endless, high)
 
 
 def rule(evidence: Evidence, contrasts: Contrasts, settings: Settings) -> Rulings:

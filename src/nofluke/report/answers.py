@@ -10,7 +10,9 @@ from nofluke.report import numbers, phrases
 
 
 def difference_places(pair: Pair) -> int:
-    return numbers.places_for([pair.high - pair.low], pair.difference)
+    reach = min(pair.high - pair.difference, pair.difference - pair.low)
+    width = pair.high - pair.low
+    return numbers.places_for([2 * reach if math.isinf(width) else width], pair.difference)
 
 
 def answer(comparison: Comparison) -> str:
@@ -32,6 +34,8 @@ def pair_sentence(comparison: Comparison, pair: Pair) -> str:
     if pair.verdict == "equivalent":
         margin = comparison.settings.margin
         return f"{pair.a} is equivalent to {pair.b}, to within {margin:g}: {difference}."
+    if side := {"less": "lower", "greater": "higher"}.get(comparison.settings.alternative):
+        return f"These data do not show that {pair.a} scores {side} than {pair.b}: {difference}."
     return f"These data cannot separate {pair.a} from {pair.b}: {difference}."
 
 

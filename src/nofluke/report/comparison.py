@@ -41,6 +41,8 @@ def _facts(comparison: Comparison) -> Iterator[tuple[str, str]]:
             terms.append(
                 f"{CORRECTIONS[settings.correction].name} for {len(comparison.pairs):,} pairs"
             )
+        if settings.alternative != "two-sided":
+            terms.append(phrases.sides(settings.alternative))
         terms.append(f"α = {settings.alpha:g}")
         if settings.margin:
             terms.append(f"margin {settings.margin:g}")

@@ -65,7 +65,7 @@ def _tests(comparison: Comparison, method: Method) -> Iterator[str | Cite]:
     else:
         yield "Each pair of models was compared by " if count > 1 else "They were compared by "
     yield from cited(method)
-    yield f", two-sided at α = {settings.alpha:g}"
+    yield f", {phrases.sides(settings.alternative)} at α = {settings.alpha:g}"
     if settings.margin:
         yield f", and equivalence to within {settings.margin:g} was judged by two one-sided tests"
         yield Cite("schuirmann1987")

@@ -128,3 +128,7 @@ def with_article(name: str) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def sides(alternative: str) -> str:
+    return alternative if alternative == "two-sided" else f"one-sided ({alternative})"

@@ -15,7 +15,7 @@ from nofluke.report.bibliography import bibliography
 from nofluke.report.document import Block, Column, Document, Grid, Section
 from nofluke.report.numbers import fixed
 
-_DIGITS = 4
+_DIGITS, _MOST_DIGITS = 4, 8
 _SMALLEST_PLAIN = 1e-4
 
 
@@ -84,20 +84,33 @@ def _table(step: Step, name: str) -> Grid:
     if table.omitted:
         notes.append(f"Cut: {counted(table.omitted, 'more row')} not shown.")
     columns = {
-        Column(title, numeric=not any(isinstance(v, str) for v in values)): [*map(_shown, values)]
+        Column(title, numeric=not any(isinstance(v, str) for v in values)): _column(values)
         for title, *values in zip(table.columns, *table.rows, strict=True)
     }
     return Grid.by_column(name, columns, notes)
 
 
-def _shown(value: object) -> str:
+def _column(values: Sequence[object]) -> list[str]:
+    """Decimal points line up, and scores that differ do not look tied."""
+    for digits in range(_DIGITS, _MOST_DIGITS):
+        texts = [_shown(value, digits) for value in values]
+        if len(set(texts)) == len({_shown(value, _MOST_DIGITS) for value in values}):
+            break
+    places = max((len(text.partition(".")[2]) for text in texts if "e" not in text), default=0)
+    return [
+        fixed(float(value), places) if isinstance(value, Real) and "e" not in text else text
+        for value, text in zip(values, texts, strict=True)
+    ]
+
+
+def _shown(value: object, digits: int = _DIGITS) -> str:
     """Four significant digits or two decimals, whichever says more, without trailing zeros."""
     if not isinstance(value, Real):
         return "" if value is None else str(value)
     number = float(value)
     if number == 0 or not math.isfinite(number):
         return fixed(number, 0)
-    text = fixed(number, max(_DIGITS - 1 - math.floor(math.log10(abs(number))), 2))
+    text = fixed(number, max(digits - 1 - math.floor(math.log10(abs(number))), 2))
     if abs(number) < _SMALLEST_PLAIN:
-        return f"{number:.{_DIGITS - 1}e}"
+        return f"{number:.{digits - 1}e}"
     return text if "e" in text else text.rstrip("0").rstrip(".")

@@ -4,7 +4,7 @@ import itertools
 import math
 import sys
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
@@ -16,9 +16,12 @@ from nofluke.core.checks import one_of
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Caveat, TestResult
 from nofluke.core.ties import midranks, snap, tolerance
+from nofluke.core.working import Recipe
 from nofluke.stats.group_summaries import checked_blocks
 from nofluke.stats.outcomes import ALL_SCORES_EQUAL
+from nofluke.stats.rank_working import friedman_steps
 from nofluke.stats.signed_ranks import sign_tails
+from nofluke.stats.working import numbered
 
 # By number of models, the most data sets for which the exact test takes about 0.1 s, and a few s.
 QUICK_EXACT_ROWS = {2: math.inf, 3: 80, 4: 16, 5: 6, 6: 4, 7: 3, 8: 2}
@@ -108,7 +111,7 @@ def friedman(
         pvalue, ran = float(special.chdtrc(k - 1, chi2)), "chi2"
     else:
         pvalue, ran = _f_pvalue(f, df, ranks)
-    return FriedmanResult(
+    result = FriedmanResult(
         statistic=chi2,
         pvalue=max(pvalue, sys.float_info.min),
         alternative="two-sided",
@@ -121,6 +124,8 @@ def friedman(
         published_rank_error=math.sqrt(k * (k + 1) / (6 * n)),
         iman_davenport=f,
     )
+    steps = partial(friedman_steps, ranks)
+    return Recipe("Friedman's test", steps, numbered(k), ("friedman1937",)).kept_by(result)
 
 
 def quade(scores: ArrayLike, *, tie_correction: bool = True) -> BlockedRankResult:

@@ -226,7 +226,15 @@ def convert_effect(value: float, *, source: Convertible, target: Convertible) ->
     return d / math.hypot(d, 2) if target == "r" else d
 
 
-def effect_label(value: float, *, measure: Literal["d", "h", "r", "f"] = "d") -> str:
+_MEASURES: dict[str, Literal["d", "h", "r", "f"]] = {
+    "cohens_h": "h",
+    "cohens_f": "f",
+    "pearson_r": "r",
+    "rank_biserial": "r",
+}
+
+
+def effect_label(value: float | Interval, *, measure: Literal["d", "h", "r", "f"] = "d") -> str:
     """Cohen's word for an effect: negligible, small, medium or large.
 
     They are conventions from the behavioural sciences, not a judgement of what matters to you.
@@ -234,7 +242,7 @@ def effect_label(value: float, *, measure: Literal["d", "h", "r", "f"] = "d") ->
     Parameters
     ----------
     value
-        The effect size. Its sign is ignored.
+        The effect size, as a number or as `cohens_d` and its kin give it. Its sign is ignored.
     measure
         What it is measured in: "d", "h", "r" or "f".
 
@@ -247,6 +255,8 @@ def effect_label(value: float, *, measure: Literal["d", "h", "r", "f"] = "d") ->
     >>> effect_label(-0.6), effect_label(0.6, measure="r")
     ('medium', 'large')
     """
+    if isinstance(value, Interval):
+        measure, value = _MEASURES.get(value.method, measure), value.estimate
     thresholds = COHEN_THRESHOLDS[checks.one_of(measure, COHEN_THRESHOLDS, "measure")]
     size = math.inf if value in (math.inf, -math.inf) else abs(checks.number(value, "value"))
     passed = sum(size >= threshold * (1 - 1e-12) for threshold in thresholds)

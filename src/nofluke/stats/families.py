@@ -3,13 +3,14 @@
 Arguments `a` and `b` index the groups, with an entry a pair.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nofluke.core.arrays import Floats, Ints
+from nofluke.core.working import Hypothesis, Step
 from nofluke.stats.group_summaries import checked_blocks, standardize, summarize
 from nofluke.stats.largest_t import LargestT
 from nofluke.stats.student import welch_difference
@@ -26,6 +27,7 @@ class Family:
     error: Floats
     df: Floats
     law: LargestT
+    is_range: bool = True  # tables of the studentized range hold q = √2 |t|
 
     def t(self, shift: float = 0.0) -> Floats:
         return (self.estimate - shift) / np.where(self.error > 0, self.error, np.inf)
@@ -37,6 +39,18 @@ class Family:
         reach = self.law.critical(1 - confidence, self.df) * self.error
         reach = np.where(self.error > 0, reach, np.inf)
         return self.estimate - reach, self.estimate + reach
+
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
+        error, df = self.error[pair], self.df[pair]
+        critical = float(self.law.critical(hypothesis.alpha, [df])[0])
+        letter, scale, times = ("q", 2**0.5, "√2 × ") if self.is_range else ("t", 1.0, "")
+        yield Step("Standard error", f"of the difference, on {df:,.6g} degrees of freedom", error)
+        size = scale * abs(self.t(hypothesis.shift)[pair])
+        yield Step(letter, f"{times}|{hypothesis.centred}| / standard error", size)
+        level = f"for {self.law.comparisons:,} pairs at α = {hypothesis.alpha:g}"
+        yield Step(f"Critical {letter}", level, scale * critical)
+        formula = f"critical {letter} × standard error" + " / √2" * self.is_range
+        yield Step("Honest difference", formula, critical * error)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -62,7 +76,8 @@ class Means:
             covariances = self.spread[np.ix_(a, a)] - with_control - with_control[:, None]
             shared = max(float(covariances.min() + self.spread[b[0], b[0]]), 0.0)
             shared = min(shared, 0.999 * float(variances.min()))
-        return self._family(a, b, against_control(variances - shared, shared))
+        family = self._family(a, b, against_control(variances - shared, shared))
+        return replace(family, is_range=False)
 
     def _variances(self, a: Ints, b: Ints) -> Floats:
         if self.spread.ndim == 1:

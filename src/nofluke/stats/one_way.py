@@ -1,7 +1,8 @@
 """One-way analysis of variance, classic and Welch's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,9 @@ from scipy import special
 
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.results import Caveat, TestResult
+from nofluke.core.working import Hypothesis, Recipe, Step
 from nofluke.stats.group_summaries import summarize
+from nofluke.stats.working import critical_f, numbered
 
 NO_VARIATION = Caveat(
     code="no_variation",
@@ -58,7 +61,27 @@ def one_way_anova(groups: Iterable[ArrayLike], *, equal_var: bool = True) -> FTe
     df = (len(counts) - 1, summaries.df)
     if summaries.pooled_variance == 0:
         return _result(0.0, df, counts, NO_VARIATION)
-    return _result(between / df[0] / summaries.pooled_variance, df, counts)
+    result = _result(between / df[0] / summaries.pooled_variance, df, counts)
+    unit, within = summaries.unit, float(summaries.squares.sum())
+    steps = partial(_classic_steps, between * unit * unit, within * unit * unit)
+    return Recipe("one-way ANOVA", steps, numbered(len(counts))).kept_by(result)
+
+
+def _classic_steps(
+    between: float, within: float, result: FTestResult, hypothesis: Hypothesis
+) -> Iterator[Step]:
+    yield Step("SS between", "Σ n (group mean − grand mean)²", between)
+    yield Step("SS within", "Σ (score − group mean)²", within)
+    yield Step("SS total", "SS between + SS within", between + within)
+    yield Step("MS between", f"SS between / {result.df[0]:,}", between / result.df[0])
+    yield Step("MS within", f"SS within / {result.df[1]:,}", within / result.df[1])
+    yield Step("F", "MS between / MS within", result.statistic)
+    yield critical_f(result.df, hypothesis.alpha)
+
+
+def _welch_steps(result: FTestResult, hypothesis: Hypothesis) -> Iterator[Step]:
+    yield Step("F", "Welch's, with each mean weighted by n / s²", result.statistic)
+    yield critical_f(result.df, hypothesis.alpha)
 
 
 def welch_anova_from_summaries(means: Floats, variances: Floats, counts: Ints) -> FTestResult:
@@ -74,7 +97,8 @@ def welch_anova_from_summaries(means: Floats, variances: Floats, counts: Ints) -
     imprecision = float(np.sum((1 - shares) ** 2 / (counts - 1))) / (k * k - 1)
     statistic = between / (1 + 2 * (k - 2) * imprecision)
     caveats = () if varies.all() else (_CONSTANT_GROUP,)
-    return _result(statistic, (k - 1, 1 / (3 * imprecision)), counts, *caveats)
+    result = _result(statistic, (k - 1, 1 / (3 * imprecision)), counts, *caveats)
+    return Recipe("Welch's ANOVA", _welch_steps, numbered(k), ("welch1951",)).kept_by(result)
 
 
 def _result(

@@ -1,30 +1,33 @@
 """Rank tests of independent samples: Wilcoxon's rank-sum (Mann-Whitney) and Kruskal-Wallis."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from nofluke.core.arrays import Floats, Ints
+from nofluke.core.arrays import Floats
 from nofluke.core.checks import one_of
 from nofluke.core.results import Alternative, Caveat, Interval, TestResult
 from nofluke.core.tails import pvalue_from_tails, tail_areas
 from nofluke.core.ties import midranks, snap, tolerance
+from nofluke.core.working import Hypothesis, Recipe, Step
 from nofluke.stats.group_summaries import checked_groups, summarize
 from nofluke.stats.inversion import PairSums, lowest_unrejected, open_at_zero, rejection_level
 from nofluke.stats.outcomes import ALL_SCORES_EQUAL, DifferenceResult, too_few
 from nofluke.stats.rank_nulls import (
     EXACT_RANK_SUM_STEPS,
     doubled_midranks,
-    exact_rank_sum_tails,
     largest_rejected_u,
     rank_sum_steps,
 )
+from nofluke.stats.rank_working import PooledRanks
 from nofluke.stats.t_tests import independent_arrays
+from nofluke.stats.working import asked
 
 QUICK_EXACT_STEPS = 3 * 10**8  # 100 against 100, or 4 against 4,000
 UNEQUAL_SPREADS = 2.0  # a ratio of standard deviations
@@ -36,6 +39,9 @@ class RankSumResult(DifferenceResult):
 
     u: float
     ws: float  # the rank sum of the smaller sample, or of x if the sizes are equal
+    null_mean: float  # of ws
+    null_sd: float  # reduced for ties
+    z: float  # (ws − null_mean) / null_sd, with no continuity correction
     null: str = "x and y come from the same distribution"
 
 
@@ -81,16 +87,16 @@ def rank_sum(
     exact = is_exact(n1, n2) if method == "auto" else method == "exact"
     if exact:
         EXACT_RANK_SUM_STEPS.check(rank_sum_steps(n1, n2))
-    ranks = _doubled_ranks(first, second)
-    tails = _tails(ranks, n1, exact)
+    ranks = _pooled(first, second)
+    tails = ranks.tails(exact)
     low, high = open_at_zero(
         _bounds(first, second, areas, exact), areas, lambda: tails, (first, second)
     )
-    caveats = spread_caveats([first, second]) if np.ptp(ranks) else (ALL_SCORES_EQUAL,)
+    caveats = spread_caveats([first, second]) if np.ptp(ranks.doubled) else (ALL_SCORES_EQUAL,)
     if math.isinf(low) and math.isinf(high):
         caveats += (too_few(confidence),)
     u = u_statistic(first, second)
-    return RankSumResult(
+    result = RankSumResult(
         statistic=u,
         pvalue=pvalue_from_tails(*tails, alternative),
         alternative=alternative,
@@ -105,8 +111,20 @@ def rank_sum(
             method="hodges_lehmann",
         ),
         u=u,
-        ws=int((ranks[:n1] if n1 <= n2 else ranks[n1:]).sum()) / 2,
+        ws=ranks.ws,
+        null_mean=ranks.null_mean,
+        null_sd=ranks.null_sd,
+        z=ranks.z,
     )
+    steps = partial(_result_steps, ranks, np.concatenate([first, second]))
+    hypothesis = asked(alternative, confidence)
+    return Recipe("rank-sum test", steps, hypothesis, ("wilcoxon1945",)).kept_by(result)
+
+
+def _result_steps(
+    ranks: PooledRanks, scores: Floats, result: TestResult, hypothesis: Hypothesis
+) -> Iterator[Step]:
+    return ranks.steps(scores, result.method == "exact", hypothesis)
 
 
 def kruskal_wallis(groups: Iterable[ArrayLike]) -> TestResult:
@@ -153,7 +171,12 @@ def is_exact(n1: int, n2: int) -> bool:
 
 def rank_sum_tails(x: Floats, y: Floats, shift: float = 0.0) -> tuple[float, float]:
     """One-sided p-values for x lying below, and above, y + `shift`."""
-    return _tails(_doubled_ranks(x, y, shift), len(x), is_exact(len(x), len(y)))
+    return _pooled(x, y, shift).tails(is_exact(len(x), len(y)))
+
+
+def rank_sum_working(x: Floats, y: Floats, hypothesis: Hypothesis) -> Iterator[Step]:
+    scores, exact = np.concatenate([x - hypothesis.shift, y]), is_exact(len(x), len(y))
+    return _pooled(x, y, hypothesis.shift).steps(scores, exact, hypothesis)
 
 
 def rank_sum_bounds(x: Floats, y: Floats, confidence: float) -> tuple[float, float]:
@@ -167,7 +190,7 @@ def shift_estimate(x: Floats, y: Floats) -> float:
 
 
 def u_statistic(x: Floats, y: Floats) -> float:
-    return int(_doubled_ranks(x, y)[: len(x)].sum()) / 2 - math.comb(len(x) + 1, 2)
+    return int(_pooled(x, y).doubled[: len(x)].sum()) / 2 - math.comb(len(x) + 1, 2)
 
 
 def spread_caveats(groups: Iterable[Floats]) -> tuple[Caveat, ...]:
@@ -189,8 +212,9 @@ def _slack(x: Floats, y: Floats, shift: float = 0.0) -> Floats:
     return np.concatenate([tolerance(x, shift), tolerance(y, shift)])
 
 
-def _doubled_ranks(x: Floats, y: Floats, shift: float = 0.0) -> Ints:
-    return (2 * midranks(np.concatenate([x - shift, y]), _slack(x, y, shift))).astype(np.int64)
+def _pooled(x: Floats, y: Floats, shift: float = 0.0) -> PooledRanks:
+    ranks = midranks(np.concatenate([x - shift, y]), _slack(x, y, shift))
+    return PooledRanks((2 * ranks).astype(np.int64), len(x))
 
 
 def _snapped(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -200,24 +224,6 @@ def _snapped(x: Floats, y: Floats) -> tuple[Floats, Floats]:
 
 def _all_differences(x: Floats, y: Floats) -> PairSums:
     return PairSums(np.sort(x), np.sort(-y))
-
-
-def _null_spread(ranks: Ints, n1: int) -> float:
-    """The standard deviation of the sum of n1 of the doubled ranks."""
-    n = len(ranks)
-    squares = np.square(np.sort(ranks) - (n + 1.0)).sum()
-    return math.sqrt(n1 * (n - n1) / (n * (n - 1)) * squares)
-
-
-def _tails(ranks: Ints, n1: int, exact: bool) -> tuple[float, float]:
-    """For the doubled ranks of x followed by those of y."""
-    observed = int(ranks[:n1].sum())
-    if not np.ptp(ranks):
-        return 1.0, 1.0
-    if exact:
-        return exact_rank_sum_tails(np.sort(ranks), n1, observed)
-    z = (observed - n1 * (len(ranks) + 1)) / _null_spread(ranks, n1)
-    return float(special.ndtr(z)), float(special.ndtr(-z))
 
 
 def _bounds(x: Floats, y: Floats, areas: tuple[float, float], exact: bool) -> tuple[float, float]:
@@ -236,7 +242,7 @@ def _lower_end(x: Floats, y: Floats, area: float, exact: bool) -> float:
     steps = _all_differences(x, y)
     if exact and repeats.max() == 1:
         return steps.at(largest_rejected_u(len(x), len(y), area))
-    spread = _null_spread(doubled_midranks(repeats).repeat(repeats), len(x)) / 2
+    spread = PooledRanks(doubled_midranks(repeats).repeat(repeats), len(x)).null_sd
     end = steps.at(math.floor(steps.size / 2 + special.ndtri(area) * spread))
     if not exact:
         return end
@@ -247,6 +253,6 @@ def _lower_end(x: Floats, y: Floats, area: float, exact: bool) -> float:
         order = np.argsort(np.concatenate([x_values - shift, y_values]), kind="stable")
         ranks = np.empty_like(repeats)
         ranks[order] = doubled_midranks(repeats[order])
-        return _tails(ranks.repeat(repeats), len(x), exact)[1] <= rejection_level(area)
+        return PooledRanks(ranks.repeat(repeats), len(x)).tails(exact)[1] <= rejection_level(area)
 
     return lowest_unrejected(steps.distinct, end, rejects)

@@ -2,7 +2,9 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -14,6 +16,7 @@ from nofluke.core.checks import one_of, paired_arrays
 from nofluke.core.results import Alternative, Caveat, Interval
 from nofluke.core.tails import pvalue_from_tails, tail_areas
 from nofluke.core.ties import differences
+from nofluke.core.working import Hypothesis, Recipe, Step
 from nofluke.stats.inversion import PairSums, lowest_unrejected, open_at_zero, rejection_level
 from nofluke.stats.outcomes import ALL_PAIRS_EQUAL, DifferenceResult, too_few
 from nofluke.stats.rank_nulls import (
@@ -22,6 +25,8 @@ from nofluke.stats.rank_nulls import (
     exact_signed_rank_tails,
     largest_rejected_t,
 )
+from nofluke.stats.rank_working import SignedRanks
+from nofluke.stats.working import asked
 
 Zeros = Literal["pratt", "drop", "split"]
 
@@ -34,6 +39,9 @@ class SignedRankResult(DifferenceResult):
 
     w_plus: float
     w_minus: float
+    null_mean: float  # of either sum
+    null_sd: float  # allowing for ties and zeros
+    z: float  # (T − null_mean) / null_sd, with no continuity correction
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +99,8 @@ def signed_rank(
     if exact:
         EXACT_PAIRS.check(len(first))
     d = differences(first, second)
-    w_plus, w_minus, (less, greater) = _rank_test(d, zeros, exact)
+    ranks = SignedRanks.of(d, zeros)
+    (w_plus, w_minus), (less, greater) = ranks.sums, ranks.tails(exact)
     low, high = open_at_zero(
         _bounds(d, areas, exact), areas, lambda: (less, greater), (first, second)
     )
@@ -99,7 +108,7 @@ def signed_rank(
     caveats = _caveats(d, low, high, confidence)
     if zeros != "pratt" and (pvalue <= rejection_level(1 - confidence)) == (low <= 0 <= high):
         caveats += (_ZEROS_DECIDE,)
-    return SignedRankResult(
+    result = SignedRankResult(
         statistic=min(w_plus, w_minus),
         pvalue=pvalue,
         alternative=alternative,
@@ -115,7 +124,18 @@ def signed_rank(
         ),
         w_plus=w_plus,
         w_minus=w_minus,
+        null_mean=ranks.null_mean,
+        null_sd=ranks.null_sd,
+        z=ranks.z,
     )
+    steps, hypothesis = partial(_result_steps, ranks), asked(alternative, confidence, y is None)
+    return Recipe("signed-rank test", steps, hypothesis, ("wilcoxon1945",)).kept_by(result)
+
+
+def _result_steps(
+    ranks: SignedRanks, result: SignedRankResult, hypothesis: Hypothesis
+) -> Iterator[Step]:
+    return ranks.steps(result.method == "exact", hypothesis)
 
 
 def sign_test(
@@ -150,7 +170,7 @@ def sign_test(
     """
     first, second = paired_arrays(x, y)
     d = differences(first, second)
-    wins, losses = int((d > 0).sum()), int((d < 0).sum())
+    wins, losses = _signs(d)
     low, high = sign_bounds(first, second, confidence, alternative)
     return SignResult(
         statistic=float(wins),
@@ -177,7 +197,12 @@ def is_exact(n: int) -> bool:
 
 def signed_rank_tails(x: Floats, y: Floats, shift: float = 0.0) -> tuple[float, float]:
     """One-sided p-values for x − y being less than, and greater than, `shift`."""
-    return _rank_test(differences(x, y, shift), "pratt", is_exact(len(x)))[2]
+    return SignedRanks.of(differences(x, y, shift), "pratt").tails(is_exact(len(x)))
+
+
+def signed_rank_working(x: Floats, y: Floats, hypothesis: Hypothesis) -> Iterator[Step]:
+    ranks = SignedRanks.of(differences(x, y, hypothesis.shift), "pratt")
+    return ranks.steps(is_exact(len(x)), hypothesis)
 
 
 def hodges_lehmann(x: Floats, y: Floats) -> float:
@@ -191,9 +216,18 @@ def signed_rank_bounds(x: Floats, y: Floats, confidence: float) -> tuple[float, 
 
 
 def sign_tails(x: Floats, y: Floats, shift: float = 0.0) -> tuple[float, float]:
-    d = differences(x, y, shift)
-    wins, losses = int((d > 0).sum()), int((d < 0).sum())
+    wins, losses = _signs(differences(x, y, shift))
     return _at_most_heads(wins, wins + losses), _at_most_heads(losses, wins + losses)
+
+
+def sign_working(x: Floats, y: Floats, hypothesis: Hypothesis) -> Iterator[Step]:
+    wins, losses = _signs(differences(x, y, hypothesis.shift))
+    yield Step("Above", f"differences above {hypothesis.shift + 0.0:g}", wins)
+    yield Step("Below", "under the null, each side is a fair coin's toss", losses)
+
+
+def _signs(d: Floats) -> tuple[int, int]:
+    return int((d > 0).sum()), int((d < 0).sum())
 
 
 def sign_bounds(
@@ -213,23 +247,6 @@ def sign_bounds(
 
 def _at_most_heads(heads: int, tosses: int) -> float:
     return float(special.betainc(tosses - heads, heads + 1, 0.5)) if heads < tosses else 1.0
-
-
-def _rank_test(d: Floats, zeros: Zeros, exact: bool) -> tuple[float, float, tuple[float, float]]:
-    """W+, W− and the two tails, for differences whose ties are exact."""
-    kept = d[d != 0] if zeros == "drop" else d
-    ordered = kept[np.argsort(np.abs(kept))]
-    sizes = np.abs(ordered)
-    ranks = np.searchsorted(sizes, sizes) + np.searchsorted(sizes, sizes, side="right") + 1
-    plus, minus = int(ranks[ordered > 0].sum()), int(ranks[ordered < 0].sum())
-    shared = int(ranks[ordered == 0].sum()) / 2 if zeros == "split" else 0
-    if exact or plus + minus == 0:
-        tails = exact_signed_rank_tails(ranks[ordered != 0], plus)
-    else:
-        counted = ranks if zeros == "split" else ranks[ordered != 0]
-        z = (plus - minus) / math.sqrt(np.square(counted, dtype=float).sum())
-        tails = float(special.ndtr(z)), float(special.ndtr(-z))
-    return (plus + shared) / 2, (minus + shared) / 2, tails
 
 
 def _walsh_averages(d: Floats) -> PairSums:

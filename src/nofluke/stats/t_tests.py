@@ -1,7 +1,9 @@
 """Student's and Welch's t tests, and the z test."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,15 +15,24 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative, Caveat, Interval
 from nofluke.core.tails import pvalue_from_tails, tail_areas
 from nofluke.core.ties import differences, is_constant, tolerance
+from nofluke.core.working import Hypothesis, Recipe, Step
 from nofluke.stats.group_summaries import standardize, summarize
 from nofluke.stats.outcomes import DifferenceResult
 from nofluke.stats.student import satterthwaite_df, t_half_width
+from nofluke.stats.working import asked, d_step, student_steps
 
 _ZERO_VARIANCE = Caveat(
     code="no_variation",
     message="There is no variation: the variance is zero, so the t test is degenerate and shows "
     "nothing. Use an exact test such as the signed-rank or rank-sum test.",
 )
+
+# The standard error and the degrees of freedom, as the working words them.
+T_FORMULAS = {
+    "paired": ("s / √n", "n − 1"),
+    "pooled": ("pooled s × √(1/n1 + 1/n2)", "n1 + n2 − 2"),
+    "welch": ("√(s1²/n1 + s2²/n2)", "Welch-Satterthwaite"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +88,7 @@ def t_test(
         estimate, spread = mean_and_spread(first, second)
         n = len(first)
         error, df = spread / math.sqrt(n), n - 1.0
-        slack = tolerance(first, second, mean)
+        slack, kind = tolerance(first, second, mean), "paired"
     else:
         first, second = independent_arrays(x, y, at_least=1 if equal_var else 2)
         groups = summarize([first, second])
@@ -88,10 +99,25 @@ def t_test(
             df = float(satterthwaite_df(shares / shares.sum(), groups.counts - 1))
         estimate = float(groups.means[0] - groups.means[1]) * groups.unit
         error = math.sqrt(shares.sum()) * groups.unit
-        slack = tolerance(first[0], second[0], mean)
+        slack, kind = tolerance(first[0], second[0], mean), "pooled" if equal_var else "welch"
+        spread = math.sqrt(groups.pooled_variance) * groups.unit
     if error == 0 and abs(estimate - mean) <= slack.max():
         estimate = mean
-    return student_result(estimate, error, df, n, alternative, confidence, mean)
+    result = student_result(estimate, error, df, n, alternative, confidence, mean)
+    hypothesis = asked(alternative, confidence, y is None, mean)
+    source = "welch1947" if kind == "welch" else "student1908"
+    return Recipe("t test", partial(_t_steps, kind, spread), hypothesis, (source,)).kept_by(result)
+
+
+def _t_steps(kind: str, sd: float, result: TTestResult, hypothesis: Hypothesis) -> Iterator[Step]:
+    estimate, (error_formula, df_formula) = result.interval.estimate, T_FORMULAS[kind]
+    yield Step("Estimate", f"mean of {hypothesis.difference}; n = {result.n:,}", estimate)
+    spread = f"of {hypothesis.difference}" if kind == "paired" else "pooled over both samples"
+    yield Step("Standard deviation", f"s, {spread}", sd)
+    yield Step("Standard error", error_formula, result.standard_error)
+    if sd:
+        yield from student_steps(result.statistic, result.df, hypothesis, df_formula)
+        yield d_step((estimate - hypothesis.shift) / sd, f"{hypothesis.centred} / s")
 
 
 def z_test(
@@ -143,7 +169,15 @@ def z_test(
             checks.positive(sigmas[0], "sigma") / math.sqrt(len(first)),
             checks.positive(sigmas[1], "sigma") / math.sqrt(len(second)),
         )
-    return student_result(estimate, error, math.inf, n, alternative, confidence, mean)
+    result = student_result(estimate, error, math.inf, n, alternative, confidence, mean)
+    hypothesis = asked(alternative, confidence, y is None, mean)
+    return Recipe("z test", _z_steps, hypothesis).kept_by(result)
+
+
+def _z_steps(result: TTestResult, hypothesis: Hypothesis) -> Iterator[Step]:
+    yield Step("Estimate", f"mean of {hypothesis.difference}", result.interval.estimate)
+    yield Step("Standard error", "√(σ²/n), summed over the samples", result.standard_error)
+    yield from student_steps(result.statistic, result.df, hypothesis)
 
 
 def independent_arrays(

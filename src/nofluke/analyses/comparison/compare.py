@@ -18,11 +18,18 @@ from nofluke.core.results import Caveat, Interval, Posterior
 from nofluke.designs import analysis_of
 from nofluke.inference.analysis import Analysis
 from nofluke.inference.contrasts import Contrasts
-from nofluke.inference.family import best_first, check_control, check_family, family, planning_level
+from nofluke.inference.family import (
+    best_first,
+    check_control,
+    check_family,
+    check_one_sided,
+    family,
+    planning_level,
+)
 from nofluke.inference.sample_size import smallest_gain, units_needed
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study
-from nofluke.inference.verdicts import Evidence, Rulings, rank_ranges, rule, weigh
+from nofluke.inference.verdicts import Evidence, Rulings, bounds, rank_ranges, rule, weigh
 
 
 def compare_study(study: Study, settings: Settings) -> Comparison:
@@ -73,7 +80,8 @@ def _with_pairs(lone: Comparison, analysis: Analysis[Study], order: Ints) -> Com
     study, settings = lone.study, lone.settings
     a, b = family(study, order, settings.baseline)
     contrasts = analysis.contrasts(a, b)
-    evidence = weigh(contrasts, study.sign, settings.margin)
+    check_one_sided(analysis, contrasts)
+    evidence = weigh(contrasts, study.sign, settings.margin, settings.alternative)
     rulings = rule(evidence, contrasts, settings)
 
     bayes = None
@@ -123,7 +131,7 @@ def _pairs(
     posteriors: Sequence[Posterior] | None,
 ) -> tuple[Pair, ...]:
     names = analysis.study.models
-    low, high = contrasts.interval(analysis.settings.confidence)
+    low, high = bounds(contrasts, analysis.settings)
     records = analysis.records(a, b)
     effect_sizes, details = analysis.effect_sizes(a, b), analysis.details(a, b)
     detectable, needed = _sensitivity(analysis, a, b, contrasts.estimate, rulings)
@@ -157,7 +165,11 @@ def _sensitivity(
     level = planning_level(settings, len(a))
     detectable = smallest_gain(analysis.power_curves(a, b)[0], level=level, power=settings.power)
     needed = np.full(len(a), np.nan)
-    if np.any(still_open := np.array(rulings.verdicts) == "inconclusive"):
+    # More data cannot show a difference on the side that a one-sided test ignores.
+    side = {"less": -1, "greater": 1}.get(settings.alternative, 0)
+    if np.any(
+        still_open := (np.array(rulings.verdicts) == "inconclusive") & (side * observed >= 0)
+    ):
         gain = np.full(len(a), settings.margin) if settings.margin else np.abs(observed)
         curve = analysis.power_curves(a[still_open], b[still_open])[0]
         needed[still_open] = units_needed(

@@ -38,14 +38,14 @@ def robustness(comparison: Comparison) -> Robustness:
     other_method, other_verdicts = None, []
     if (other := _second_opinion(analysis)) is not None:
         contrasts = other.contrasts(a, b)
-        evidence = weigh(contrasts, study.sign, settings.margin)
+        evidence = weigh(contrasts, study.sign, settings.margin, settings.alternative)
         other_method = contrasts.method
         other_verdicts = rule(evidence, contrasts, other.settings).verdicts
 
     # Only the headline pairs are tested again: the rest enter the correction as they were.
     # Max-t has no such shortcut, as it resamples the whole family.
     retested = len(a) if settings.correction == "max_t" else len(headline)
-    whole = weigh(analysis.contrasts(a, b), study.sign, settings.margin)
+    whole = weigh(analysis.contrasts(a, b), study.sign, settings.margin, settings.alternative)
     if analysis.test.resampled == "standard_error" and settings.correction != "max_t":
         resamples = min(settings.resamples, _MOST_RESAMPLES)
         settings = replace(settings, test=analysis.test.name, resamples=resamples)
@@ -61,7 +61,9 @@ def robustness(comparison: Comparison) -> Robustness:
             except NoflukeError:
                 verdicts: list[Verdict] = ["inconclusive"] * len(a)
             else:
-                evidence = _spliced(weigh(contrasts, study.sign, settings.margin), whole)
+                evidence = _spliced(
+                    weigh(contrasts, study.sign, settings.margin, settings.alternative), whole
+                )
                 verdicts = rule(evidence, contrasts, settings).verdicts
             omissions += 1
             for pair, verdict, upset in zip(headline, verdicts, upsets, strict=False):
@@ -77,7 +79,7 @@ def robustness(comparison: Comparison) -> Robustness:
 
 def _second_opinion(analysis: Analysis[Study]) -> Analysis[Study] | None:
     test = analysis.second_opinion()
-    if test is None:
+    if test is None or (analysis.settings.sides == 1 and not test.gives_interval):
         return None
     correction = "holm" if analysis.settings.correction == "max_t" else analysis.settings.correction
     return analysis_of(

@@ -8,12 +8,14 @@ import numpy as np
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.analyses.gate import Gate
 from nofluke.core.remedies import as_flags, option
+from nofluke.core.results import Interval, recipe_of
 from nofluke.core.working import Derivation, Hypothesis, Step, decision
 from nofluke.designs import analysis_of
 from nofluke.inference.analysis import Analysis, Omnibus
 from nofluke.inference.contrasts import Contrasts
 from nofluke.inference.study import Study
 from nofluke.inference.working import pair_steps
+from nofluke.stats.working import d_step
 
 MOST_PAIRS = 3
 
@@ -30,7 +32,9 @@ def comparison_working(comparison: Comparison) -> Iterator[Derivation]:
     contrasts = analysis.contrasts(a, b)
     tails = contrasts.tails()
     for place, pair in enumerate(pairs[:MOST_PAIRS]):
-        hypothesis = Hypothesis(a=pair.a, b=pair.b, alpha=settings.alpha)
+        hypothesis = Hypothesis(
+            a=pair.a, b=pair.b, alpha=settings.alpha, alternative=settings.alternative
+        )
         steps = [
             *(_cut(len(pairs)) if place == 0 else ()),
             *pair_steps(analysis, contrasts, place, hypothesis, tails),
@@ -53,10 +57,15 @@ def _lone(comparison: Comparison) -> Derivation:
 
 
 def _omnibus(analysis: Analysis[Study], omnibus: Omnibus) -> Derivation:
-    steps = [
-        Step("Null hypothesis", "all the models are alike"),
-        Step("Statistic", omnibus.method.name, omnibus.statistic),
-        decision(omnibus.pvalue, analysis.settings.alpha, "The pairs do not wait on this test."),
+    hypothesis = Hypothesis(groups=analysis.study.models, alpha=analysis.settings.alpha)
+    steps = hypothesis.stated()
+    if omnibus.test is None:
+        steps.append(Step("Statistic", omnibus.method.name, omnibus.statistic))
+    else:
+        steps += recipe_of(omnibus.test).steps(omnibus.test, hypothesis)
+    steps += [
+        Step("p", omnibus.method.name, omnibus.pvalue),
+        decision(omnibus.pvalue, hypothesis.alpha, "pairs are tested either way"),
     ]
     return Derivation("all the models", steps, omnibus.method.cites)
 
@@ -71,10 +80,18 @@ def _ruling(comparison: Comparison, pair: Pair) -> Iterator[Step]:
     settings, family = comparison.settings, len(comparison.pairs)
     if family > 1 and not comparison.simultaneous:
         yield Step("Adjusted p", f"{settings.correction}, {family:,} pairs", pair.adjusted_pvalue)
-    conclusion = f"Verdict on {pair.a}: {pair.verdict}."
+    if pair.effect_size is not None:
+        yield _effect_size(pair.effect_size)
+    conclusion = f"the verdict is {pair.verdict}"
     if pair.verdict == "equivalent":
-        conclusion += f" One-tailed tests at ±{settings.margin:g} both reject, which comes first."
+        conclusion += f", since one-tailed tests at ±{settings.margin:g} both reject"
     yield decision(pair.adjusted_pvalue, settings.alpha, conclusion)
+
+
+def _effect_size(effect: Interval) -> Step:
+    if spread := {"cohens_d": "pooled s", "d_z": "s of the differences"}.get(effect.method):
+        return d_step(effect.estimate, f"mean difference / {spread}")
+    return Step("Effect size", effect.method.replace("_", " "), effect.estimate)
 
 
 def gate_working(gate: Gate) -> Iterator[Derivation]:
@@ -95,6 +112,6 @@ def gate_working(gate: Gate) -> Iterator[Derivation]:
             steps.append(Step("p to pass", "a second test must agree", check.pass_pvalue))
         steps += [
             Step("p to fail", "the other tail, corrected for the scores", check.fail_pvalue),
-            decision(check.pass_pvalue, settings.alpha, f"Outcome: {check.outcome}."),
+            decision(check.pass_pvalue, settings.alpha, f"the outcome is {check.outcome}"),
         ]
         yield Derivation(f"the gate on {study.score}", steps, _cites(contrasts))

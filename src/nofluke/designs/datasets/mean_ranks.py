@@ -34,6 +34,7 @@ def _z_contrasts(
         estimate=np.array([hodges_lehmann(x, y) for x, y in analysis.samples(a, b)]),
         pvalues=2 * special.ndtr(-np.abs(z)),
         statistic=z,
+        z_formula=f"difference of mean ranks / {error:.4g}",
     )
 
 

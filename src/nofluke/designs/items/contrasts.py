@@ -1,12 +1,13 @@
 """The tests of a pair on one test set."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
 from nofluke.core.arrays import Floats
+from nofluke.core.working import Hypothesis, Step
 from nofluke.inference.contrasts import StudentContrasts
 from nofluke.inference.max_t import CorrelatedContrasts
 from nofluke.inference.monte_carlo import MonteCarloContrasts
@@ -39,6 +40,15 @@ class MeldedContrasts(CorrelatedContrasts):
             self.step * melded_lower_bound(wins, losses, self.n, error)[pair],
             -self.step * melded_lower_bound(losses, wins, self.n, error)[pair],
         )
+
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
+        yield Step(
+            "Only the first", f"of {self.n:,} items, higher for {hypothesis.a}", self.wins[pair]
+        )
+        yield Step("Only the second", f"higher for {hypothesis.b}", self.losses[pair])
+        if hypothesis.shift == 0:
+            tosses = self.wins[pair] + self.losses[pair]
+            yield Step("Disagreements", "under the null, each is a fair coin's toss", tosses)
 
     def _distinct(self) -> tuple[Floats, Floats, np.ndarray]:
         counts, pair = np.unique(self.wins + 1j * self.losses, return_inverse=True)
@@ -126,6 +136,9 @@ class GuardedContrasts(CorrelatedContrasts):
         return np.maximum(less, self._tail_with_one_more_loss(-1, shift)), np.maximum(
             greater, self._tail_with_one_more_loss(1, shift)
         )
+
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
+        return self.test.steps(pair, hypothesis)
 
     def _tail_with_one_more_loss(self, side: int, shift: float) -> Floats:
         losses, varies = self.rare_losses(), self.error > 0

@@ -111,6 +111,7 @@ class RunsAnalysis(IndependentAnalysis[RunsStudy]):
             samples=samples,
             tails_of=rank_sums.rank_sum_tails,
             bounds_of=rank_sums.rank_sum_bounds,
+            steps_of=rank_sums.rank_sum_working,
         )
 
     def _dunn(self, a: Ints, b: Ints) -> Contrasts:
@@ -118,7 +119,13 @@ class RunsAnalysis(IndependentAnalysis[RunsStudy]):
         gaps, errors = pooled_rank_differences(self.study.scores, a, b)
         z = gaps / np.where(errors > 0, errors, np.inf)
         pvalues = 2 * special.ndtr(-np.abs(z))
-        return UnshiftedContrasts(method=_DUNN, estimate=shifts, pvalues=pvalues, statistic=z)
+        return UnshiftedContrasts(
+            method=_DUNN,
+            estimate=shifts,
+            pvalues=pvalues,
+            statistic=z,
+            z_formula="difference of mean pooled ranks / its standard error",
+        )
 
     def _samples(self, a: Ints, b: Ints) -> list[tuple[Floats, Floats]]:
         return [(self.study.scores[i], self.study.scores[j]) for i, j in zip(a, b, strict=True)]
