@@ -1,6 +1,7 @@
 """Make the example files from data sets that ship inside scikit-learn and statsmodels.
 
-Run it as `python examples/make_examples.py`, with the `test` extra installed.
+Run it as `python examples/make_examples.py`, with the `test` extra installed. The numbers in
+ablation.csv and course/ are invented, and small enough to work through on paper.
 """
 
 from pathlib import Path

@@ -1,21 +1,25 @@
 """nofluke.anova."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from nofluke.analyses.anova.analysis import analyse_variance
+from nofluke.analyses.anova.direction import shared_direction
 from nofluke.analyses.anova.outcomes import Anova, AnovaTerm, PostHoc, SphericityCheck
 from nofluke.analyses.anova.settings import AnovaSettings
+from nofluke.analyses.anova.working import anova_working
 from nofluke.api.commands import ANOVA
 from nofluke.api.keywords import takes
 from nofluke.api.options import table_from, tidied
 from nofluke.api.result import Provenance, Result
 from nofluke.columns.factor_tables import build_factor_study
 from nofluke.columns.selection import select_rows
+from nofluke.columns.switches import switch_columns
 from nofluke.core.checks import one_of
 from nofluke.core.options import values_for
 from nofluke.core.results import Caveat, plain
+from nofluke.core.working import Derivation
 from nofluke.report.anova import anova_document
 from nofluke.report.document import Document
 from nofluke.table.labels import name_of
@@ -66,12 +70,18 @@ class AnovaResult(Result):
             "errors": found.errors,
             "omissions": found.omissions,
             "post_hoc": [vars(each) | {"method": each.method.key} for each in found.post_hoc],
+            "effects": found.effects,
+            "higher_is_better": found.higher_is_better,
+            "guesses": [found.direction_guess.as_json()] if found.direction_guess else [],
             "caveats": found.caveats,
         }
         return dict(plain(content))
 
     def _document(self, *, full: bool) -> Document:
         return anova_document(self._anova, full=full)
+
+    def _working(self) -> Iterable[Derivation]:
+        return anova_working(self._anova)
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:
         summary = self.to_dict()
@@ -86,6 +96,7 @@ class AnovaResult(Result):
                 for each in summary["post_hoc"]
                 for row in each[name]
             ]
+        tables["effects"] = summary["effects"]
         return {name: rows for name, rows in tables.items() if rows}
 
 
@@ -115,15 +126,18 @@ def anova(data: object, **options: Any) -> AnovaResult:
     """
     settings = AnovaSettings(**tidied(values_for(AnovaSettings, options), baseline=name_of))
     table = table_from(data, options)
+    rows, scores = select_rows(table, options.get("where")), _names(options["score"])
+    factors, block = _names(options.get("factors", ())), options.get("block")
+    if not factors and len(scores) == 1:
+        factors = switch_columns(rows, [rows.find(name) for name in (*scores, block) if name])
     study = build_factor_study(
-        select_rows(table, options.get("where")),
-        scores=_names(options["score"]),
-        factors=_names(options.get("factors", ())),
-        block=options.get("block"),
-        missing=options.get("missing", "error"),
+        rows, scores=scores, factors=factors, block=block, missing=options.get("missing", "error")
     )
+    way, guess = shared_direction(table, study.scores, options)
     return AnovaResult(
-        _anova=analyse_variance(study, settings),
+        _anova=replace(
+            analyse_variance(study, settings), higher_is_better=way, direction_guess=guess
+        ),
         provenance=Provenance.of("anova", options, data=data, table=table),
     )
 

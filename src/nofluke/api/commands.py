@@ -97,6 +97,7 @@ PLAN = Command(
     options=(
         Option("difference", "How much better the winner really is.", kind=float, heading=COMMON),
         _JUDGING["margin"].but(help="Plan to pass a gate with this margin."),
+        Option("have", "Also give the power with this many units.", kind=int, metavar="N"),
         _JUDGING["baseline"].but(help="Plan for comparisons with this model only."),
         Option("comparisons", "How many pairs will be tested.", kind=int),
         *_all_but(options_of(Assumptions)),
@@ -136,7 +137,7 @@ ANOVA = Command(
         ),
         Option(
             "factors",
-            "The columns of the factors' levels.",
+            "The columns of the factors' levels. By default, those that say on or off.",
             (),
             metavar="COLUMN",
             repeatable=True,
@@ -149,7 +150,7 @@ ANOVA = Command(
             heading=COMMON,
         ),
         *_all_but(options_of(AnovaSettings)),
-        *_named(_TABLE, "where missing sheet decimal"),
+        *_named(_TABLE, "higher_is_better direction where missing sheet decimal"),
     ),
 )
 
@@ -160,6 +161,7 @@ INTERVAL = Command(
     \b
     nofluke interval --errors 12 --n 40
     nofluke interval --errors 12 --n 40 --errors 9 --n 50
+    nofluke interval --value 0.81 --value 0.84 --value 0.79
     nofluke interval scores.csv --score accuracy --where model=resnet
     """,
     needs_data=False,
@@ -177,6 +179,9 @@ INTERVAL = Command(
             kind=int,
             repeatable=True,
             heading=COMMON,
+        ),
+        Option(
+            "value", "A score, in place of a file.", kind=float, repeatable=True, heading=COMMON
         ),
         *_named(_TABLE, "score where"),
         *_all_but(options_of(IntervalSettings)),

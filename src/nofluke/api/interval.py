@@ -1,7 +1,7 @@
 """nofluke.interval: how well one number is known."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from nofluke.analyses.interval.findings import (
     RateDifference,
     UniformLocation,
 )
+from nofluke.analyses.interval.laws import estimate_from_law
 from nofluke.analyses.interval.settings import IntervalSettings
 from nofluke.api.commands import INTERVAL
 from nofluke.api.keywords import takes
@@ -27,11 +28,15 @@ from nofluke.core.options import options_of, values_for
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval, plain
 from nofluke.core.streams import recordable
+from nofluke.core.working import Derivation
 from nofluke.designs.choice import request_from
 from nofluke.report.document import Document
 from nofluke.report.interval import interval_document
 from nofluke.report.interval_wording import Wording
+from nofluke.report.interval_working import interval_working
 from nofluke.stats.proportions import checked_counts
+
+_FOR_SCORES = (*options_of(Request), "sheet", "decimal", "sigma", "uniform_width")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -82,6 +87,9 @@ class IntervalResult(Result):
 
     def _document(self, *, full: bool) -> Document:
         return interval_document(self._estimation, full=full)
+
+    def _working(self) -> Iterable[Derivation]:
+        return interval_working(self._estimation)
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:
         estimation, finding = self._estimation, self._estimation.finding
@@ -152,15 +160,24 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
         checks.probability(settings.confidence, option("confidence"))
     limits.RESAMPLES.check(checks.whole_number(settings.resamples, option("resamples"), at_least=2))
     checks.sidedness(settings.alternative)
-    table = None
-    if data is None:
+    table, values = None, options.get("value")
+    if values is not None and (data is not None or errors is not None or n is not None):
+        raise NoflukeError(f"{option('value')} takes the place of a file or counts. Give just one.")
+    if settings.distribution is not None:
+        if data is not None or len(sizes := np.ravel(np.array(n, dtype=object)).tolist()) > 1:
+            raise NoflukeError(f"{option('distribution')} takes no file, and one {option('n')}.")
+        _refuse(options, ["errors", "value", "method", *_FOR_SCORES], option("distribution"))
+        estimation = estimate_from_law(settings.distribution, sizes[0], settings)
+    elif settings.rate is not None:
+        raise NoflukeError(f"{option('rate')} needs {option('distribution', 'bernoulli')}.")
+    elif values is not None:
+        numbers = checks.finite_array(np.ravel(values), option("value"))
+        typed = table_from({"value": numbers}, options)
+        scores = one_models_scores(typed, request_from(options))
+        estimation = estimate_from_scores(replace(scores, source="the input"), settings)
+    elif data is None:
         counts = _counts(errors, n)
-        for_files = [*options_of(Request), "sheet", "decimal", "sigma", "uniform_width"]
-        if unused := [name for name in for_files if name in options and name != "n"]:
-            raise NoflukeError(
-                f"{option(unused[0])} is for a file of scores, not for {option('errors')} and "
-                f"{option('n')}."
-            )
+        _refuse(options, _FOR_SCORES, f"{option('errors')} and {option('n')}")
         estimation = estimate_from_counts(*counts, settings)
     elif errors is None and n is None:
         table = table_from(_as_columns(data), options)
@@ -170,16 +187,21 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
             f"Give a file of scores, or {option('errors')} and {option('n')}, but not both."
         )
     resampled = isinstance(estimation.finding, Mean) and estimation.finding.resamples is not None
-    used = seed if resampled or settings.central_limit else None
+    used = seed if resampled or estimation.central_limit else None
     provenance = Provenance.of("interval", options, data=data, table=table, seed=used)
     return IntervalResult(_estimation=estimation, provenance=provenance)
+
+
+def _refuse(options: Mapping[str, Any], names: Iterable[str], subject: str) -> None:
+    if unused := [name for name in names if name in options and name != "n"]:
+        raise NoflukeError(f"{option(unused[0])} is for a file of scores, not for {subject}.")
 
 
 def _counts(errors: object, n: object) -> tuple[list[int], list[int]]:
     if errors is None or n is None:
         raise NoflukeError(
             f"Give {option('errors')} and {option('n')}, as in {option('errors', 12)} "
-            f"{option('n', 40)}, or a file of scores with {option('score')}."
+            f"{option('n', 40)}, scores with {option('value')}, or a file with {option('score')}."
         )
     counts, sizes = (np.ravel(np.array(value, dtype=object)).tolist() for value in (errors, n))
     if len(counts) not in (1, 2) or len(sizes) not in (1, len(counts)):

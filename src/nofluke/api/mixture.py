@@ -1,5 +1,6 @@
 """What `nofluke mixture` gives. In Python, `nofluke.mixture` works on arrays."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from nofluke.columns.points import points_in
 from nofluke.core.options import values_for
 from nofluke.core.results import plain
 from nofluke.core.streams import recordable
+from nofluke.core.working import Derivation
 from nofluke.mixture import Mixture
 from nofluke.report.document import Document
 from nofluke.report.mixture import mixture_document
@@ -49,6 +51,11 @@ class MixtureResult(Result):
 
     def _document(self, *, full: bool) -> Document:
         return mixture_document(self._groups, full=full)
+
+    def _working(self) -> Iterable[Derivation]:
+        from nofluke.report.mixture_working import mixture_working
+
+        return [mixture_working(self._groups)]
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:
         groups = self._groups

@@ -1,6 +1,6 @@
 """nofluke.plan."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -16,13 +16,16 @@ from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.options import values_for
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, plain
+from nofluke.core.working import Derivation
 from nofluke.inference.assumptions import Assumptions
 from nofluke.inference.planning import Goal
+from nofluke.inference.sample_size import MOST_UNITS
 from nofluke.report.document import Document
 from nofluke.report.plan import plan_document
+from nofluke.report.plan_power import plan_working, with_power_at
 
 _WITHOUT_PILOT = {
-    *("design", "difference", "margin", "comparisons"),
+    *("design", "difference", "margin", "comparisons", "have"),
     *("alpha", "power", "correction", "resamples", "rng"),
 }
 
@@ -32,7 +35,13 @@ class PlanResult(Result):
     """How much data would settle the question."""
 
     _plan: Plan
+    _have: int | None = None
     provenance: Provenance
+
+    @property
+    def power_at_n(self) -> float | None:
+        """The power with `have` units, if that was given."""
+        return self._plan.goal.power(self._plan.curve, self._have) if self._have else None
 
     @property
     def n_needed(self) -> int | None:
@@ -61,6 +70,8 @@ class PlanResult(Result):
             "unit": self.unit,
             "n": plan.sizes[0].current,
             "n_needed": self.n_needed,
+            "have": self._have,
+            "power_at_n": self.power_at_n,
             "answer": self.answer,
             "assumptions": plan.assumptions,
             "levers": plan.sizes,
@@ -71,7 +82,13 @@ class PlanResult(Result):
         return dict(plain(content))
 
     def _document(self, *, full: bool) -> Document:
-        return plan_document(self._plan, full=full)
+        document = plan_document(self._plan, full=full)
+        return (
+            with_power_at(self._have, self._plan, document, full=full) if self._have else document
+        )
+
+    def _working(self) -> Iterable[Derivation]:
+        return [plan_working(self._plan, self._have)]
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:
         tables = {"levers": self._plan.sizes, "pairs": self._plan.pairs}
@@ -121,7 +138,10 @@ def plan(data: object = None, **options: Any) -> PlanResult:
         planned = plan_from_pilot(study, settings, gain=gain, comparisons=comparisons)
     seed = settings.seed if "rng" in options else None
     provenance = Provenance.of("plan", options, data=data, table=table, seed=seed)
-    return PlanResult(_plan=planned, provenance=provenance)
+    if (have := options.get("have")) is not None:
+        have = checks.whole_number(have, option("have"), at_least=planned.curve.fewest)
+        checks.number(have, option("have"), at_most=MOST_UNITS)
+    return PlanResult(_plan=planned, _have=have, provenance=provenance)
 
 
 def _refuse(keywords: Collection[str], reason: str) -> None:

@@ -10,8 +10,9 @@ from nofluke.api.keywords import takes
 from nofluke.api.options import reading_from, table_from
 from nofluke.api.result import Provenance, Result
 from nofluke.core.results import Caveat, plain
+from nofluke.core.working import Derivation
 from nofluke.report.document import Document
-from nofluke.report.reading import reading_document
+from nofluke.report.reading import reading_document, reading_working
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -47,6 +48,9 @@ class ReadResult(Result):
 
     def _document(self, *, full: bool) -> Document:
         return reading_document(self._account)
+
+    def _working(self) -> list[Derivation]:
+        return [reading_working(self._account)]
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:
         return {"scores": self._account.tidy.to_dicts(), "columns": plain(self._account.columns)}

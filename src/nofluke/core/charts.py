@@ -59,6 +59,7 @@ class Line:
     label: str
     x: Floats
     y: Floats
+    filled: bool = False  # the area under it is shaded
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -87,11 +87,15 @@ def paired_arrays(
     return first, second
 
 
-def number(value: object, name: str, *, at_least: float = -math.inf) -> float:
+def number(
+    value: object, name: str, *, at_least: float = -math.inf, at_most: float = math.inf
+) -> float:
     if not isinstance(value, Real) or not math.isfinite(value):
         raise NoflukeError(f"{name} must be a finite number, not {value!r}.")
     if float(value) < at_least:
         raise NoflukeError(f"{name} must be at least {at_least:g}, not {value}.")
+    if float(value) > at_most:
+        raise NoflukeError(f"{name} must be at most {at_most:g}, not {value}.")
     return float(value)
 
 

@@ -1,12 +1,14 @@
 """Power as a function of the true difference and the amount of data, for many pairs at once."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from nofluke.core.arrays import Floats
-from nofluke.stats.student import t_power
+from nofluke.core.working import Step
+from nofluke.stats.student import t_critical, t_power
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,6 +30,10 @@ class PowerCurve(ABC):
             gain, np.full(gain.shape, float(self.current)), level=level, margin=margin
         )
 
+    def steps(self, distance: float, n: int, level: float) -> Iterator[Step]:
+        """The working up to the first pair's power, where the truth is `distance` from the null."""
+        yield from ()
+
     @abstractmethod
     def scale(self) -> Floats:
         """About the standard error of each difference now; 0 where no variation was seen."""
@@ -43,9 +49,18 @@ class StudentCurve(PowerCurve):
     most_df: Floats | float = np.inf
 
     def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+        return t_power(gain + margin, *self._error_and_df(n), level)
+
+    def steps(self, distance: float, n: int, level: float) -> Iterator[Step]:
+        error, df = (each[0] for each in self._error_and_df(np.array([float(n)])))
+        yield Step("Standard error", f"of the difference at n = {n:,}", error)
+        yield Step("Degrees of freedom", f"at n = {n:,}", df)
+        yield Step("Critical t", f"leaves {level:.4g} in one tail", float(t_critical(df, level)))
+        yield Step("Noncentrality", "distance / standard error", distance / error)
+
+    def _error_and_df(self, n: Floats) -> tuple[Floats, Floats]:
         df = np.minimum(self.df_per_unit * np.maximum(n - 1, 1), self.most_df)
-        error = np.sqrt(self.floor + self.variance / n)
-        return t_power(gain + margin, error, df, level)
+        return np.sqrt(self.floor + self.variance / n), df
 
     def scale(self) -> Floats:
         return np.sqrt(self.floor + self.variance / self.current)

@@ -58,7 +58,7 @@ def weigh(
 
 
 def bounds(contrasts: Contrasts, settings: Settings) -> tuple[Floats, Floats]:
-    """The intervals that agree with the unadjusted p-values. A one-sided test leaves one end open."""
+    """Intervals that agree with the unadjusted p-values. One-sided, they leave an end open."""
     if settings.alternative == "two-sided":
         return contrasts.interval(settings.confidence)
     low, high = contrasts.interval(1 - 2 * settings.alpha)

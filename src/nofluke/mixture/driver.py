@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -47,6 +47,7 @@ class EMFit(Generic[Parameters]):
     converged: bool
     collapsed: bool
     caveats: tuple[Caveat, ...]
+    _start: Parameters | None = field(default=None, repr=False)
 
     @property
     def log_likelihood(self) -> float:
@@ -59,6 +60,7 @@ class EMFit(Generic[Parameters]):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class _Climb(Generic[Parameters]):
+    start: Parameters
     parameters: Parameters
     trace: list[float]
     collapsed: bool
@@ -121,7 +123,9 @@ def em(
     rough_tol = max(checks.number(rough_tol, "rough_tol", at_least=0), tol)
     stream = generator(rng)
 
-    def climb(parameters: Parameters, before: Sequence[float], until: float) -> _Climb[Parameters]:
+    def climb(
+        first: Parameters, parameters: Parameters, before: Sequence[float], until: float
+    ) -> _Climb[Parameters]:
         trace = list(before)
         while True:
             expectations, log_likelihood = e_step(parameters)
@@ -133,7 +137,9 @@ def em(
             trace.append(float(log_likelihood))
             if len(trace) > max_iter or _has_settled(trace, until):
                 is_collapsed = collapsed is not None and bool(collapsed(parameters))
-                return _Climb(parameters=parameters, trace=trace, collapsed=is_collapsed)
+                return _Climb(
+                    start=first, parameters=parameters, trace=trace, collapsed=is_collapsed
+                )
             parameters = m_step(expectations)
 
     def is_unfinished(run: _Climb[Parameters]) -> bool:
@@ -144,12 +150,13 @@ def em(
 
     runs: list[_Climb[Parameters]] = []
     for _ in range(TRIES_A_RESTART * restarts):
-        runs.append(climb(start(stream), (), rough_tol))
+        first = start(stream)
+        runs.append(climb(first, first, (), rough_tol))
         if sum(not run.collapsed for run in runs) == restarts:
             break
     # The best start may collapse when run to convergence; then the next best is run.
     while is_unfinished(best := max(runs, key=ranking)):
-        runs[runs.index(best)] = climb(best.parameters, best.trace[:-1], tol)
+        runs[runs.index(best)] = climb(best.start, best.parameters, best.trace[:-1], tol)
 
     converged = _has_settled(best.trace, tol)
     caveats = list(_falls(runs))
@@ -167,6 +174,7 @@ def em(
         converged=converged,
         collapsed=best.collapsed,
         caveats=tuple(caveats),
+        _start=best.start,
     )
 
 

@@ -74,6 +74,7 @@ class Mixture:
     _family: Family = field(repr=False)
     _units: Units = field(repr=False)
     _standard: "Components" = field(repr=False)
+    _start: "Components" = field(repr=False)
 
     @property
     def components(self) -> int:
@@ -252,11 +253,8 @@ def fit(
         first = steps.start_at(points, family, units.standard(means).T.copy())
     run = steps.climb(points, family, first, restarts=restarts, max_iter=max_iter, tol=tol, rng=rng)
 
-    found = run.parameters
-    order = np.lexsort(found.means.T[::-1])
-    found = replace(
-        found, weights=found.weights[order], means=found.means[order], factors=found.factors[order]
-    )
+    order = np.lexsort(run.parameters.means.T[::-1])
+    found, start = (each.in_order(order) for each in (run.parameters, run._start or run.parameters))
     if family.weights is not None:
         family = replace(family, weights=found.weights)
     n, n_parameters = len(rows), family.n_parameters(rows.shape[1])
@@ -284,6 +282,7 @@ def fit(
         _family=family,
         _units=units,
         _standard=found,
+        _start=start,
     )
 
 

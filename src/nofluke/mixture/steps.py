@@ -33,6 +33,10 @@ class Components:
     factors: Floats  # Cholesky factors of the covariances
     floored: bool = False
 
+    def in_order(self, order: Ints) -> "Components":
+        weights, means, factors = self.weights[order], self.means[order], self.factors[order]
+        return Components(weights=weights, means=means, factors=factors, floored=self.floored)
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Moments:

@@ -1,6 +1,7 @@
 """The wording of an analysis of variance."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
@@ -8,6 +9,7 @@ from nofluke.analyses.anova.outcomes import Anova, AnovaTerm, PostHoc
 from nofluke.core.errors import counted, listing
 from nofluke.report import anova_charts as charts
 from nofluke.report import anova_grids as grids
+from nofluke.report.ablation import ablation_answer, ablation_blocks
 from nofluke.report.document import Block, Cite, Document, Paragraph, Section, paragraph
 from nofluke.report.methods import SIGNATURE, cited, full_stop
 from nofluke.report.numbers import p_equals, significant
@@ -31,7 +33,31 @@ def anova_document(anova: Anova, *, full: bool) -> Document:
 
 
 def anova_answer(anova: Anova) -> str:
-    return " ".join(_answer(anova))
+    if not anova.effects:
+        return " ".join(_answer(anova))
+    answer = ablation_answer(anova, _score(anova), _proviso(anova))
+    if mixed := [term.term for term in anova.terms if len(term.factors) > 1 and term.significant]:
+        answer += f" Some effects depend on each other: {listing(mixed, most=3)}."
+    return answer
+
+
+def _proviso(anova: Anova) -> str:
+    return f", if {anova.direction_guess.taken} is better" if anova.direction_guess else ""
+
+
+def _best_first(found: PostHoc, anova: Anova) -> PostHoc:
+    """Results list the highest level first, whichever way is better."""
+    if anova.higher_is_better is not False:
+        return found
+    place = {level.name: at for at, level in enumerate(found.levels[::-1])}
+    pairs = found.pairs
+    if found.baseline is None:
+        pairs = tuple(
+            replace(p, a=p.b, b=p.a, difference=-p.difference, low=-p.high, high=-p.low)
+            for p in pairs
+        )
+    pairs = tuple(sorted(pairs, key=lambda pair: (place[pair.a], place[pair.b])))
+    return replace(found, levels=found.levels[::-1], pairs=pairs)
 
 
 def _score(anova: Anova) -> str:
@@ -93,7 +119,7 @@ def _answer(anova: Anova) -> Iterator[str]:
         also = "It also depends" if first.significant else "It does depend"
         yield f"{also} on {listing(effects, most=4)}."
     if anova.post_hoc and anova.post_hoc[0].factor == first.term:
-        yield from _standing(anova.post_hoc[0])
+        yield from _standing(_best_first(anova.post_hoc[0], anova), anova)
 
 
 def _evidence(term: AnovaTerm, anova: Anova) -> str:
@@ -102,19 +128,25 @@ def _evidence(term: AnovaTerm, anova: Anova) -> str:
     return f"F({df}) = {significant(term.statistic)}, {'corrected ' * bool(term.sphericity)}{p}"
 
 
-def _standing(found: PostHoc) -> Iterator[str]:
+def _standing(found: PostHoc, anova: Anova) -> Iterator[str]:
+    way, proviso = anova.higher_is_better, _proviso(anova)
     differing = [pair for pair in found.pairs if pair.significant]
     if found.baseline is not None:
-        for side, sign in (("Higher", 1), ("Lower", -1)):
+        up = -1 if way is False else 1
+        sides = ("Higher", "Lower") if way is None else ("Better", "Worse")
+        for side, sign in zip(sides, (up, -up), strict=True):
             if names := [pair.a for pair in differing if sign * pair.difference > 0]:
-                yield f"{side} than {found.baseline}: {listing(names)}."
+                yield f"{side} than {found.baseline}{proviso}: {listing(names)}."
         if not differing:
             yield f"No level is shown to differ from {found.baseline}."
     elif differing:
         top = found.levels[0].name
         close = [pair.b for pair in found.pairs if pair.a == top and not pair.significant]
-        rest = f"but is not shown to be above {listing(close, last='or')}"
-        yield f"{top} is highest, {rest if close else 'and is shown to be above all others'}."
+        title, beat = ("highest", "be above") if way is None else ("best", "beat")
+        rest = f"and is shown to {beat} all others"
+        if close:
+            rest = f"but is not shown to {beat} {listing(close, last='or')}"
+        yield f"{top} is {title}{proviso}, {rest}."
     elif len(found.levels) > 2:
         yield f"No two levels of {found.factor} are shown to differ."
 
@@ -129,8 +161,10 @@ def _sections(anova: Anova, full: bool) -> Iterator[Section]:
         table.append(grids.sphericity_grid(anova))
     if full:
         table += charts.interaction_charts(anova, score)
+    if anova.effects:
+        yield Section(title="Components", blocks=tuple(ablation_blocks(anova, score, full=full)))
     yield Section(title="Sources of variation", blocks=tuple(table))
-    for found in anova.post_hoc:
+    for found in anova.post_hoc if full or not anova.effects else ():
         yield Section(title=f"Levels of {found.factor}", blocks=tuple(_levels(found, anova, full)))
     if anova.omissions:
         bought = grids.omissions_grid(anova) if full else paragraph(*_gains(anova))
@@ -140,6 +174,8 @@ def _sections(anova: Anova, full: bool) -> Iterator[Section]:
 
 
 def _levels(found: PostHoc, anova: Anova, full: bool) -> Iterator[Block]:
+    chart = [charts.pairs_chart(found, anova, _score(anova))] if full else []
+    found = _best_first(found, anova)
     yield grids.levels_grid(found, anova, None if full else BRIEF_LEVELS)
     most = FULL_PAIRS if full else BRIEF_PAIRS
     shown, note = found.pairs[:most], ""
@@ -148,8 +184,7 @@ def _levels(found: PostHoc, anova: Anova, full: bool) -> Iterator[Block]:
         note = f"The first {len(shown):,} are shown; --format csv --table pairs gives all."
     if full or found.factor == anova.factors[0].name:
         yield grids.pairs_grid(found, anova, shown, note)
-    if full:
-        yield charts.pairs_chart(found, anova, _score(anova))
+    yield from chart
 
 
 def _gains(anova: Anova) -> Iterator[str]:
@@ -201,6 +236,8 @@ def _methods(anova: Anova) -> Paragraph:
         against = "" if baseline is None else f" with {baseline}"
         parts += [f" Levels of {names} were compared{against} by ", *cited(method)]
         parts.append(full_stop(method).rstrip())
+    if len(anova.effects) > 1:
+        parts += [" The components' effects had Holm's correction", Cite("holm1979"), "."]
     parts.append(f" The significance level was {anova.alpha:g}.")
     if len(anova.terms) > 1:
         parts.append(" The terms' p-values were not corrected for the number of terms.")

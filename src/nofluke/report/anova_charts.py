@@ -27,7 +27,9 @@ class InteractionChart(Chart):
     levels: tuple[str, ...]
     names: tuple[str, ...]
     lines: Floats  # lines × levels; NaN leaves a gap
+    reaches: Floats  # of the lines' error bars
     mean: Floats
+    mean_reach: Floats
     x_axis: str
     y_axis: str
     legend: str
@@ -47,10 +49,10 @@ class ResidualChart(Chart):
 
 def interaction_charts(anova: Anova, score: str) -> list[Chart]:
     drawable = [p for p in anova.profiles if len(p.across.levels) <= MOST_LEVELS]
-    return [_interaction(profile, place, score) for place, profile in enumerate(drawable)]
+    return [_interaction(profile, place, score, anova) for place, profile in enumerate(drawable)]
 
 
-def _interaction(profile: Profile, place: int, score: str) -> InteractionChart:
+def _interaction(profile: Profile, place: int, score: str, anova: Anova) -> InteractionChart:
     across, lines = profile.across, profile.lines
     count, mean = len(lines.levels), np.nanmean(profile.means, axis=0)
     shown = _spread_out(np.nanmean(profile.means, axis=1), MOST_LINES)
@@ -58,12 +60,16 @@ def _interaction(profile: Profile, place: int, score: str) -> InteractionChart:
     return InteractionChart(
         name="interaction" + (f"_{place + 1}" if place else ""),
         caption=f"Mean {score} by {across.name}, with a line for each {lines.name}{some}. "
-        "Lines that are not parallel suggest an interaction.",
-        main=place == 0,
+        f"Bars are {percent(1 - anova.alpha)} intervals from the model's error. Lines that are not "
+        "parallel suggest an interaction.",
+        main=place == 0 and not anova.effects,
         levels=across.levels,
         names=lines.levels if count <= MOST_NAMED_LINES else (),
         lines=profile.means[np.sort(shown)],
+        reaches=profile.reaches[np.sort(shown)],
         mean=mean,
+        mean_reach=np.hypot.reduce(np.nan_to_num(profile.reaches))
+        / np.isfinite(profile.means).sum(axis=0),
         x_axis=across.name,
         y_axis=f"mean {score}",
         legend=lines.name,

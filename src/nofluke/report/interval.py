@@ -9,6 +9,7 @@ from nofluke.analyses.interval.findings import (
     Mean,
     Rate,
     RateDifference,
+    SampleMean,
     UniformLocation,
 )
 from nofluke.core.errors import counted
@@ -72,6 +73,8 @@ def _extent(words: Wording) -> str:
     if isinstance(finding, RateDifference):
         pairs = zip(finding.counts, finding.sizes, strict=True)
         return " against ".join(f"{counted(count, 'error')} in {n:,}" for count, n in pairs)
+    if isinstance(finding, SampleMean):
+        return f"{finding.n:,} values from {finding.law}"
     if scores is None:
         assert isinstance(finding, Rate)
         return f"{counted(finding.count, 'error')} in {counted(finding.n, 'independent trial')}"
@@ -86,6 +89,14 @@ def _extent(words: Wording) -> str:
 def _answer(words: Wording) -> str:
     finding = words.estimation.finding
     interval = finding.interval
+    if isinstance(finding, SampleMean):
+        check = words.estimation.central_limit
+        enough = check is not None and check.coverage >= check.good_enough
+        return (
+            f"The central limit theorem expects a mean of {words.bounds(interval)} in "
+            f"{words.level} of samples. {finding.n:,} values are {'' if enough else 'not '}enough "
+            "to trust a normal interval."
+        )
     estimate = f"The {words.quantity} is estimated at {words.number(interval.estimate)}"
     if math.isinf(interval.low) and math.isinf(interval.high):
         return f"{estimate}, but these data give it no bounds."
@@ -203,6 +214,8 @@ def _methods(words: Wording) -> Paragraph:
         f"From {_extent(words)}, we report a {sides} {words.level} confidence interval by the "
         f"{words.method} method"
     ]
+    if isinstance(finding, SampleMean):
+        parts = [f"For {_extent(words)}, we report the normal law's {words.level} range"]
     if source := METHOD_SOURCES.get(finding.interval.method):
         parts.append(Cite(source))
     details = ["."]
@@ -214,6 +227,7 @@ def _methods(words: Wording) -> Paragraph:
         details.append(f"The credible interval assumes {words.prior}.")
     if estimation.central_limit:
         details.append(
-            f"The central-limit check draws {DRAWS:,} samples of each size from the scores."
+            f"The central-limit check draws {DRAWS:,} samples of each size from "
+            f"{'the scores' if estimation.scores else 'that distribution'}."
         )
     return paragraph(*parts, " ".join(details))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nofluke.analyses.interval.findings import Estimation, Mean, Rate, RateDifference
+from nofluke.analyses.interval.findings import Estimation, Mean, Rate, RateDifference, SampleMean
 from nofluke.core.results import Interval
 from nofluke.report import numbers
 
@@ -38,6 +38,8 @@ class Wording:
     @property
     def quantity(self) -> str:
         finding, scores = self.estimation.finding, self.estimation.scores
+        if isinstance(finding, SampleMean):
+            return "mean of a sample"
         if scores is None:
             two = isinstance(finding, RateDifference)
             return "difference in error rate (first − second)" if two else "error rate"

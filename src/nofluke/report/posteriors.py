@@ -98,7 +98,7 @@ def _reason(comparison: Comparison, pair: Pair, posterior: Posterior) -> str:
                 f"the verdict allows for {len(comparison.pairs):,} comparisons, and the posterior "
                 "looks at one pair alone"
             )
-        if pair.pvalue <= 2 * settings.alpha and not comparison.simultaneous:
+        if pair.pvalue <= settings.sides * settings.alpha and not comparison.simultaneous:
             return "the test is two-sided, and the probability counts one side only"
     if posterior.question != "mean_difference":
         return "the posterior asks only which outcome is the most probable, not how far it leads"

@@ -4,6 +4,7 @@ from nofluke.analyses.reading import Account
 from nofluke.core.errors import counted, listing
 from nofluke.core.questions import confirming
 from nofluke.core.remedies import as_flags, options
+from nofluke.core.working import Derivation, Step, tabulated
 from nofluke.report import phrases
 from nofluke.report.document import Cell, Column, Document, Grid, Section
 
@@ -29,6 +30,24 @@ def reading_document(account: Account) -> Document:
         sections=(Section(title="", blocks=(_columns(account),)),),
         caveats=study.caveats,
     )
+
+
+def reading_working(account: Account) -> Derivation:
+    study = account.study
+    table = {
+        "Column": [use.name for use in account.columns],
+        "Role": [use.role or "none" for use in account.columns],
+    }
+    steps = [
+        Step("Roles", "from the options, then the columns' names and values", tabulated(table)),
+        *(Step("Guess", guess.message) for guess in study.guesses),
+        Step("Score", phrases.direction(study)),
+        Step("Design", f"{study.design}, from what the scores are indexed by"),
+        Step("Scores", "rows of the tidy table", len(account.tidy)),
+        Step("Models", listing(study.models, most=12), len(study.models)),
+        Step("n", f"independent units: {account.extent}", account.n),
+    ]
+    return Derivation("the reading", steps)
 
 
 def _columns(account: Account) -> Grid:

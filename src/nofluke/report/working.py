@@ -15,7 +15,7 @@ from nofluke.report.bibliography import bibliography
 from nofluke.report.document import Block, Column, Document, Grid, Section
 from nofluke.report.numbers import fixed
 
-_DIGITS, _MOST_DIGITS = 4, 8
+_DIGITS, _MOST_DIGITS = 4, 6
 _SMALLEST_PLAIN = 1e-4
 
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -80,10 +80,24 @@ def bootstrap(
     (0.32, 0.2, 0.4)
     """
     arrays = checked_samples(x, y, statistic, paired=paired, at_least=2)
+    plan = sampling_plan(arrays, paired=paired, strata=strata, clusters=clusters)
+    return resample(arrays, plan, statistic, method, resamples, confidence, alternative, rng)[0]
+
+
+def resample(
+    arrays: Sequence[Floats],
+    plan: SamplingPlan,
+    statistic: Statistic,
+    method: str,
+    resamples: int,
+    confidence: float,
+    alternative: Alternative,
+    rng: Seed,
+) -> tuple[Interval, Floats]:
+    """The interval, and the replicates behind it."""
     method = checks.one_of(str(method).lower(), METHODS, "method")
     resamples = checked_resamples(resamples, at_least=2)
     below, above = tail_areas(confidence, alternative)
-    plan = sampling_plan(arrays, paired=paired, strata=strata, clusters=clusters)
 
     from nofluke.kernels.random_bits import new_key
     from nofluke.stats.replicates import MeanReplicator, Replicator
@@ -102,7 +116,7 @@ def bootstrap(
     constant_gap = plan.paired and is_constant(differences(arrays[0], arrays[1]))
     in_data_units = constant_gap or not callable(statistic)
     if np.ptp(replicates) <= max(slack, rounding if in_data_units else 0.0):
-        return _degenerate(estimate, statistic, plan, confidence, alternative)
+        return _degenerate(estimate, statistic, plan, confidence, alternative), replicates
 
     levels = np.array([below, 1 - above])
     if method == "studentized":
@@ -115,7 +129,7 @@ def bootstrap(
 
     closed = np.array([below, above]) > 0
     fewest_beyond = resamples * float(np.minimum(levels, 1 - levels)[closed].min())
-    return Interval(
+    interval = Interval(
         estimate=estimate,
         low=float(low) if below else -math.inf,
         high=float(high) if above else math.inf,
@@ -126,6 +140,7 @@ def bootstrap(
             *_plan_caveats(plan, method),
         ),
     )
+    return interval, replicates
 
 
 def _pivots(shifts: Floats, errors: Floats, slack: float) -> Floats:

@@ -10,6 +10,7 @@ from scipy import special
 from nofluke.core import checks
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
 from nofluke.core.results import Alternative, Caveat
 from nofluke.core.streams import Seed
 from nofluke.core.tails import tail_areas
@@ -21,6 +22,8 @@ EXCESS_ALLOWED = 0.2  # good enough: a 95% interval misses at most 6% of the tim
 _LARGEST_SIZES = (1_000, 10_000, 100_000)
 _LADDER = np.outer(10 ** np.arange(9), [1, 1.5, 2, 3, 4, 5, 7]).astype(np.int64).ravel()
 _FEW_SCORES = 30
+DISTRIBUTIONS = ("uniform", "exponential", "bernoulli")
+_QUANTILES = 100_000  # evenly spaced ones stand for a named distribution
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,8 +76,10 @@ class CentralLimitCheck(SizeCheck):
 
 
 def central_limit_check(
-    x: ArrayLike,
+    x: ArrayLike | str,
     *,
+    n: int | None = None,
+    rate: float | None = None,
     confidence: float = 0.95,
     alternative: Alternative = "two-sided",
     rng: Seed = None,
@@ -86,7 +91,11 @@ def central_limit_check(
     Parameters
     ----------
     x
-        The scores.
+        The scores, or a distribution: "uniform", "exponential" or "bernoulli".
+    n
+        The sample size to check. By default the number of scores, or 30 for a distribution.
+    rate
+        The Bernoulli distribution's chance of a 1. By default 0.5.
     confidence
         The interval's confidence level, between 0 and 1.
     alternative
@@ -99,12 +108,24 @@ def central_limit_check(
     >>> check = central_limit_check([1] * 2 + [0] * 38, rng=0)
     >>> round(check.coverage, 1), check.n_needed > check.n
     (0.9, True)
+    >>> round(central_limit_check("exponential", n=10, rng=0).t_coverage, 1)
+    0.9
     """
-    scores = np.sort(checks.finite_array(x, "x", at_least=2))
+    if rate is not None and not (isinstance(x, str) and x == "bernoulli"):
+        raise NoflukeError(f"{option('rate')} is for the bernoulli distribution only.")
+    if isinstance(x, str):
+        scores, n = named_population(x, rate), _FEW_SCORES if n is None else n
+    else:
+        scores = np.sort(checks.finite_array(x, "x", at_least=2))
+    if n is None:
+        n = len(scores)
+    else:
+        n = checks.whole_number(n, option("n"), at_least=2)
+        checks.number(n, option("n"), at_most=_LARGEST_SIZES[-1])
     tails = tail_areas(confidence, alternative)
     if is_constant(scores):
         raise NoflukeError("The scores do not vary, so their mean has no distribution to check.")
-    n, error = len(scores), 1 - confidence
+    error = 1 - confidence
     good_enough = confidence - max(EXCESS_ALLOWED * error, 3 * math.sqrt(error / DRAWS))
     population = _standardised(scores)
 
@@ -122,8 +143,9 @@ def central_limit_check(
     here = int(np.searchsorted(sizes, n))
     few_scores = Caveat(
         code="few_scores",
-        message=f"The central-limit check takes these {n} scores for the whole population, so it "
-        "cannot allow for rare values that they lack. Check again with more scores.",
+        message=f"The central-limit check takes these {len(scores)} scores for the whole "
+        "population, so it cannot allow for rare values that they lack. Check again with more "
+        "scores.",
     )
     return CentralLimitCheck(
         **vars(found[here]),
@@ -132,8 +154,18 @@ def central_limit_check(
         n_needed=next((check.n for check in found if check.n > last_short), None),
         sizes=tuple(found),
         percentiles=tuple(np.percentile(totals[here] / math.sqrt(n), range(1, 100)).tolist()),
-        caveats=(few_scores,) if n < _FEW_SCORES else (),
+        caveats=(few_scores,) if len(scores) < _FEW_SCORES else (),
     )
+
+
+def named_population(name: str, rate: float | None) -> Floats:
+    """Uniform on 0 to 1, exponential with mean 1, or Bernoulli."""
+    shares = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
+    if checks.one_of(name, DISTRIBUTIONS, "The distribution") != "bernoulli":
+        return shares if name == "uniform" else -np.log1p(-shares)
+    chance = 0.5 if rate is None else rate
+    chance = checks.number(chance, option("rate"), at_least=0.001, at_most=0.999)
+    return np.asarray(shares > 1 - chance, dtype=float)
 
 
 def skewness(scores: Floats) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nofluke.core.arrays import Floats, Ints
+from nofluke.core.errors import counted
 from nofluke.core.working import Hypothesis, Step
 from nofluke.stats.group_summaries import checked_blocks, standardize, summarize
 from nofluke.stats.largest_t import LargestT
@@ -40,14 +41,18 @@ class Family:
         reach = np.where(self.error > 0, reach, np.inf)
         return self.estimate - reach, self.estimate + reach
 
+    def sizes(self, shift: float = 0.0) -> Floats:
+        """Each pair's statistic, as tables give it."""
+        return np.asarray(np.abs(self.t(shift)) * (2**0.5 if self.is_range else 1))
+
     def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
         error, df = self.error[pair], self.df[pair]
         critical = float(self.law.critical(hypothesis.alpha, [df])[0])
         letter, scale, times = ("q", 2**0.5, "√2 × ") if self.is_range else ("t", 1.0, "")
         yield Step("Standard error", f"of the difference, on {df:,.6g} degrees of freedom", error)
-        size = scale * abs(self.t(hypothesis.shift)[pair])
+        size = self.sizes(hypothesis.shift)[pair]
         yield Step(letter, f"{times}|{hypothesis.centred}| / standard error", size)
-        level = f"for {self.law.comparisons:,} pairs at α = {hypothesis.alpha:g}"
+        level = f"for {counted(self.law.comparisons, 'pair')} at α = {hypothesis.alpha:g}"
         yield Step(f"Critical {letter}", level, scale * critical)
         formula = f"critical {letter} × standard error" + " / √2" * self.is_range
         yield Step("Honest difference", formula, critical * error)

@@ -64,7 +64,7 @@ def one_way_anova(groups: Iterable[ArrayLike], *, equal_var: bool = True) -> FTe
     result = _result(between / df[0] / summaries.pooled_variance, df, counts)
     unit, within = summaries.unit, float(summaries.squares.sum())
     steps = partial(_classic_steps, between * unit * unit, within * unit * unit)
-    return Recipe("one-way ANOVA", steps, numbered(len(counts))).kept_by(result)
+    return Recipe("one-way ANOVA", steps, numbered(len(counts)), ("fisher1925",)).kept_by(result)
 
 
 def _classic_steps(

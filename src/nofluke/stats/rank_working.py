@@ -144,7 +144,7 @@ class SignedRanks:
         moved = f", less {hypothesis.shift:g}" if hypothesis.shift else ""
         how = f"{hypothesis.difference}{moved}, by size; ties share their mean rank"
         yield Step("Signed ranks", how, tabulated(table))
-        if zeros := n - np.count_nonzero(self.ordered):
+        if zeros := n - int(np.count_nonzero(self.ordered)):
             fate = "shared between the sums" if self.split else "left out (Pratt)"
             yield Step("Zeros", f"ranked, then {fate}; many books drop them first", zeros)
         yield Step("W+", "sum of the positive ranks", plus)

@@ -69,7 +69,7 @@ def resampling_steps(
         name=name,
         caption=f"The {len(draws):,} resampled values of {subject}, around the observed one.",
         main=True,
-        lines=(Line(label="", x=np.r_[edges[0], edges], y=np.r_[0.0, counts, 0.0]),),
+        lines=(Line(label="", x=np.r_[edges[0], edges], y=np.r_[0.0, counts, 0.0], filled=True),),
         x_axis=subject,
         y_axis="Resamples",
         steps=True,

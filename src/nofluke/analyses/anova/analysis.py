@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from nofluke.analyses.anova.ablation import component_effects, is_ablation
 from nofluke.analyses.anova.caveats import caveats_of
-from nofluke.analyses.anova.levels import compare_levels
+from nofluke.analyses.anova.levels import compare_levels, marginal_means
 from nofluke.analyses.anova.outcomes import Anova, AnovaTerm, Omission, Profile
 from nofluke.analyses.anova.settings import AnovaSettings
 from nofluke.analyses.anova.table import f_test, tabulate
@@ -18,10 +19,14 @@ from nofluke.core.results import Caveat
 from nofluke.stats.cell_models import Term
 from nofluke.stats.factorial import Factorial, factorial_anova
 from nofluke.stats.one_way import one_way_anova
+from nofluke.stats.student import t_critical
 from nofluke.stats.sums_of_squares import cell_means
 
 
 def analyse_variance(study: FactorStudy, settings: AnovaSettings) -> Anova:
+    if settings.order is None and is_ablation(study) and study.empty_cells():
+        # Leaving out one component at a time cannot show their interactions.
+        settings = replace(settings, order=1)
     order = int(settings.order or len(study.factors))
     shape = [len(factor.levels) for factor in study.between]
     fit = factorial_anova(study.values, study.codes, shape, order=order, ss_type=settings.ss_type)
@@ -35,6 +40,7 @@ def analyse_variance(study: FactorStudy, settings: AnovaSettings) -> Anova:
     if settings.welch:
         terms, welch_caveats = _with_welch_test(study, terms[0], settings.alpha)
     post_hoc, skipped = compare_levels(study, fit, settings)
+    means = {f.name: own for f in study.factors if (own := marginal_means(study, fit, f))}
     residuals = fit.scores.unit * fit.residuals
     caveats = (*study.caveats, *caveats_of(study, fit, terms, post_hoc, settings), *skipped)
     return Anova(
@@ -51,7 +57,9 @@ def analyse_variance(study: FactorStudy, settings: AnovaSettings) -> Anova:
         errors=errors,
         omissions=_omissions(study, fit, order, settings.ss_type),
         post_hoc=post_hoc,
-        profiles=tuple(_profiles(study, fit)),
+        means=means,
+        effects=() if settings.welch else component_effects(study, means, settings.alpha),
+        profiles=tuple(_profiles(study, fit, settings.alpha)),
         fitted=(study.values - residuals).ravel(),
         residuals=residuals.ravel(),
         caveats=tuple(dict.fromkeys((*caveats, *welch_caveats))),
@@ -108,20 +116,39 @@ def _omissions(
     return tuple(rows)
 
 
-def _profiles(study: FactorStudy, fit: Factorial) -> Iterator[Profile]:
+def _profiles(study: FactorStudy, fit: Factorial, alpha: float) -> Iterator[Profile]:
     """The first factor against each other one, and against the blocks."""
     first, *others = study.factors
     layout, axes = fit.layout, (*study.between, *study.within)
     grid = np.full((*layout.shape, *study.values.shape[1:]), np.nan)
     means = cell_means(study.values.reshape(len(study.values), -1), fit.cell_of, layout.counts)
-    grid.reshape(-1, means.shape[1])[layout.places(tuple(range(len(layout.shape))))] = means
+    places, shares = layout.places(tuple(range(len(layout.shape)))), grid.copy()
+    grid.reshape(-1, means.shape[1])[places] = means
+    shares.reshape(-1, means.shape[1])[places] = 1 / layout.counts[:, None]
+
+    def reach(*factors: Factor) -> float:
+        """Of one score's interval, by the error that tests these factors together."""
+        error = fit.strata[tuple(i for i, f in enumerate(study.within) if f in factors)].error
+        return float(t_critical(error.df, alpha / 2) * np.sqrt(error.ms)) * fit.scores.unit
+
     for other in others:
+        kept = axes.index(other), axes.index(first)
+        cells = (
+            _margin(np.isfinite(grid) * 1.0, *kept)
+            * grid.size
+            / (len(first.levels) * len(other.levels))
+        )
         yield Profile(
-            across=first, lines=other, means=_margin(grid, axes.index(other), axes.index(first))
+            across=first,
+            lines=other,
+            means=_margin(grid, *kept),
+            reaches=reach(first, other) * np.sqrt(_margin(shares, *kept) / np.maximum(cells, 1)),
         )
     if first.within and study.block is not None:
         blocks = Factor(name=study.block, levels=study.blocks, within=False)
-        yield Profile(across=first, lines=blocks, means=_margin(study.values, 0, 1))
+        means = _margin(study.values, 0, 1)
+        reaches = np.full(means.shape, reach(first) * np.sqrt(means.size / study.values.size))
+        yield Profile(across=first, lines=blocks, means=means, reaches=reaches)
 
 
 def _margin(grid: Floats, rows: int, columns: int) -> Floats:

@@ -61,7 +61,7 @@ def compare_levels(
             caveats.append(
                 _skipped(factor, f"it has over {most}. Choose some with {option('where')}.")
             )
-        elif (means := _marginal_means(study, fit, factor)) is None:
+        elif (means := marginal_means(study, fit, factor)) is None:
             simpler = f", or pass {option('order', 1)}" if fit.order > 1 else ""
             reason = (
                 "empty cells leave their means undetermined. Compare them within one level of "
@@ -79,7 +79,7 @@ def _skipped(factor: Factor, reason: str) -> Caveat:
     )
 
 
-def _marginal_means(study: FactorStudy, fit: Factorial, factor: Factor) -> Means | None:
+def marginal_means(study: FactorStudy, fit: Factorial, factor: Factor) -> Means | None:
     if factor.within:
         return fit.within_means(study.within.index(factor))
     return fit.between_means(study.between.index(factor))

@@ -1,11 +1,13 @@
 """What an analysis of variance finds, unrounded and in the score's own units."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from nofluke.columns.factors import Factor
 from nofluke.core.arrays import Floats
-from nofluke.core.results import Caveat
+from nofluke.core.results import Caveat, Guess
 from nofluke.inference.contrasts import Method
+from nofluke.stats.families import Means
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +102,18 @@ class PostHoc:
         return self.levels[0].mean_rank is not None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Effect:
+    """A component on, less off. The interval is for it alone, and the adjustment is Holm's."""
+
+    factor: str
+    estimate: float
+    low: float
+    high: float
+    pvalue: float
+    adjusted_pvalue: float
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Profile:
     """Mean scores for each level of one factor, at each level of another or in each block."""
@@ -107,6 +121,7 @@ class Profile:
     across: Factor
     lines: Factor
     means: Floats  # lines × across; NaN for an empty cell
+    reaches: Floats  # of each mean's interval, from the model's error
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -124,6 +139,10 @@ class Anova:
     errors: tuple[ErrorTerm, ...]
     omissions: tuple[Omission, ...]
     post_hoc: tuple[PostHoc, ...]
+    means: Mapping[str, Means]  # by factor, where the cells determine them
+    effects: tuple[Effect, ...]  # of an ablation's components
+    higher_is_better: bool | None = None  # None where several scores disagree
+    direction_guess: Guess | None = None
     profiles: tuple[Profile, ...]
     fitted: Floats
     residuals: Floats

@@ -82,7 +82,7 @@ def _ruling(comparison: Comparison, pair: Pair) -> Iterator[Step]:
         yield Step("Adjusted p", f"{settings.correction}, {family:,} pairs", pair.adjusted_pvalue)
     if pair.effect_size is not None:
         yield _effect_size(pair.effect_size)
-    conclusion = f"the verdict is {pair.verdict}"
+    conclusion = f"verdict: {pair.verdict}"
     if pair.verdict == "equivalent":
         conclusion += f", since one-tailed tests at ±{settings.margin:g} both reject"
     yield decision(pair.adjusted_pvalue, settings.alpha, conclusion)
@@ -112,6 +112,6 @@ def gate_working(gate: Gate) -> Iterator[Derivation]:
             steps.append(Step("p to pass", "a second test must agree", check.pass_pvalue))
         steps += [
             Step("p to fail", "the other tail, corrected for the scores", check.fail_pvalue),
-            decision(check.pass_pvalue, settings.alpha, f"the outcome is {check.outcome}"),
+            decision(check.pass_pvalue, settings.alpha, f"outcome: {check.outcome}"),
         ]
         yield Derivation(f"the gate on {study.score}", steps, _cites(contrasts))

@@ -33,6 +33,7 @@ from nofluke.stats.central_limit import (
 )
 from nofluke.stats.means import mean_interval
 from nofluke.stats.proportions import proportion_coverage, proportion_interval
+from nofluke.stats.sampling_plans import sampling_plan
 from nofluke.stats.uniform_location import uniform_location_interval
 
 _MEAN_METHODS = ("t", *bootstrap_intervals.METHODS)
@@ -72,7 +73,8 @@ def _completed(finding: Finding, scores: Scores | None, settings: IntervalSettin
     if settings.central_limit:
         if scores is None or isinstance(finding, UniformLocation):
             raise NoflukeError(
-                f"{option('central_limit', True)} checks the mean of a file's scores. For "
+                f"{option('central_limit', True)} checks the mean of scores, or of a "
+                f"{option('distribution')}. For "
                 f"{option('errors')} the table of coverage answers the same question exactly, and "
                 f"{option('uniform_width')} uses no mean."
             )
@@ -174,13 +176,15 @@ def _mean(scores: Scores, settings: IntervalSettings) -> Mean:
     else:
         method = settings.method_among(_MEAN_METHODS, f"the mean of '{scores.name}'")
         spread = 0.0 if is_constant(values) else float(values.std(ddof=1))
-    resampled = method in bootstrap_intervals.METHODS
+    replicates, resampled = None, method in bootstrap_intervals.METHODS
     if resampled:
-        interval = bootstrap_intervals.bootstrap(
-            scores.values,
-            method=method,
-            clusters=scores.clusters,
-            resamples=settings.resamples,
+        plan = sampling_plan([scores.values], paired=False, strata=None, clusters=scores.clusters)
+        interval, replicates = bootstrap_intervals.resample(
+            [scores.values],
+            plan,
+            "mean",
+            method,
+            settings.resamples,
             rng=settings.seed,
             **settings.level,
         )
@@ -193,6 +197,7 @@ def _mean(scores: Scores, settings: IntervalSettings) -> Mean:
         values=values,
         sigma=sigma,
         resamples=settings.resamples if resampled else None,
+        replicates=replicates,
     )
 
 

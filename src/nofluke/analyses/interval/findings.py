@@ -12,6 +12,8 @@ from nofluke.bayes.rate_gaps import RateGapPosterior
 from nofluke.bayes.rates import RatePosterior
 from nofluke.columns.one_model import Scores
 from nofluke.core.arrays import Floats
+from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
 from nofluke.core.results import Alternative, Caveat, Interval
 from nofluke.core.tails import tail_areas
 from nofluke.stats.central_limit import CentralLimitCheck
@@ -81,6 +83,7 @@ class Mean(Finding):
     values: Floats  # independent, with the estimate as their mean
     sigma: float | None
     resamples: int | None  # None without a bootstrap
+    replicates: Floats | None = None
 
     def posterior(self) -> Distribution:
         return MeanPosterior(sigma=self.sigma).update(self.values)
@@ -97,6 +100,19 @@ class UniformLocation(Finding):
 
     def posterior(self) -> Distribution:
         return UniformPosterior(width=self.width).update(self.extremes)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SampleMean(Finding):
+    """Where the central limit theorem expects the mean of a sample from a known law."""
+
+    estimand = "sample_mean"
+
+    law: str
+    sd: float
+
+    def posterior(self) -> Distribution:
+        raise NoflukeError(f"{option('bayes', True)} needs scores: a named law has no unknown.")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -35,6 +35,11 @@ class IntervalSettings:
         "Locate a uniform distribution of this width.", kind=float
     )
     central_limit: bool = declare("Check that the mean is near enough to normal.", False, kind=bool)
+    distribution: str | None = declare(
+        f"Run that check on this law, for a mean of {option('n')} values, with no sample.",
+        choices=("uniform", "exponential", "bernoulli"),
+    )
+    rate: float | None = declare("The Bernoulli law's chance of a 1. By default 0.5.", kind=float)
     bayes: bool = declare("Add the credible interval.", False, kind=bool)
     resamples: int = declare("Draws for a bootstrap.", 10_000, kind=int)
     seed: int = 0

@@ -9,7 +9,8 @@ from nofluke import mixture
 from nofluke.analyses.mixture.settings import MixtureSettings
 from nofluke.columns.points import Points
 from nofluke.core import checks
-from nofluke.core.errors import NoflukeError
+from nofluke.core.arrays import Floats
+from nofluke.core.errors import NoflukeError, counted
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, TestResult
 from nofluke.mixture.family import checked_family, units_of
@@ -33,6 +34,9 @@ def find_groups(points: Points, settings: MixtureSettings) -> Groups:
     given = settings.components
     if given is None and settings.weights is not None:
         given = len(settings.weights)
+    start = _start(points, settings, given)
+    if start is not None:
+        given = len(start)
     _check(points, settings, given)
     # A stream each, so that asking for one extra does not change another.
     for_fit, for_tests, for_intervals = np.random.default_rng(settings.rng).spawn(3)
@@ -54,9 +58,10 @@ def find_groups(points: Points, settings: MixtureSettings) -> Groups:
             x,
             given,
             covariance,
+            start,
             sigma=sigma,
             weights=settings.weights,
-            restarts=settings.restarts,
+            restarts=settings.restarts if start is None else 1,
             max_iter=settings.max_iter,
             rng=for_fit,
         )
@@ -93,6 +98,25 @@ def find_groups(points: Points, settings: MixtureSettings) -> Groups:
         intervals=intervals,
         caveats=(*points.caveats, *caveats),
     )
+
+
+def _start(points: Points, settings: MixtureSettings, given: int | None) -> Floats | None:
+    if settings.init_mean is None:
+        return None
+    means = checks.finite_array(np.ravel(settings.init_mean), option("init_mean"))
+    d = len(points.columns)
+    k = given or max(len(means) // d, 1)
+    if len(means) != k * d:
+        raise NoflukeError(
+            f"For {counted(k, 'component')} in {counted(d, 'column')}, give {option('init_mean')} "
+            f"{counted(k * d, 'time')}, not {len(means):,}."
+        )
+    start = means.reshape(k, d)
+    if len(np.unique(start, axis=0)) < k:
+        raise NoflukeError(
+            f"Components that start alike stay alike. Give each its own {option('init_mean')}."
+        )
+    return start
 
 
 def _check(points: Points, settings: MixtureSettings, given: int | None) -> None:

@@ -25,6 +25,11 @@ class MixtureSettings:
     weights: Sequence[float] | None = declare(
         "A fixed weight for each component.", kind=float, repeatable=True
     )
+    init_mean: Sequence[float] | None = declare(
+        "Start EM here only: a mean for each component, or each one's columns in turn.",
+        kind=float,
+        repeatable=True,
+    )
     intervals: bool = declare("Add bootstrap intervals.", False, kind=bool)
     confidence: float = declare("Their level.", 0.95, kind=float)
     likelihood_ratio: bool = declare(

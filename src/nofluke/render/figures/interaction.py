@@ -7,6 +7,7 @@ from nofluke.render.figures.style import DASHES, GREY, PALETTE, WIDTH, label, te
 from nofluke.report.anova_charts import InteractionChart
 
 MARKERS = "os^Dv<>P"
+DODGE = 0.03
 KEY = 0.6  # inches: a legend's sample of a line, with the space around it
 
 
@@ -19,10 +20,15 @@ def size(chart: InteractionChart) -> tuple[float, float]:
 def draw(chart: InteractionChart, axes: Axes) -> None:
     x = np.arange(len(chart.levels))
     if chart.names:
+        # Lines step aside a little, so that their bars do not hide each other.
+        dodges = DODGE * (np.arange(len(chart.lines)) - (len(chart.lines) - 1) / 2)
         keys = [
-            axes.plot(
-                x,
+            axes.errorbar(
+                x + dodges[place],
                 line,
+                chart.reaches[place],
+                elinewidth=0.8,
+                capsize=2,
                 color=PALETTE[place % len(PALETTE)],
                 linestyle=DASHES[place % len(DASHES)],
                 marker=MARKERS[place % len(MARKERS)],
@@ -33,6 +39,7 @@ def draw(chart: InteractionChart, axes: Axes) -> None:
     else:
         faint = axes.plot(x, chart.lines.T, color=GREY, linewidth=0.5, alpha=0.35)
         keys = [faint[0], *axes.plot(x, chart.mean, color=PALETTE[0], linewidth=2.2, marker="o")]
+        axes.errorbar(x, chart.mean, chart.mean_reach, fmt="none", color=PALETTE[0], capsize=3)
     axes.legend(
         keys,
         _legend(chart),

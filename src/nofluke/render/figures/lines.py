@@ -1,6 +1,7 @@
 """Curves, with labelled rules and a legend that covers none of them."""
 
 import math
+from typing import Literal
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
@@ -45,6 +46,11 @@ def draw(chart: LineChart, axes: Axes) -> None:
         )[0]
         for place, line in enumerate(chart.lines)
     ]
+    for curve, line in zip(curves, chart.lines, strict=True):
+        if line.filled:
+            curve.set_linestyle("solid")
+            step: Literal["post"] | None = "post" if chart.steps else None
+            axes.fill_between(line.x, line.y, step=step, color=curve.get_color(), alpha=0.4, lw=0)
     _draw_rules(chart, axes)
     if chart.log_x:
         _use_log_scale(axes)

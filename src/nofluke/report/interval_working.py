@@ -1,0 +1,112 @@
+"""The working of an interval."""
+
+import math
+from collections.abc import Iterator
+
+from nofluke.analyses.interval.findings import (
+    Estimation,
+    Mean,
+    Rate,
+    RateDifference,
+    SampleMean,
+    UniformLocation,
+)
+from nofluke.core.tails import tail_areas
+from nofluke.core.working import Derivation, Step, tabulated
+from nofluke.report.interval_wording import METHOD_SOURCES, Wording
+from nofluke.stats.student import t_critical
+from nofluke.stats.working import resampling_steps
+
+# How each method finds an end. A ∓ is − for the lower one, and + for the upper.
+_ENDS = {
+    "normal": "estimate ∓ z × standard error",
+    "t": "estimate ∓ t × standard error",
+    "wilson": "(r + z²/2 ∓ z √(r (n − r) / n + z²/4)) / (n + z²)",
+    "agresti_coull": "the normal formula, after adding z²/2 to r and z² to n",
+    "clopper_pearson": "the rate at which r just reaches the binomial tail",
+    "jeffreys": "quantile of Beta(r + 0.5, n − r + 0.5)",
+    "miettinen_nurminen": "the difference at which the score statistic reaches z",
+    "percentile": "percentile of the resamples",
+    "bca": "percentile of the resamples, moved for bias and skew",
+    "studentized": "estimate − resampled quantile of t × standard error",
+    "degenerate": "the resamples do not vary",
+    "central": "estimate ∓ reach × (1 − 2 × tail area)",
+    "fixed_length": "estimate ∓ width / 2 × (1 − (2 × tail area)^(1/n))",
+}
+_TEXTBOOKS = {"t": "student1908", "percentile": "efron1993", "studentized": "efron1993"}
+_USE_Z = ("normal", "wilson", "agresti_coull", "miettinen_nurminen")
+
+
+def interval_working(estimation: Estimation) -> Iterator[Derivation]:
+    words, finding = Wording(estimation), estimation.finding
+    interval, alternative = finding.interval, estimation.alternative
+    if check := estimation.central_limit:
+        titles = {
+            "n": "n",
+            "distance": "Gap from normal",
+            "coverage": "z covers",
+            "t_coverage": "t covers",
+        }
+        table = {
+            title: [getattr(size, key) for size in check.sizes] for key, title in titles.items()
+        }
+        steps = [
+            Step("Simulated means", "how they behave at each size", tabulated(table)),
+            Step("Coverage", f"of mean ± z s / √n at n = {check.n:,}", check.coverage),
+        ]
+        yield Derivation("the central-limit check", steps)
+    if bayes := estimation.bayes:
+        steps = [
+            Step("Prior", words.prior),
+            Step("Lower end", "quantile of the posterior", bayes.credible.low),
+            Step("Upper end", "quantile of the posterior", bayes.credible.high),
+        ]
+        yield Derivation("the credible interval", steps)
+
+    area = max(tail_areas(interval.confidence, alternative)) if interval.confidence < 1 else 0.0
+    steps = [*_estimate(estimation), Step("Tail area", f"beyond an end at {words.level}", area)]
+    if interval.method == "t":
+        quantile = float(t_critical(finding.n - 1, area))
+        steps.append(Step("Quantile", f"t on {finding.n - 1:,} degrees of freedom", quantile))
+    elif interval.method in _USE_Z:
+        steps.append(Step("Quantile", "z", float(t_critical(math.inf, area))))
+    formula = _ENDS[interval.method]
+    if alternative != "less":
+        steps.append(Step("Lower end", formula.replace("∓", "−"), interval.low))
+    if alternative != "greater":
+        steps.append(Step("Upper end", formula.replace("∓", "+"), interval.high))
+    source = METHOD_SOURCES.get(interval.method) or _TEXTBOOKS.get(interval.method)
+    yield Derivation(f"the {words.method} interval", steps, (source,) if source else ())
+
+
+def _estimate(estimation: Estimation) -> Iterator[Step]:
+    finding = estimation.finding
+    interval, n, error = finding.interval, finding.n, finding.standard_error
+    match finding:
+        case Rate():
+            yield Step("Estimate", f"r / n = {finding.count:,} / {n:,}", interval.estimate)
+            yield Step("Standard error", "√(estimate × (1 − estimate) / n)", error)
+        case RateDifference():
+            rates = (
+                f"{r:,} / {size:,}" for r, size in zip(finding.counts, finding.sizes, strict=True)
+            )
+            yield Step("Estimate", " − ".join(rates), interval.estimate)
+            yield Step("Standard error", "√(Σ rate × (1 − rate) / n)", error)
+        case SampleMean():
+            yield Step("Estimate", f"the mean of {finding.law}", interval.estimate)
+            yield Step("Standard deviation", "σ, of one value", finding.sd)
+            yield Step("Standard error", f"σ / √n; n = {n:,}", error)
+        case Mean():
+            letter = "s" if finding.sigma is None else "σ"
+            yield Step("Estimate", f"the mean; n = {n:,} independent units", interval.estimate)
+            yield Step("Standard deviation", f"{letter}, of one unit", (error or 0) * math.sqrt(n))
+            yield Step("Standard error", f"{letter} / √n", error)
+            if finding.replicates is not None:
+                marks = {"low": interval.low, "observed": interval.estimate, "high": interval.high}
+                yield from resampling_steps(finding.replicates, "the mean", marks)
+        case UniformLocation():
+            least, most = finding.extremes
+            yield Step("Estimate", f"the midrange, ({least:g} + {most:g}) / 2", interval.estimate)
+            yield Step("Certainly above", "largest value − width / 2", finding.certain.low)
+            yield Step("Certainly below", "smallest value + width / 2", finding.certain.high)
+            yield Step("Reach", "half that range", finding.certain.high - interval.estimate)
