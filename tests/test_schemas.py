@@ -29,6 +29,8 @@ LINES = [
     "anova scores.csv --score accuracy --factor model --factor dataset",
     "anova runs.csv --score accuracy --factor model --welch",
     "anova runs.csv --score accuracy --factor model --baseline forest_20",
+    "anova ablation.csv --score accuracy --explain",
+    "interval --distribution uniform --n 5 --explain",
     "interval --errors 12 --n 40 --bayes",
     "interval --errors 12 --n 40 --errors 9 --n 50 --alternative less",
     f"interval {ONE_MODEL} --method bca --resamples 500 --central-limit",

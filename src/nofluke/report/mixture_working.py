@@ -65,7 +65,7 @@ def _responsibilities(groups: Groups, stage: Stage, when: str) -> Iterator[Step]
 
 def _moving_fit(groups: Groups, stages: Sequence[Stage]) -> LineChart:
     values = groups.points.values[:, 0]
-    chosen = [stage for stage in stages[:-1] if stage.step in (0, 1, 3, 10)] + [stages[-1]]
+    chosen = [stage for stage in stages[:-1] if stage.step in (0, 1, 2, 10)] + [stages[-1]]
     ends = np.concatenate([stage.means[:, 0] for stage in chosen] + [values])
     spare = (float(np.ptp(ends)) or 1.0) / 4
     x = np.linspace(ends.min() - spare, ends.max() + spare, 600)

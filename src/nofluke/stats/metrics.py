@@ -1,9 +1,8 @@
 """The metrics of predictions, a record each.
 
 Most are functions of sums over items, and so can be found for thousands of resamples at once. Each
-agrees with scikit-learn,
-also where a class is absent: an empty ratio is 0, balanced accuracy averages over
-the classes that occur as labels, and macro-F1 over those that occur as labels or predictions.
+agrees with scikit-learn. An empty ratio is 0, and a macro average is over the classes that the
+whole test set has as labels, whatever a model predicts or a resample draws.
 """
 
 from collections.abc import Callable
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 
 from nofluke.core import checks
 from nofluke.core.arrays import Bools, Floats
+from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.stats.roc import placements
 
@@ -54,6 +54,7 @@ class Metric:
     function: MetricFunction | None = None  # the user's own
     # The items that decide it, which may be few however large the test set is.
     rests_on: Literal["all", "positives", "positive_predictions", "rarer_class"] = "all"
+    divides_by_label: bool = False
 
     @property
     def has_classes(self) -> bool:
@@ -67,6 +68,15 @@ class Metric:
     @property
     def finite_range(self) -> tuple[float, float] | None:
         return self.range if np.isfinite(self.range).all() else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricFamily:
+    """Metrics whose names end in a number, as pinball@0.9 does."""
+
+    parameter: str  # the letter that stands for the number
+    check: Callable[[float, str], Any]  # of the number, from `core.checks`
+    member: Callable[[str, Any], Metric]  # from the full name and the checked number
 
 
 def _sparse(columns: list[Floats], values: list[Floats], width: int) -> "csr_array":
@@ -84,6 +94,16 @@ def _class_tallies(labels: Floats, predictions: Floats) -> "csr_array":
     return _sparse(columns, [ones * (labels == predictions), ones, ones], 3 * classes)
 
 
+def _label_class_tallies(labels: Floats, predictions: Floats) -> "csr_array":
+    """Likewise, for the labels' classes only. To predict another is a miss, and no more."""
+    classes, own = np.unique(labels, return_inverse=True)
+    count, known = len(classes), np.isin(predictions, classes)
+    called = np.searchsorted(classes, predictions) * known
+    columns = np.array([own, count + own, 2 * count + called], float)
+    values = np.array([labels == predictions, np.ones(len(own)), known], float)
+    return _sparse(list(columns), list(values), 3 * count)
+
+
 def _sum_and_count(values: Floats) -> "csr_array":
     ones = np.ones_like(values)
     return _sparse([0 * ones, ones], [values, ones], 2)
@@ -94,8 +114,7 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
 
 
 def _mean_ratio(top: Floats, bottom: Floats) -> Floats:
-    """Over the classes for which the ratio is defined."""
-    return _ratio(_ratio(top, bottom).sum(axis=-1), (bottom > 0).sum(axis=-1))
+    return np.asarray(_ratio(top, bottom).mean(axis=-1))
 
 
 def _mcc(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
@@ -122,6 +141,23 @@ def _squared_error(labels: Floats, predictions: Floats) -> Floats:
     return (labels - predictions) ** 2
 
 
+def _relative_error(labels: Floats, predictions: Floats) -> Floats:
+    return np.abs((labels - predictions) / labels)
+
+
+def _symmetric_error(labels: Floats, predictions: Floats) -> Floats:
+    return _ratio(2 * np.abs(labels - predictions), np.abs(labels) + np.abs(predictions))
+
+
+def _pinball_loss(quantile: float, labels: Floats, predictions: Floats) -> Floats:
+    errors = labels - predictions
+    return np.maximum(quantile * errors, (quantile - 1) * errors)
+
+
+def _pinball(name: str, quantile: float) -> Metric:
+    return _loss(name=name, takes="numbers", item_score=partial(_pinball_loss, quantile))
+
+
 def _balanced_accuracy(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
     return _mean_ratio(hits, actual)
 
@@ -144,6 +180,10 @@ def _recall(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
 
 def _of_classes(formula: Callable[[Floats, Floats, Floats], Floats]) -> SummedMetric:
     return SummedMetric(_class_tallies, partial(_by_class, formula))
+
+
+def _macro(formula: Callable[[Floats, Floats, Floats], Floats]) -> SummedMetric:
+    return SummedMetric(_label_class_tallies, partial(_by_class, formula))
 
 
 def _by_class(formula: Callable[[Floats, Floats, Floats], Floats], sums: Floats) -> Floats:
@@ -173,8 +213,8 @@ METRICS = {
     metric.name: metric
     for metric in (
         Metric(name="accuracy", takes="classes", item_score=_is_right),
-        Metric(name="balanced_accuracy", takes="classes", sums=_of_classes(_balanced_accuracy)),
-        Metric(name="macro_f1", takes="classes", sums=_of_classes(_macro_f1)),
+        Metric(name="balanced_accuracy", takes="classes", sums=_macro(_balanced_accuracy)),
+        Metric(name="macro_f1", takes="classes", sums=_macro(_macro_f1)),
         Metric(name="f1", takes="positive_class", sums=_of_classes(_f1)),
         Metric(
             name="precision",
@@ -192,15 +232,35 @@ METRICS = {
         _loss(name="rmse", takes="numbers", sums=SummedMetric(_squared_error_tallies, _root_mean)),
         _loss(name="mae", takes="numbers", item_score=_absolute_error),
         _loss(name="mse", takes="numbers", item_score=_squared_error),
+        _loss(name="mape", takes="numbers", item_score=_relative_error, divides_by_label=True),
+        _loss(name="smape", takes="numbers", item_score=_symmetric_error, range=(0.0, 2.0)),
     )
 }
+# By what comes before the number.
+FAMILIES = {"pinball@": MetricFamily(parameter="Q", check=checks.probability, member=_pinball)}
 
 
 def metric_of(given: str | MetricFunction | None) -> Metric:
     """The record of a name, or of the user's own function. The default is accuracy."""
     if not callable(given):
-        return METRICS[checks.one_of(given or "accuracy", METRICS, option("metric"))]
+        return _named(given or "accuracy")
     name = getattr(given, "__name__", "metric").replace("<lambda>", "metric")
     return Metric(
         name=name, takes="anything", higher_is_better=None, range=(-np.inf, np.inf), function=given
     )
+
+
+def _named(name: str) -> Metric:
+    for start, family in FAMILIES.items():
+        if str(name).startswith(start):
+            subject, text = (
+                f"The {family.parameter} of {start}{family.parameter}",
+                name[len(start) :],
+            )
+            try:
+                number = float(text)
+            except ValueError:
+                raise NoflukeError(f"{subject} must be a number, not {text!r}.") from None
+            return family.member(f"{start}{number:g}", family.check(number, subject))
+    patterns = [start + family.parameter for start, family in FAMILIES.items()]
+    return METRICS[checks.one_of(name, [*METRICS, *patterns], option("metric"))]
