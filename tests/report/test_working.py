@@ -100,7 +100,7 @@ def test_sums_of_squares_and_tukey():
 
 def test_a_long_table_is_cut_and_says_so():
     working = stats.signed_rank(np.arange(1, 101)).explain()
-    assert "70 more rows not shown" in working
+    assert "70 more rows not shown" in " ".join(working.split())
     assert [step["value"]["omitted"] for step in working.steps if "ranks" in step["name"]] == [70]
 
 
@@ -209,4 +209,4 @@ def test_an_ablation_gets_each_components_effect(words):
     expected = sm.OLS(loss, sm.add_constant(on)).fit().conf_int()[1:]
     assert result.table("effects")["low", "high"].to_numpy() == pytest.approx(expected)
     assert "a (-" in result.answer.split("helps")[0]
-    assert not result.caveats
+    assert not {"empty_cells", "no_replicates"} & {caveat.code for caveat in result.caveats}

@@ -30,7 +30,12 @@ def as_dict(comparison: Comparison) -> dict[str, Any]:
         "test_fraction": None,
         "estimand": comparison.estimand,
         "models": comparison.models,
-        "omnibus": omnibus and vars(omnibus) | {"method": omnibus.method.key},
+        "omnibus": omnibus
+        and {
+            "method": omnibus.method.key,
+            "statistic": omnibus.statistic,
+            "pvalue": omnibus.pvalue,
+        },
         "critical_difference": comparison.critical_difference,
         "pairs": map(_pair, comparison.pairs),
         "hierarchical": None,
