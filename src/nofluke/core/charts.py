@@ -60,6 +60,8 @@ class Line:
     x: Floats
     y: Floats
     filled: bool = False  # the area under it is shaded
+    low: Floats | None = None  # the edges of a band
+    high: Floats | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -74,5 +76,6 @@ class LineChart(Chart):
     log_x: bool = False
     steps: bool = False
     dates: bool = False  # x counts days since 1970
+    spans: tuple[tuple[float, float], ...] = ()  # shaded ranges of x
     x_marks: tuple[tuple[float, str], ...] = ()  # labelled vertical rules
     y_marks: tuple[tuple[float, str], ...] = ()

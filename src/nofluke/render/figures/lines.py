@@ -52,6 +52,10 @@ def draw(chart: LineChart, axes: Axes) -> None:
             curve.set_linestyle("solid")
             step: Literal["post"] | None = "post" if chart.steps else None
             axes.fill_between(line.x, line.y, step=step, color=curve.get_color(), alpha=0.4, lw=0)
+        if line.low is not None and line.high is not None:
+            axes.fill_between(line.x, line.low, line.high, fc=curve.get_color(), alpha=0.15)
+    for start, end in chart.spans:
+        axes.axvspan(start, end, color=GREY, alpha=0.2)
     _draw_rules(chart, axes)
     if chart.log_x:
         _use_log_scale(axes)
