@@ -21,7 +21,7 @@ _ANSI: dict[Tone, str] = {"plain": "", "good": "32", "bad": "31", "equal": "36",
 # What our own wording becomes on a screen that has only ASCII.
 _SPELLED = {
     **dict(zip("–—−─×≈·’‘“”šáéíö", "----x~.''\"\"saeio", strict=True)),
-    **{letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβδεημσχω"},
+    **{letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβδεηθμνπσχω"},
     "±": "+/-",
     "∞": "inf",
     "≤": "<=",
@@ -32,6 +32,10 @@ _SPELLED = {
     "→": "->",
     "√": "sqrt",
     "Σ": "sum",
+    "Λ": "Lambda",
+    "½": "1/2",
+    "⌊": "floor(",
+    "⌋": ")",
 }
 
 

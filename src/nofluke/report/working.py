@@ -30,7 +30,7 @@ def with_working(document: Document, working: Iterable[Derivation]) -> Document:
 
 
 def working_sections(working: Iterable[Derivation]) -> tuple[Section, ...]:
-    names = (f"working-{number}" for number in count(1))
+    names = (f"working, part {number}" for number in count(1))
     return tuple(
         Section(title=f"Working: {each.title}", blocks=tuple(_blocks(each, names)), in_order=True)
         for each in working

@@ -49,7 +49,8 @@ def as_excerpt(document: Document) -> str:
 
 def _excerpted(section: Section) -> Iterator[str]:
     if section.in_order:
-        yield rf"\subsection*{{{escape(section.title)}}}"
+        # Tables that are still waiting for a place would otherwise come after the heading.
+        yield rf"\clearpage\subsection*{{{escape(section.title)}}}"
     for block in section.blocks:
         if isinstance(block, Grid):
             yield as_table(block, room=PAPER_ROOM, placement="!ht" if section.in_order else "tbp")
