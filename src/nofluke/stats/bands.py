@@ -18,8 +18,8 @@ def difference_band(x: Floats, y: Floats, alpha: float) -> tuple[Floats, Floats]
     residuals = np.vstack([(r - r.mean(axis=0)) / np.sqrt(len(r) * (len(r) - 1)) for r in (x, y)])
     directions = residuals[:, varies] / error[varies]
     turns = np.arccos(np.clip(np.sum(directions[:, 1:] * directions[:, :-1], axis=0), -1, 1))
-    # One step's degrees of freedom are too noisy for so far a tail. Most steps have at least these.
-    critical = _critical(float(turns.sum()), int(varies.sum()), np.quantile(df[varies], 0.1), alpha)
+    # One step's degrees of freedom are too noisy for so far a tail.
+    critical = _critical(float(turns.sum()), int(varies.sum()), np.median(df[varies]), alpha)
     return difference, np.where(varies, critical * error, np.inf)
 
 
