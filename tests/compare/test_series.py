@@ -128,6 +128,8 @@ def test_faulty_tables_are_refused():
     assert "day or the month" in refusal(
         frame[:9].with_columns(date=pl.Series(either)), metric="mae"
     )
+    words = frame[:9].with_columns(date=pl.Series(list("abcdefghi")))
+    assert "no clear order" in refusal(words, metric="mae", design="series")
     long = forecasts().unpivot(index=["date", "actual"], variable_name="model")
     assert "shifted" in refusal(
         long.with_columns(pl.col("actual").shift(fill_value=0)), metric="mae"

@@ -120,16 +120,23 @@ def _runs(found: Observations, curve: Key) -> dict[int, _Run]:
             f"{found.place(int(step.codes.argmin()))}: the score has no step in '{column}'. Fill "
             "it in, or remove the row."
         )
-    numbers = table.numbers(column)[found.taking(found.key("step").members()).rows()]
+    rows = found.taking(found.key("step").members()).rows()
+    examples = np.zeros(len(table), dtype=bool)
+    examples[rows] = True
+    numbers = table.filter(examples).numbers(column)[np.argsort(np.argsort(rows))]
     ranks = np.argsort(np.argsort(numbers)).astype(np.int32)[step.codes]
     cell = joint(Key(codes, curve.size), Key(ranks, len(numbers)))
     if cell.size < len(found.values):
         refuse_duplicates(found)
-    steps, scores = np.empty((2, cell.size))
-    steps[cell.codes], scores[cell.codes] = numbers[step.codes], found.values
     ends = np.cumsum(np.bincount(codes, minlength=curve.size))[:-1]
-    runs = map(_Run, np.split(steps, ends), np.split(scores, ends))
-    return {place: run for place, run in enumerate(runs) if len(run.steps)}
+    order = np.empty_like(cell.codes)
+    order[cell.codes] = np.arange(cell.size, dtype=order.dtype)
+    rising = np.sort(numbers)  # which the runs that have every step can share
+    return {
+        place: _Run(rising if len(own) == len(rising) else rising[ranks[own]], found.values[own])
+        for place, own in enumerate(np.split(order, ends))
+        if len(own)
+    }
 
 
 def _one_entry_a_run(found: Observations, curve: Key) -> Observations:

@@ -306,7 +306,7 @@ def _laid_out(
     keys = dict(roles.keys)
     if len(columns) > 1:
         for role, labels in keys.items():
-            keys[role] = Labels(np.tile(labels.codes, len(columns)), labels.names)
+            keys[role] = dataclasses.replace(labels, codes=np.tile(labels.codes, len(columns)))
     for role, headers in across.items():
         labels = labels_of(pl.Series(headers))
         keys[role] = Labels(np.repeat(labels.codes, len(roles.table)), labels.names)

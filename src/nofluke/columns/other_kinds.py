@@ -14,6 +14,7 @@ from nofluke.columns.values import SAMPLE, holds_times, readable
 from nofluke.columns.vocabulary import word_set
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.table import Table
+from nofluke.table.labels import group_codes
 
 _SIDES = re.compile(
     r"(model|player|system|agent|team|bot|llm|method|item)?(a|b|1|2|x|y|left|right|first|second|home|away|winner|loser)(model|name|id)?"
@@ -87,7 +88,8 @@ def partial_gold(table: Table, score: str) -> str | None:
 
 
 def orders_rows(roles: Roles, column: str, *, fewest: int) -> bool:
-    own = key_of(roles.table.labels(column))
+    codes = group_codes(roles.table.frame[column])
+    own = Key(codes, int(codes.max()) + 1)
     if own.size < fewest:
         return False
     keys = [key_of(labels) for labels in roles.keys.values()]

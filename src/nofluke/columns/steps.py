@@ -76,7 +76,7 @@ def _holds_predictions(roles: Roles, request: Request) -> bool:
 
 def _rises(roles: Roles, column: str) -> bool:
     """As a log's steps do, though no two runs may share one."""
-    steps = readable(roles.table, column)[:SAMPLE]
+    steps = readable(roles.table.filter(np.arange(len(roles.table)) < SAMPLE), column)
     same = np.ones(len(steps) - 1, dtype=bool)
     for labels in roles.keys.values():
         same &= np.diff(labels.codes[:SAMPLE]) == 0

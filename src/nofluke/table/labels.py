@@ -69,6 +69,12 @@ def labels_of(column: pl.Series) -> Labels:
     return Labels(spread(recode), tuple(map(shortest.__getitem__, ordered)))
 
 
+def group_codes(column: pl.Series) -> Codes:
+    """A number for each distinct cell, in no order. Far quicker than labels, for many names."""
+    values, spread = _distinct(column)
+    return spread(np.arange(len(values), dtype=np.int32))
+
+
 def combine(parts: Sequence[Labels]) -> Labels:
     """One name for each combination that occurs. It is blank only where every part is."""
     codes = np.zeros(len(parts[0].codes), dtype=np.int64)

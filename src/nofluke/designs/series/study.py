@@ -63,14 +63,16 @@ def series_study(found: Observations, request: Request) -> SeriesStudy:
 
 def _times(found: Observations) -> Times:
     """Those that are left once gaps are dropped."""
-    table, column = found.layout.table, found.layout.roles["time"]
-    labels = found.keys["time"]
-    codes = np.arange(len(labels.names))
-    if column not in table.frame.columns:
-        return Times(codes, labels.names, np.array(labels.names, dtype=float), False)
-    whole = time_labels(table, column)
-    rows = found.rows()[found.key("time").members()]
-    return Times(codes, labels.names, whole.moments[whole.codes[rows]], whole.are_dates)
+    whole, kept = found.layout.keys["time"], found.keys["time"]
+    if not isinstance(whole, Times):  # the design was named, and rows are only numbered
+        table, column = found.layout.table, found.layout.roles["time"]
+        moments = np.arange(1.0, len(whole.names) + 1)
+        if column in table.columns:
+            moments = time_labels(table, column).moments
+        whole = Times(whole.codes, whole.names, moments, False)
+    codes = np.arange(len(kept.names))
+    places = codes if found.cells is None else whole.codes[found.cells[found.key("time").members()]]
+    return Times(codes, kept.names, whole.moments[places], whole.are_dates)
 
 
 def _scores(found: Observations) -> Floats:
