@@ -48,12 +48,21 @@ EXPECTED = pytest.approx(stats.series_t_test(*losses(forecasts())).pvalue)
         [day.date() for day in DAYS],
         *(
             [day.strftime(form) for day in DAYS]
-            for form in ("%F", "%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%d-%b-%y", "%B %d, %Y")
+            for form in (
+                "%F",
+                "%Y%m%d",
+                "%d.%m.%Y",
+                "%m/%d/%Y",
+                "%d/%m/%y",
+                "%d-%b-%y",
+                "%B %d, %Y",
+            )
         ),
         *([month.strftime(form) for month in MONTHS] for form in ("%Y-%m", "%b %Y", "%d/%m/%Y")),
         *([hour.strftime(form) for hour in HOURS] for form in ("%FT%TZ", "%m/%d/%Y %I:%M %p")),
         [f"{hour + timedelta(hours=i % 3):%F %T}+0{i % 3}:00" for i, hour in enumerate(HOURS)],
         [f"{2000 + quarter // 4}Q{quarter % 4 + 1}" for quarter in range(N)],
+        list(range(45_261, 45_261 + N)),
         [int(day.timestamp()) for day in DAYS],
     ],
     ids=lambda times: str(times[1]),
@@ -76,10 +85,11 @@ def test_long_wide_and_losses_agree():
 
 
 def test_counted_times_need_an_option_that_a_caveat_names():
-    frame = forecasts(list(range(N)))
-    assert "--time date" in nofluke.compare(frame, metric="mae").caveats[-1].message
-    assert pvalue(shuffled(frame), time="date") == EXPECTED
-    assert pvalue(frame.drop("date"), design="series") == EXPECTED
+    frame = forecasts(list(range(N))).rename({"date": "t"})
+    assert pvalue(frame.rename({"t": "week"})) == EXPECTED
+    assert "--time t" in nofluke.compare(frame, metric="mae").caveats[-1].message
+    assert pvalue(shuffled(frame), time="t") == EXPECTED
+    assert pvalue(frame.drop("t"), design="series") == EXPECTED
 
 
 def test_dated_items_can_still_be_taken_as_items():

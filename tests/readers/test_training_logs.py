@@ -80,6 +80,7 @@ def chart(name):
 @pytest.mark.parametrize("name", ["{}_seed{}", "{}-{}", "{0}__{1}__170000000{1}"])
 def test_a_chart_export(name):
     assert assert_read(chart(name)).score == "charts/return"
+    assert_read(chart(name)[:, ::-1])
 
 
 def test_a_chart_of_groups_or_single_runs_is_refused():

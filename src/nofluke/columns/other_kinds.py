@@ -23,6 +23,7 @@ _OUTCOME = re.compile(
     r"winner\w*|outcome|preference|preferred|result|vote|choice|verdict|wins?[ab12]?|[ab]wins"
 )
 _OF_A_RUN = word_set("started created finished ended submitted launched updated run job")
+_PERIODS = word_set("date year quarter month week day hour period")
 _GOLD = word_set("gold human expert manual annotator truth")
 
 
@@ -71,10 +72,19 @@ def trial_column(table: Table) -> str | None:
 def time_column(roles: Roles) -> str | None:
     """Dates that the models share, unlike the times at which runs began."""
     table = roles.table
-    times = [c for c in roles.free if holds_times(table, c)]
+    times = [c for c in roles.free if holds_times(table, c) or _counts_time(roles, c)]
     times = [c for c in times if _OF_A_RUN.isdisjoint(vocabulary.words(c)) or roles.named("label")]
     times.sort(key=lambda column: (column == "cutoff", -table.frame[column].n_unique()))
     return next((column for column in times if orders_rows(roles, column, fewest=8)), None)
+
+
+def _counts_time(roles: Roles, column: str) -> bool:
+    """A spreadsheet's serial dates, or years and the like that each model has just once."""
+    table, name = roles.table, vocabulary.stem(column)
+    if name not in _PERIODS or not table.is_numeric(column):
+        return False
+    models = len(roles.keys["model"].names) if "model" in roles.keys else 1
+    return name == "date" or table.frame[column].n_unique() * models == len(table)
 
 
 def partial_gold(table: Table, score: str) -> str | None:

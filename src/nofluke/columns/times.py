@@ -16,6 +16,7 @@ _PARTS = (
     r"^(?<date>.+?)(?:[t ,_]+(?<hour>\d\d?)[:.-](?<minute>\d\d)(?:[:.-](?<second>\d\d(?:\.\d+)?))?"
     r" ?(?<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?<ahead>[+-]\d\d):?(?<and>\d\d)?)?)?$"
 )
+_COMPACT = r"^([12]\d{3})(0[1-9]|1[0-2])([0-3]\d)$"
 # Spellings in one group can be mistaken for each other. A month is read as its first day.
 _SPELLINGS = (
     ("%d %m %y", "%m %d %y"),
@@ -27,6 +28,7 @@ _SPELLINGS = (
     ("%b %d %Y",),
 )
 _REWRITTEN = {
+    _COMPACT: "$1 $2 $3",
     r"([a-z]{3})[a-z]*": "$1",
     r"[-/., ]+": " ",
     **{rf"^(\d{{4}}) ?q{quarter + 1}$": f"$1 {3 * quarter + 1}" for quarter in range(4)},
@@ -45,7 +47,8 @@ class Times(Labels):
 
 def time_labels(table: Table, column: str) -> Times:
     cells = table.frame[column]
-    if table.is_numeric(column) or not holds_times(table, column):
+    is_compact = all(re.fullmatch(_COMPACT, str(cell)) for cell in cells.head(50))
+    if not is_compact and (table.is_numeric(column) or not holds_times(table, column)):
         return _counted(table, column)
     distinct = cells.drop_nulls().unique(maintain_order=True)
     texts = distinct.cast(pl.String).str.strip_chars()

@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 import polars as pl
 
+from nofluke.columns.vocabulary import is_step
 from nofluke.core.errors import NoflukeError
 from nofluke.readers.run_names import models_and_runs
 from nofluke.table import Hints, Table
@@ -13,18 +14,22 @@ _ENDS = ("__MIN", "__MAX")
 
 
 def is_chart(table: Table) -> bool:
-    axis, *others = table.frame.columns
-    is_bounded = any(name.endswith(_ENDS) for name in others)
-    return is_bounded and " - " not in axis and all(" - " in name for name in others)
+    is_bounded = any(" - " in name and name.endswith(_ENDS) for name in table.columns)
+    return is_bounded and _axis(table) is not None
+
+
+def _axis(table: Table) -> str | None:
+    plain = [name for name in table.frame.columns if " - " not in name]
+    return plain[0] if len(plain) == 1 else next(filter(is_step, plain), None)
 
 
 def read_chart(table: Table) -> Table:
     """A row for each run and step."""
-    axis, *others = table.frame.columns
+    axis = str(_axis(table))
     runs: dict[str, dict[str, str]] = {}
-    for column in others:
+    for column in table.frame.columns:
         run, _, metric = column.rpartition(" - ")
-        if not column.endswith(_ENDS) and metric not in ("_step", axis):
+        if run and not column.endswith(_ENDS) and metric.lower() not in ("_step", axis.lower()):
             runs.setdefault(run, {})[metric] = column
             _refuse_groups(table, column)
     names = list(runs)
