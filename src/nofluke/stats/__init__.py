@@ -30,6 +30,7 @@ from nofluke.stats.rank_nulls import rank_sum_critical_value, signed_rank_critic
 from nofluke.stats.rank_post_hoc import bonferroni_dunn, critical_difference, dunn, nemenyi
 from nofluke.stats.rank_sums import kruskal_wallis, rank_sum
 from nofluke.stats.rate_effects import cohens_h, odds_ratio, paired_odds_ratio
+from nofluke.stats.ratings import Ratings, bradley_terry
 from nofluke.stats.roc import delong
 from nofluke.stats.series import diebold_mariano, series_t_test
 from nofluke.stats.signed_ranks import sign_test, signed_rank
@@ -40,10 +41,12 @@ __all__ = [
     "CentralLimitCheck",
     "ConfidenceSet",
     "PairResult",
+    "Ratings",
     "adjust",
     "aligned_ranks",
     "bonferroni_dunn",
     "bootstrap",
+    "bradley_terry",
     "central_limit_check",
     "cochrans_q",
     "cohens_d",

@@ -134,6 +134,11 @@ def _distinct_texts(text: pl.Series) -> tuple[pl.Series, Spread]:
         if text.slice(period).equals(text.head(-period)):
             names, spread = _distinct_texts(text.head(period))
             return names, lambda codes: np.resize(spread(codes), len(text))
+    sample = text.gather_every(len(text) // _MANY + 1).unique(maintain_order=True)
+    if 20 * len(sample) < _MANY < len(text):  # so few that the sample may well have them all
+        known = text.cast(pl.Enum(sample), strict=False)
+        if not known.has_nulls():
+            return sample, _by(known.to_physical().to_numpy())
     names, index = _distinct_by_hash(text)
     return names, _by(index)
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import SupportsInt
 
 import numpy as np
 import polars as pl
@@ -140,7 +141,7 @@ class Table:
         """The column's values, with those of rows that were left out."""
         return labels_of((self._whole if column in self._whole else self.frame)[column]).names
 
-    def place(self, row: int) -> str:
+    def place(self, row: SupportsInt) -> str:
         """Such as 'results.csv, line 12'."""
         return self.places.describe(int(row))
 
