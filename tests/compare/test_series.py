@@ -84,6 +84,16 @@ def test_long_wide_and_losses_agree():
     assert pvalue(nofluke.read(wide, metric="mae").table()) == EXPECTED
 
 
+def test_forecasts_of_several_horizons_are_pooled():
+    long = forecasts().unpivot(index=["date", "actual"], variable_name="model")
+    assert "--metric mae" in refusal(long)
+    long = pl.concat([long.with_columns(step=step) for step in (1, 2, 3)])
+    assert pvalue(long) == EXPECTED
+    loss = long.select("date", "model", "step", mae=(pl.col("value") - pl.col("actual")).abs())
+    assert pvalue(loss, metric=None) == EXPECTED
+    assert refusal(loss.rename({"step": "seed"})).endswith("Keep one with --where seed=1.")
+
+
 def test_counted_times_need_an_option_that_a_caveat_names():
     frame = forecasts(list(range(N))).rename({"date": "t"})
     assert pvalue(frame.rename({"t": "week"})) == EXPECTED

@@ -1,5 +1,6 @@
 """Which column holds the steps of training, and which rows form one run."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from nofluke.columns.keys import Key, determines, key_of, subset
 from nofluke.columns.observations import Observations
 from nofluke.columns.other_kinds import orders_rows
 from nofluke.columns.request import Request
-from nofluke.columns.roles import Roles, may_count_steps
+from nofluke.columns.roles import FEWEST_STEPS, Roles, may_count_steps
 from nofluke.columns.soundness import is_ordered
 from nofluke.columns.units import BY_POSITION
 from nofluke.columns.values import SAMPLE, holds_times, readable
@@ -52,16 +53,22 @@ def _step_by_itself(roles: Roles, request: Request) -> str | None:
     ):
         named = [column for column in roles.free if may_count_steps(table, column)]
     named = list(filter(table.is_numeric, named))
-    # Beside dated forecasts, a step is how far ahead they look.
-    if (
-        named
-        and _holds_predictions(roles, request)
-        and any(holds_times(table, c) for c in roles.free)
-    ):
-        return None
+    named = [column for column in named if not _looks_ahead(roles, column, request)]
     if len(named) > 1:
         named.sort(key=lambda column: -np.nanmax(readable(table, column), initial=0))
     return next((c for c in named if _rises(roles, c) or orders_rows(roles, c, fewest=3)), None)
+
+
+def _looks_ahead(roles: Roles, column: str, request: Request) -> bool:
+    """Beside dated forecasts, or where every date has every step, a step is the horizon."""
+    table = roles.table
+    for dates in (other for other in roles.free if holds_times(table, other)):
+        sizes = [table.frame[each].n_unique() for each in (column, dates)]
+        cells = math.prod([*sizes, *(len(labels.names) for labels in roles.keys.values())])
+        is_grid = cells == len(table) and sizes[1] >= FEWEST_STEPS and "run" not in roles.keys
+        if is_grid or _holds_predictions(roles, request):
+            return True
+    return False
 
 
 def _holds_predictions(roles: Roles, request: Request) -> bool:

@@ -64,7 +64,7 @@ def checked_request(table: Table, request: Request) -> Request:
 def choose_design(found: Observations, request: Request) -> Design:
     design = design_named(request.design) if request.design else _implied(found, request)
     refuse_unused_options(design, request, found.source, found.layout.keys)
-    _refuse_unfit_roles(found, design)
+    _refuse_unfit_roles(found, design, request)
     return design
 
 
@@ -97,7 +97,7 @@ def refuse_unused_options(
             )
 
 
-def _refuse_unfit_roles(found: Observations, design: Design) -> None:
+def _refuse_unfit_roles(found: Observations, design: Design, request: Request) -> None:
     roles, unit = found.layout.roles, design.units[0]
     columns = found.layout.table.columns
     if not found.having(*design.units):
@@ -114,9 +114,11 @@ def _refuse_unfit_roles(found: Observations, design: Design) -> None:
         )
     if spare := [role for role in found.keys if role not in ("model", "cluster", *design.keywords)]:
         column, names = roles[spare[0]], found.keys[spare[0]].names
-        keep = f"Keep one with {option('where', {column: names[0]})}, or leave"
+        keep = f"Keep one with {option('where', {column: names[0]})}"
+        chosen_by = next((key for key in request.own if key == design.selected_by), "design")
+        undo = f"out {option(chosen_by)}"
+        remedy = f"{keep}, or leave {undo}" if request.design else keep
         raise NoflukeError(
             f"The {design.name} design has no place for the {len(names):,} {NOUNS[spare[0]]}s in "
-            f"'{column}'. {keep if column in columns else 'Leave'} out "
-            f"{option(design.selected_by or 'design')}."
+            f"'{column}'. {remedy if column in columns else f'Leave {undo}'}."
         )

@@ -7,14 +7,16 @@ from nofluke.columns.other_kinds import time_column
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.times import time_labels
-from nofluke.columns.values import holds_times
+from nofluke.columns.values import holds_times, is_whole, readable
 from nofluke.columns.vocabulary import word_set
 from nofluke.core.errors import listing
 from nofluke.core.results import Caveat
 from nofluke.stats.metrics import metric_of
+from nofluke.table import Table
 
 _SERIES = word_set("uniqueid series seriesid seriesname timeseries timeseriesid tsid")
 _ORIGINS = word_set("cutoff cutoffdate origin origindate forecastorigin forecastdate issuetime")
+_LEADS = word_set("horizon h step lead leadtime stepsahead")
 _QUANTILE = re.compile(r"(?P<model>.+)-(median|(?P<end>lo|hi)-(?P<level>[\d.]+))")
 
 
@@ -24,14 +26,19 @@ def assign_time(roles: Roles, request: Request) -> None:
     if column is None:
         return
     roles.assign("time", column, time_labels(table, column))
-    for role, names in (("dataset", _SERIES), ("fold", _ORIGINS)):
+    for role, names in (("dataset", _SERIES), ("fold", _ORIGINS), ("item", _LEADS)):
         found = [other for other in roles.free if vocabulary.stem(other) in names]
-        if found and role not in roles.columns:
-            order = time_labels if holds_times(table, found[0]) else type(table).labels
+        if found and role not in roles.columns and not _are_scores(table, found[0]):
+            order = time_labels if holds_times(table, found[0]) else Table.labels
             roles.assign(role, found[0], order(table, found[0]))
     if request.score is None:
         _assign_forecasts(roles)
         _take_quantiles(roles, request)
+
+
+def _are_scores(table: Table, column: str) -> bool:
+    """A model may be called H, or Lead."""
+    return not is_whole(readable(table, column))
 
 
 def _time_by_itself(roles: Roles, request: Request) -> str | None:
@@ -52,7 +59,7 @@ def _assign_forecasts(roles: Roles) -> None:
     actual = [c for c in numeric if c.casefold() == "y" or vocabulary.says_truth(c)]
     if "label" not in roles.columns and len(actual) == 1 and not vocabulary.metric_words(actual[0]):
         rest = [column for column in numeric if column != actual[0]]
-        forecasts = list(filter(vocabulary.says_prediction, rest))
+        forecasts = [c for c in rest if vocabulary.says_prediction(c) or c.casefold() == "value"]
         is_long = "model" in roles.keys or (len(rest) == 1 and len(roles.free) > 2)
         if is_long and len(forecasts) == 1 and "prediction" not in roles.columns:
             roles.assign("prediction", forecasts[0])
