@@ -1,63 +1,30 @@
 """Kinds of result whose rows are not independent scores. Each is refused for what it is."""
 
-import re
-from itertools import combinations
-
 import numpy as np
-import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
-from nofluke.columns.values import SAMPLE, holds_times, readable
+from nofluke.columns.values import holds_times, readable
 from nofluke.columns.vocabulary import word_set
-from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.errors import NoflukeError
 from nofluke.table import Table
+from nofluke.table.labels import group_codes
 
-_SIDES = re.compile(
-    r"(model|player|system|agent|team|bot|llm|method|item)?(a|b|1|2|x|y|left|right|first|second|home|away|winner|loser)(model|name|id)?"
-)
-_OUTCOME = re.compile(
-    r"winner\w*|outcome|preference|preferred|result|vote|choice|verdict|wins?[ab12]?|[ab]wins"
-)
 _OF_A_RUN = word_set("started created finished ended submitted launched updated run job")
+_PERIODS = word_set("date year quarter month week day hour period")
 _GOLD = word_set("gold human expert manual annotator truth")
 
 
 def refuse_other_kinds(roles: Roles, request: Request) -> None:
     """Before any score is sought, since such tables would only raise the wrong questions."""
     table = roles.table
-    if sides := battle_sides(table):
-        raise NoflukeError(
-            f"{table.source} holds battles between the models in {listing(map(repr, sides))}, and "
-            "no score for each. nofluke does not rate models from battles."
-        )
     if (trial := trial_column(table)) and request.model is None and "model" not in roles.keys:
         raise NoflukeError(
             f"{table.source} lists the trials of a search, in '{trial}', with one score each. That "
             "shows nothing of how a score varies. Give several runs or folds of the best settings."
         )
-
-
-def battle_sides(table: Table) -> tuple[str, str] | None:
-    """Two columns that draw on the same names, or are headed as the two sides of a contest."""
-    stems = {column: "".join(vocabulary.words(column)) for column in table.columns}
-    has_outcome = any(map(_OUTCOME.fullmatch, stems.values()))
-    if not has_outcome and "label" in map(vocabulary.usual_role, table.columns):
-        return None  # predictions
-    texts = [
-        c
-        for c in table.columns
-        if not table.is_numeric(c) and not table.frame[c].head(SAMPLE).has_nulls()
-    ]
-    if "loser" not in stems.values():
-        texts = [column for column in texts if not _OUTCOME.fullmatch(stems[column])]
-    sides = [column for column in texts if _SIDES.fullmatch(stems[column])]
-    if len(sides) == 2 and (has_outcome or _share_names(table, *sides)):
-        return sides[0], sides[1]
-    pairs = combinations(texts[:12], 2) if has_outcome else ()
-    return next((pair for pair in pairs if _share_names(table, *pair)), None)
 
 
 def trial_column(table: Table) -> str | None:
@@ -70,10 +37,19 @@ def trial_column(table: Table) -> str | None:
 def time_column(roles: Roles) -> str | None:
     """Dates that the models share, unlike the times at which runs began."""
     table = roles.table
-    times = [c for c in roles.free if holds_times(table, c)]
+    times = [c for c in roles.free if holds_times(table, c) or _counts_time(roles, c)]
     times = [c for c in times if _OF_A_RUN.isdisjoint(vocabulary.words(c)) or roles.named("label")]
     times.sort(key=lambda column: (column == "cutoff", -table.frame[column].n_unique()))
     return next((column for column in times if orders_rows(roles, column, fewest=8)), None)
+
+
+def _counts_time(roles: Roles, column: str) -> bool:
+    """A spreadsheet's serial dates, or years and the like that each model has just once."""
+    table, name = roles.table, vocabulary.stem(column)
+    if name not in _PERIODS or not table.is_numeric(column):
+        return False
+    models = len(roles.keys["model"].names) if "model" in roles.keys else 1
+    return name == "date" or table.frame[column].n_unique() * models == len(table)
 
 
 def partial_gold(table: Table, score: str) -> str | None:
@@ -87,7 +63,8 @@ def partial_gold(table: Table, score: str) -> str | None:
 
 
 def orders_rows(roles: Roles, column: str, *, fewest: int) -> bool:
-    own = key_of(roles.table.labels(column))
+    codes = group_codes(roles.table.frame[column])
+    own = Key(codes, int(codes.max()) + 1)
     if own.size < fewest:
         return False
     keys = [key_of(labels) for labels in roles.keys.values()]
@@ -107,9 +84,3 @@ def _is_one_run_a_row(roles: Roles, own: Key) -> bool:
         and (vocabulary.likely_role(c) == "model" or c == FILE)
         for c in texts
     )
-
-
-def _share_names(table: Table, first: str, second: str) -> bool:
-    a, b = (table.frame[column].head(SAMPLE).cast(pl.String) for column in (first, second))
-    names = set(a), set(b)
-    return 2 * len(names[0] & names[1]) >= min(map(len, names)) and 20 * (a == b).sum() < len(a)

@@ -36,7 +36,8 @@ def family(study: Study, order: Ints, baseline: str | None) -> tuple[Ints, Ints]
 def planning_level(settings: Settings, comparisons: int) -> float:
     """The one-sided level that a pair must reach whatever the others do: Bonferroni's."""
     sides = 2 if settings.alternative == "two-sided" else 1
-    return settings.alpha / sides / (1 if settings.correction == "none" else comparisons)
+    shares = 1 if settings.correction == "none" else comparisons + settings.others.size
+    return settings.alpha / sides / shares
 
 
 def check_model(study: Study, name: str, keyword: str) -> None:

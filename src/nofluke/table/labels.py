@@ -69,6 +69,12 @@ def labels_of(column: pl.Series) -> Labels:
     return Labels(spread(recode), tuple(map(shortest.__getitem__, ordered)))
 
 
+def group_codes(column: pl.Series) -> Codes:
+    """A number for each distinct cell, in no order. Far quicker than labels, for many names."""
+    values, spread = _distinct(column)
+    return spread(np.arange(len(values), dtype=np.int32))
+
+
 def combine(parts: Sequence[Labels]) -> Labels:
     """One name for each combination that occurs. It is blank only where every part is."""
     codes = np.zeros(len(parts[0].codes), dtype=np.int64)
@@ -128,6 +134,11 @@ def _distinct_texts(text: pl.Series) -> tuple[pl.Series, Spread]:
         if text.slice(period).equals(text.head(-period)):
             names, spread = _distinct_texts(text.head(period))
             return names, lambda codes: np.resize(spread(codes), len(text))
+    sample = text.gather_every(len(text) // _MANY + 1).unique(maintain_order=True)
+    if 20 * len(sample) < _MANY < len(text):  # so few that the sample may well have them all
+        known = text.cast(pl.Enum(sample), strict=False)
+        if not known.has_nulls():
+            return sample, _by(known.to_physical().to_numpy())
     names, index = _distinct_by_hash(text)
     return names, _by(index)
 

@@ -27,7 +27,7 @@ from nofluke.inference.family import (
     planning_level,
 )
 from nofluke.inference.sample_size import smallest_gain, units_needed
-from nofluke.inference.settings import Settings
+from nofluke.inference.settings import ALONE, Settings
 from nofluke.inference.study import Study
 from nofluke.inference.verdicts import Evidence, Rulings, bounds, rank_ranges, rule, weigh
 
@@ -184,7 +184,10 @@ def _with_parts(comparison: Comparison, analysis: Analysis[Study]) -> Comparison
     for name, study in track(studies.items(), "Comparing each part", len(studies)):
         same_design = study.design == comparison.study.design
         settings = dataclasses.replace(
-            comparison.settings, bayes=False, test=comparison.settings.test if same_design else None
+            comparison.settings,
+            others=ALONE,
+            bayes=False,
+            test=comparison.settings.test if same_design else None,
         )
         try:
             parts[name] = compare_study(study, settings)

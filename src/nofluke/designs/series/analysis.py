@@ -23,7 +23,6 @@ from nofluke.inference.settings import Settings
 from nofluke.inference.student import student_effects, student_intervals
 from nofluke.stats import series
 from nofluke.stats.confidence_set import model_confidence_set
-from nofluke.stats.student import t_power
 
 _MOST_LINES, _MOST_POINTS = 7, 1000
 _USUAL_DF = 16
@@ -33,9 +32,9 @@ _USUAL_DF = 16
 class SeriesCurve(StudentCurve):
     """The degrees of freedom grow with the period, from 2 up to `most_df`."""
 
-    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+    def _error_and_df(self, n: Floats) -> tuple[Floats, Floats]:
         df = np.clip(self.df_per_unit * n, 2, np.minimum(self.most_df, np.maximum(n // 4, 2)))
-        return t_power(gain + margin, np.sqrt(self.variance / n), df, level)
+        return np.sqrt(self.variance / n), df
 
 
 class SeriesAnalysis(Analysis[SeriesStudy]):
