@@ -25,7 +25,7 @@ def test_models_are_tested_against_the_model_by_dataset_error():
     (term,) = found["terms"]
     assert (found["format_version"], term["df"], term["error_df"]) == (1, 7, 889)
     assert term["statistic"] == pytest.approx(175, abs=0.5)
-    assert "resnet is highest" in " ".join(run(options).stdout.split())
+    assert "resnet is best" in " ".join(run(options).stdout.split())
 
 
 def test_datasets_as_a_factor_give_the_two_way_table_and_its_caveat():

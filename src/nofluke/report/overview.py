@@ -90,6 +90,8 @@ def _facts(overview: Overview) -> Iterator[tuple[str, str]]:
         margins = dict.fromkeys(f"{m:g}" for e in overview.comparisons if (m := e.settings.margin))
         margin = f", margin {listing(margins)}" if margins else ""
         family = f"{_correction(overview)[0]} for {counted(overview.size, 'comparison')}"
+        if first.settings.alternative != "two-sided":
+            family += f", {phrases.sides(first.settings.alternative)}"
         yield "Test", f"{tests}, {family}, α = {first.settings.alpha:g}{margin}"
 
 
@@ -190,7 +192,8 @@ def _methods(overview: Overview) -> Paragraph:
     methods = {each.method.key: each.method for each in overview.comparisons if each.method}
     for method in methods.values():
         parts += ["Models were compared by ", *cited(method)]
-        parts += [f", two-sided at α = {first.settings.alpha:g}", full_stop(method)]
+        sides = phrases.sides(first.settings.alternative)
+        parts += [f", {sides} at α = {first.settings.alpha:g}", full_stop(method)]
     if methods:
         name, cites = _correction(overview)
         parts += [f"All {overview.size:,} p-values were one family, with {name}", *map(Cite, cites)]

@@ -79,7 +79,7 @@ def _evidence(analysis: Analysis[Study]) -> Evidence:
             pvalue=np.ones(0), favours_a=np.ones(0, bool), equivalence_pvalue=np.ones(0)
         )
     a, b = family(study, best_first(analysis, analysis.estimates()), settings.baseline)
-    return weigh(analysis.contrasts(a, b), study.sign, settings.margin)
+    return weigh(analysis.contrasts(a, b), study.sign, settings.margin, settings.alternative)
 
 
 def _others(evidence: Sequence[Evidence], place: int) -> Others:

@@ -116,13 +116,13 @@ class _View:
         if self.lead is not None:
             steps, difference, reach = self.lead
             subject = " minus ".join(self.runs)
-            band = {"low": difference - reach, "high": difference + reach}
+            low, high = difference - reach, difference + reach
             yield LineChart(
                 name="lead",
                 main=True,
                 caption=f"{subject}, with a {self.level} band that holds over all steps at once. "
                 "A model is ahead at the shaded steps, where the band leaves out 0.",
-                lines=(Line(label="", x=steps, y=difference, **band),),
+                lines=(Line(label="", x=steps, y=difference, low=low, high=high),),
                 x_axis=axis,
                 y_axis=subject,
                 y_marks=((0.0, "level"),),

@@ -38,8 +38,8 @@ def draw(chart: InteractionChart, axes: Axes) -> None:
         ]
     else:
         faint = axes.plot(x, chart.lines.T, color=GREY, linewidth=0.5, alpha=0.35)
-        keys = [faint[0], *axes.plot(x, chart.mean, color=PALETTE[0], linewidth=2.2, marker="o")]
         axes.errorbar(x, chart.mean, chart.mean_reach, fmt="none", color=PALETTE[0], capsize=3)
+        keys = [faint[0], *axes.plot(x, chart.mean, color=PALETTE[0], linewidth=2.2, marker="o")]
     axes.legend(
         keys,
         _legend(chart),
