@@ -1,6 +1,7 @@
 """Make the example files from data sets that ship inside scikit-learn and statsmodels.
 
-Run it as `python examples/make_examples.py`, with the `test` extra installed.
+Run it as `python examples/make_examples.py`, with the `test` extra installed. The numbers in
+ablation.csv and course/ are invented, and small enough to work through on paper.
 """
 
 from pathlib import Path
@@ -128,8 +129,37 @@ def curves():
                 yield {"model": f"mlp_{width}", "seed": seed, "epoch": epoch, "accuracy": accuracy}
 
 
+def judged():
+    """The judge is a weak classifier, and accepts an answer that agrees with its own."""
+    train, test, train_labels, test_labels = digits()
+    names = ("naive_bayes", "tree", "logistic")
+    answers = {name: clone(MODELS[name]).fit(train, train_labels).predict(test) for name in names}
+    own = clone(MODELS["naive_bayes"]).fit(train[:600], train_labels[:600]).predict(test)
+    for model, answer in answers.items():
+        for item, label in enumerate(test_labels):
+            gold = None if item % 4 else int(answer[item] == label)
+            yield {
+                "model": model,
+                "item": item,
+                "judge": int(answer[item] == own[item]),
+                "gold": gold,
+            }
+
+
+def raters():
+    """Five classifiers that each saw few digits."""
+    train, test, train_labels, _ = digits()
+    fits = {
+        name: clone(model).fit(train[:100], train_labels[:100]) for name, model in MODELS.items()
+    }
+    answers = {name: fit.predict(test[:200]) for name, fit in fits.items()}
+    for item in range(200):
+        yield {"item": item} | {name: f"digit {own[item]}" for name, own in answers.items()}
+
+
 if __name__ == "__main__":
     files = {"scores": across_datasets, "folds": folds, "runs": runs, "predictions": predictions}
     files |= {"forecasts": forecasts, "curves": curves, "battles": battles}
+    files |= {"judged": judged, "raters": raters}
     for name, rows in files.items():
         pl.DataFrame(list(rows())).write_csv(HERE / f"{name}.csv", float_precision=6)

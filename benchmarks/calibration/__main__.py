@@ -13,6 +13,7 @@ from benchmarks.calibration import (
     failed_runs,
     gates,
     in_time,
+    judges,
     learners,
     parts,
     plans,
@@ -28,6 +29,7 @@ SCENARIOS = [
     *gates.SCENARIOS,
     *failed_runs.SCENARIOS,
     *battles.SCENARIOS,
+    *judges.SCENARIOS,
     *in_time.SCENARIOS,
 ]
 PLANS = [*plans.PLANS, *battles.PLANS]

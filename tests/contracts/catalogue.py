@@ -160,6 +160,8 @@ STATS = [
     Entry("stats.proportion_interval", successes=12, n=40),
     Entry("stats.proportion_interval", successes=12, n=40, method="clopper_pearson"),
     Entry("stats.bradley_terry", layouts.bouts, exempt=["unit", "offset"]),
+    Entry("stats.powered_mean", two),
+    Entry("stats.krippendorff_alpha", blocks, level="interval"),
     Entry("stats.quade", blocks),
     Entry("stats.rank_biserial", two),
     Entry("stats.rank_biserial", two, paired=True),
@@ -219,6 +221,7 @@ BAYES = [
 STARTS = {"restarts": 2, "exempt": ["order"]}
 MIXTURE = [
     Entry("mixture.bootstrap", one, through=_mixture_intervals, exempt=["order"]),
+    Entry("mixture.dawid_skene", layouts.votes, exempt=["order", "unit"]),
     Entry("mixture.em", through=_censored_mean),
     Entry("mixture.fit", one, components=2, **STARTS),
     Entry("mixture.likelihood_ratio_test", one, resamples=19, **STARTS),
@@ -235,6 +238,7 @@ DESIGNS = [
     (layouts.SUITE, 1, {"aggregate": "iqm"}),
     (layouts.battles, 50, {"exempt": ["unit", "offset"]}),
     (layouts.SERIES, 1, {"time": "time", "exempt": ["order"]}),
+    (layouts.judged, 1, {"score": "judge", "gold": "gold"}),
     (layouts.summaries, 1, {}),
     (layouts.regression, 1, {"metric": "rmse"}),
     (layouts.ANSWERS, 0.1, {"exempt": ["unit"]}),
@@ -259,6 +263,7 @@ COMMANDS = [
     Entry("compare", layouts.DATASETS, test="nemenyi"),
     Entry("compare", layouts.DATASETS, test="quade"),
     Entry("compare", layouts.RUNS, test="dunn"),
+    Entry("agree", layouts.raters, exempt=["unit"]),
     Entry("read", layouts.DATASETS),
     Entry("plan", design="items", accuracy=0.85, difference=0.01),
     Entry("plan", design="runs", sd=0.02, difference=0.01),

@@ -108,6 +108,21 @@ def battles(table):
     return ({"model_a": names[first], "model_b": names[second], "a_wins": outcome},)
 
 
+def judged(table):
+    (columns,) = long(item=_each, score="judge")(table)
+    gold = np.roll(table, 1, axis=1).T.ravel()
+    return (columns | {"gold": gold},)
+
+
+def votes(table):
+    item, rater = np.indices(table.shape).reshape(2, -1)
+    return item, rater, _right(table).ravel()
+
+
+def raters(table):
+    return (dict(zip(("item", "rater", "label"), votes(table), strict=True)),)
+
+
 def _each(unit):
     return unit
 

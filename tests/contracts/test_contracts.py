@@ -96,9 +96,15 @@ def test_degenerate_scores_get_a_sound_answer_or_a_refusal(entry, scores):
         assert all(p is None or p >= least for p in pvalues)
 
 
+TAKE_GAPS = ("stats.powered_mean", "stats.krippendorff_alpha", "agree")
+
+
 @every(ON_SCORES)
 @pytest.mark.parametrize("missing", [math.nan, math.inf])
 def test_what_is_not_finite_is_refused(entry, missing):
+    if math.isnan(missing) and entry.name in TAKE_GAPS:
+        assert_sound(entry.on(with_first(missing)))
+        return
     with pytest.raises(nofluke.NoflukeError):
         entry.on(with_first(missing))
 
@@ -140,7 +146,16 @@ def test_the_order_of_the_rows_does_not_matter(entry):
 
 
 # These hold variances, and may refuse a unit whose square no float can hold.
-HOLD_VARIANCES = ("compare", "gate", "plan", "read", "interval", "bayes.MeanPosterior", "mixture.")
+HOLD_VARIANCES = (
+    "compare",
+    "gate",
+    "plan",
+    "read",
+    "interval",
+    "stats.powered_mean",
+    "bayes.MeanPosterior",
+    "mixture.",
+)
 # A density changes with the unit, and so does every likelihood.
 LIKELIHOODS = ("log_likelihood", "aic", "bic", "icl", "trace")
 

@@ -63,3 +63,21 @@ def test_the_working_is_added_only_when_asked_for(entry):
     for form in ("text", "markdown", "latex"):
         assert "Working" in explained.render(form)
         assert "Working" not in plain.render(form)
+
+
+@pytest.mark.parametrize("entry", entries("plan"))
+def test_plans(entry):
+    assert entry.ordinary.explain().steps[-1]["value"] == entry.ordinary.n_needed
+
+
+@pytest.mark.parametrize("entry", entries("interval"))
+def test_intervals(entry):
+    result = entry.ordinary
+    assert [step["value"] for step in result.explain().steps[-2:]] == [result.low, result.high]
+
+
+@pytest.mark.parametrize("entry", entries("anova"))
+def test_analyses_of_variance(entry):
+    result = entry.ordinary
+    figures = [term.deciding_pvalue for term in result.terms] + [result.post_hoc[0].pairs[0].pvalue]
+    assert [steps[-1]["value"] for steps in topics(result).values()] == figures

@@ -44,7 +44,7 @@ def find_agreement(
             f"{option('level', level)} needs numbers, and the labels are {listing(labels.names)}. "
             "Number them in their order."
         )
-    values = 1.0 * labels.codes if grades is None else grades[labels.codes]
+    values = labels.codes.astype(float) if grades is None else grades[labels.codes]
     found = Disagreement.of(items.codes, values, level)
     seen, expected = found.for_alpha()
 
@@ -101,7 +101,7 @@ def _level(grades: Floats | None) -> tuple[Level, tuple[Guess, ...]]:
 def _kappa(votes: Votes, confidence: float) -> Interval:
     items, raters, labels = votes.items.codes, votes.raters.codes, votes.labels.codes
     if len(votes.raters.names) > 2:
-        found = Disagreement.of(items, 1.0 * labels, "nominal")
+        found = Disagreement.of(items, labels.astype(float), "nominal")
         return coefficient("fleiss_kappa", *found.for_fleiss(), confidence)
     sides = np.full((2, len(votes.items.names)), -1)
     sides[raters, items] = labels

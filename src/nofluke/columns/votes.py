@@ -51,8 +51,9 @@ def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
             roles[role] = column
     if "rater" not in roles and FILE in table.columns and len(table.inputs) > 1:
         roles["rater"] = FILE
+    notes: tuple[Caveat, ...] = ()
     if "rater" in roles:
-        items, raters, labels, notes = (*_long(table, roles), ())
+        items, raters, labels = _long(table, roles)
     else:
         items, raters, labels, notes = _wide(table, roles, is_named=bool(given.get("label")))
     is_given = labels.codes >= 0

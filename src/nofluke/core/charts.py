@@ -71,6 +71,7 @@ class Line:
     label: str
     x: Floats
     y: Floats
+    filled: bool = False  # the area under it is shaded
     low: Floats | None = None  # the edges of a band
     high: Floats | None = None
 

@@ -27,9 +27,8 @@ class Consensus:
     items, raters, classes : tuple
         The names, sorted.
     probabilities : ndarray
-        Items × classes. They are overconfident where raters err together.
-    labels : tuple
-        Each item's likeliest class.
+        Items × classes, of which `labels` has the likeliest. They are overconfident where raters
+        err together.
     priors : ndarray
         The classes' shares.
     confusions : ndarray
@@ -118,6 +117,8 @@ def _coded(values: ArrayLike, name: str, rows: int) -> tuple[tuple[Any, ...], In
     array = np.asarray(values)
     if array.dtype.kind not in "iub" or array.shape != (rows,):
         checks.label_codes(values, name, rows)
+    if array.dtype.kind == "f":
+        checks.finite_array(array, name)
     names, codes = np.unique(array, return_inverse=True)
     return tuple(names.tolist()), codes
 

@@ -4,6 +4,7 @@ The judge's mean on the labelled items less its mean on all items is 0 on averag
 lucky the labelled sample was. A tuned multiple of it is taken from the gold labels' mean.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative, Interval
 from nofluke.core.tails import tail_areas
+from nofluke.core.working import Step
 from nofluke.stats.effective_rates import effective_wilson
 from nofluke.stats.student import t_half_width
 
@@ -34,6 +36,15 @@ class Powered:
     weight: Floats
     gold_variance: Floats  # of `gold_alone`
     explained: Floats  # the share of that which the judge removes
+
+    def steps(self, place: int = 0) -> Iterator[Step]:
+        yield Step("Gold alone", "the mean on the labelled items", self.gold_alone[place])
+        yield Step("Luck", "the judge's mean on those items, less that on all", self.luck[place])
+        yield Step("Weight", "gold's slope on the judge, shrunk", self.weight[place])
+        yield Step("Corrected", "gold alone − weight × luck", self.estimate[place])
+        yield Step(
+            "Explained", "the share of the variance that this removes", self.explained[place]
+        )
 
 
 class Moments:
@@ -60,16 +71,16 @@ class Moments:
         y, f = np.nan_to_num(gold - gold[origin][:, None]), judge - judge[origin][:, None]
         means, judged = (np.sum(share * each, axis=1) for each in (y, f))
         overall = np.where(has_gold.all(axis=1), judged, f.mean(axis=1))
-        gold_pulls = share * (y - means[:, None])
-        luck_pulls = share * (f - judged[:, None]) - (f - overall[:, None]) / self.items
+        gold_pulls, judge_pulls = share * (y - means[:, None]), share * (f - judged[:, None])
+        luck_pulls = judge_pulls - (f - overall[:, None]) / self.items
         luck_pulls[has_gold.all(axis=1)] = 0
         # A last model of zeros lets a lone mean be a difference too.
-        g, c = (np.pad(by_unit(pulls), ((0, 1), (0, 0))) for pulls in (gold_pulls, luck_pulls))
-        self.gold_means, self.lucks = (
-            np.append(means + gold[origin], 0),
-            np.append(judged - overall, 0),
+        g, j, c = (
+            np.pad(by_unit(p), ((0, 1), (0, 0))) for p in (gold_pulls, judge_pulls, luck_pulls)
         )
-        self.gg, self.gc, self.cc = g @ g.T, g @ c.T, c @ c.T
+        self.gold_means = np.append(means + gold[origin], 0)
+        self.lucks = np.append(judged - overall, 0)
+        self.gg, self.gc, self.cc, self.gj, self.jj = g @ g.T, g @ c.T, c @ c.T, g @ j.T, j @ j.T
         self.units = np.append(1 / np.sum(by_unit(share) ** 2, axis=1), np.inf)  # Kish's count
 
     def means(self) -> Powered:
@@ -82,13 +93,16 @@ class Moments:
             size = np.abs(products[a, a]) + np.abs(products[b, b])
             return np.where(np.abs(total) > 1e-12 * size, total, 0.0)
 
-        gg, gc, cc = map(of_pair, (self.gg, self.gc, self.cc))
+        gg, gc, cc, gj, jj = map(of_pair, (self.gg, self.gc, self.cc, self.gj, self.jj))
         n = np.maximum(np.minimum(self.units[a], self.units[b]), FEWEST_LABELS)
-        slope = gc / np.where(cc > 0, cc, np.inf)
-        r2 = np.minimum(slope * gc / np.where(gg > 0, gg, np.inf), 1)
-        # The slope is shrunk by 1 − 1/t², so that a useless judge adds next to no noise.
-        trust = np.maximum(1 - (1 - r2) / np.maximum((n - 2) * r2, 1e-300), 0)
-        explained, df = r2 * trust * (2 - trust), n - 1 - trust
+        # Gold's slope on the judge, but no steeper than the weight that leaves least variance.
+        best = _ratio(gc, cc)
+        slope = np.clip(_ratio(gj, jj), np.minimum(best, 0), np.maximum(best, 0))
+        # It is shrunk by 1 − 1/t², so that a useless judge adds next to no noise.
+        r2 = np.minimum(_ratio(gj, jj) * _ratio(gj, gg), 1)
+        trust = np.where(slope != 0, np.maximum(1 - _ratio(1 - r2, (n - 2) * r2), 0), 0)
+        weight, df = trust * slope, n - 1 - trust
+        explained = np.minimum(weight * _ratio(2 * gc - weight * cc, gg), 1)
         variance = gg * (1 - explained) * (n / df) * (1 + trust / df)
         # A few labels may by chance show no slip of the judge, or no wrong answer. Up to two
         # unseen ones are added, and they fade as more are seen.
@@ -96,12 +110,12 @@ class Moments:
         variance += 2 * one * (one / np.maximum(np.hypot(one, variance / 3), 1e-300)) ** 2
         alone, luck = (each[a] - each[b] for each in (self.gold_means, self.lucks))
         return Powered(
-            estimate=alone - trust * slope * luck,
+            estimate=alone - weight * luck,
             error=np.sqrt(variance),
             df=df,
             gold_alone=alone,
             luck=luck,
-            weight=trust * slope,
+            weight=weight,
             gold_variance=gg * n / (n - 1),
             explained=explained,
         )
@@ -125,6 +139,10 @@ class Moments:
             Interval(estimate=x, low=a, high=b, confidence=confidence, method="prediction_powered")
             for x, a, b in np.column_stack([estimate, low, high]).tolist()
         ]
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    return top / np.where(bottom > 0, bottom, np.inf)
 
 
 def powered_mean(
@@ -163,7 +181,7 @@ def powered_mean(
     --------
     >>> gold = [1, 0, 1, 0] * 5 + [np.nan] * 80
     >>> round(powered_mean(gold, [1, 0, 1, 0] * 5 + [1] * 80).estimate, 2)
-    0.91
+    0.9
     """
     confidence = checks.probability(confidence, "confidence")
     scores = checks.squarable(checks.finite_array(judge, "judge"), "judge")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import special
 
+from nofluke.analyses.anova.ablation import is_ablation
 from nofluke.analyses.anova.outcomes import AnovaTerm, PostHoc
 from nofluke.analyses.anova.settings import AnovaSettings
 from nofluke.columns.factors import FactorStudy
@@ -60,7 +61,8 @@ def _layout(
             message=f"{lost} cannot be tested without replicates, and each cell has one score. "
             "They are left out of the model and serve as its error. Add repeated runs.",
         )
-    if empty := study.empty_cells():
+    # An ablation's table of effects says that they are taken to add up, which needs no more cells.
+    if (empty := study.empty_cells()) and not (is_ablation(study) and fit.order == 1):
         yield Caveat(
             code="empty_cells",
             message=f"There are no scores for {empty}. Degrees of freedom count only what the "

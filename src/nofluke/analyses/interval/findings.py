@@ -16,6 +16,7 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.core.results import Alternative, Caveat, Interval
 from nofluke.core.tails import tail_areas
+from nofluke.core.working import Step
 from nofluke.inference.analysis import Supplement
 from nofluke.stats.central_limit import CentralLimitCheck
 
@@ -84,6 +85,7 @@ class Mean(Finding):
     values: Floats  # independent, with the estimate as their mean
     sigma: float | None
     resamples: int | None  # None without a bootstrap
+    replicates: Floats | None = None
 
     def posterior(self) -> Distribution:
         return MeanPosterior(sigma=self.sigma).update(self.values)
@@ -96,6 +98,7 @@ class JudgedMean(Finding):
     estimand = "mean"
 
     judge: Supplement
+    working: tuple[Step, ...]
 
     def posterior(self) -> Distribution:
         raise NoflukeError(f"{option('bayes', True)} has no model for {option('gold')}.")
@@ -112,6 +115,19 @@ class UniformLocation(Finding):
 
     def posterior(self) -> Distribution:
         return UniformPosterior(width=self.width).update(self.extremes)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SampleMean(Finding):
+    """Where the central limit theorem expects the mean of a sample from a known law."""
+
+    estimand = "sample_mean"
+
+    law: str
+    sd: float
+
+    def posterior(self) -> Distribution:
+        raise NoflukeError(f"{option('bayes', True)} needs scores: a named law has no unknown.")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

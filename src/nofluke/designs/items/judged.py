@@ -160,14 +160,4 @@ class JudgedAnalysis(Analysis[ItemsStudy]):
         return self.scores.findings()
 
     def steps(self, a: int, b: int) -> Iterator[Step]:
-        found = self.moments.differences(np.array([a]), np.array([b]))
-        yield Step("Gold alone", "the mean difference on the labelled items", found.gold_alone[0])
-        yield Step("Luck", "the judge's difference on those items, less that on all", found.luck[0])
-        yield Step(
-            "Weight",
-            "gold's slope on the judge; estimate = gold alone − weight × luck",
-            found.weight[0],
-        )
-        yield Step(
-            "Explained", "the share of gold's variance that this removes", found.explained[0]
-        )
+        return self.moments.differences(np.array([a]), np.array([b])).steps()

@@ -1,6 +1,7 @@
 """Curves, with labelled rules and a legend that covers none of them."""
 
 import math
+from typing import Literal
 
 from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
@@ -46,7 +47,11 @@ def draw(chart: LineChart, axes: Axes) -> None:
         )[0]
         for place, line in enumerate(chart.lines)
     ]
-    for line, curve in zip(chart.lines, curves, strict=True):
+    for curve, line in zip(curves, chart.lines, strict=True):
+        if line.filled:
+            curve.set_linestyle("solid")
+            step: Literal["post"] | None = "post" if chart.steps else None
+            axes.fill_between(line.x, line.y, step=step, color=curve.get_color(), alpha=0.4, lw=0)
         if line.low is not None and line.high is not None:
             axes.fill_between(line.x, line.low, line.high, fc=curve.get_color(), alpha=0.15)
     for start, end in chart.spans:

@@ -7,14 +7,15 @@ from matplotlib.colors import LinearSegmentedColormap
 from nofluke.core.charts import MatrixChart
 from nofluke.render.figures.style import FONT_SIZE, INK, PALETTE, WIDTH, label, text_width
 
-_CELL = 0.4  # inches, where there is room
+_CELL, _TALLEST = 0.4, 5.5  # inches, where there is room
 
 
 def size(chart: MatrixChart) -> tuple[float, float]:
     side, foot = (text_width(map(label, names)) for names in (chart.rows, chart.columns))
     cell = float(np.clip((WIDTH - side - 0.4) / len(chart.columns), 0.22, _CELL))
     width = side + 0.5 + cell * len(chart.columns)
-    return max(width, WIDTH / 2), 0.6 + 0.75 * foot + cell * len(chart.rows)
+    row = float(np.clip(_TALLEST / len(chart.rows), 0.17, cell))
+    return max(width, WIDTH / 2), 0.6 + 0.75 * foot + row * len(chart.rows)
 
 
 def draw(chart: MatrixChart, axes: Axes) -> None:
@@ -33,13 +34,10 @@ def draw(chart: MatrixChart, axes: Axes) -> None:
             color="white" if share > (0.85 if chart.even else 0.7) else INK,
         )
     axes.set_yticks(np.arange(len(chart.rows)) + 0.5, list(map(label, chart.rows)))
-    axes.set_xticks(
-        np.arange(len(chart.columns)) + 0.5,
-        list(map(label, chart.columns)),
-        rotation=45,
-        ha="right",
-        rotation_mode="anchor",
-    )
+    names = list(map(label, chart.columns))
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    is_long = text_width(names) > 0.2
+    axes.set_xticks(np.arange(len(names)) + 0.5, names, minor=False, **(slant if is_long else {}))
     axes.set(ylim=(len(chart.rows), 0), xlabel=chart.x_axis, ylabel=chart.y_axis)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)

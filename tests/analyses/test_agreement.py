@@ -1,0 +1,162 @@
+"""Agreement among raters, and the labels that they point to."""
+
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+from shared_data import shared
+from statsmodels.stats import inter_rater
+from typed_tables import codes, columns
+
+import nofluke
+from nofluke import NoflukeError, mixture, stats
+from nofluke.stats.agreement import Disagreement, for_cohen
+
+_ = np.nan
+# The worked example of Krippendorff (2011), Computing Krippendorff's alpha-reliability.
+OBSERVERS = np.array(
+    [
+        [1, 2, 3, 3, 2, 1, 4, 1, 2, _, _, _],
+        [1, 2, 3, 3, 2, 2, 4, 1, 2, 5, _, 3],
+        [_, 3, 3, 3, 2, 3, 4, 2, 2, 5, 1, _],
+        [1, 2, 3, 3, 2, 4, 4, 1, 2, 5, 1, _],
+    ]
+)
+
+
+def crowd(items=300, skills=(0.9, 0.8, 0.7, 0.4, 0.4), seed=0):
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(3, size=items)
+    slips = (rng.random((items, len(skills))) > skills) * rng.integers(1, 3, (items, len(skills)))
+    return truth, (truth[:, None] + slips) % 3
+
+
+def wide(labels):
+    return {f"r{rater}": own for rater, own in enumerate(labels.T)}
+
+
+def long(labels):
+    item, rater = np.indices(labels.shape).reshape(2, -1)
+    return {"task": item, "worker": [f"r{each}" for each in rater], "answer": labels.ravel()}
+
+
+@pytest.mark.parametrize(
+    ("level", "alpha"), [("nominal", 0.743), ("ordinal", 0.815), ("interval", 0.849)]
+)
+def test_alpha_is_krippendorffs_own(level, alpha):
+    assert stats.krippendorff_alpha(OBSERVERS.T, level=level).estimate == pytest.approx(
+        alpha, abs=5e-4
+    )
+    for layout in (wide, long):
+        found = nofluke.agree(layout(OBSERVERS.T), level=level).to_dict()["agreement"]
+        assert found["estimate"] == pytest.approx(alpha, abs=5e-4)
+
+
+def test_kappas_are_those_of_statsmodels():
+    _, labels = crowd()
+    fleiss = nofluke.agree(wide(labels)).to_dict()["kappa"]
+    assert fleiss["estimate"] == pytest.approx(
+        inter_rater.fleiss_kappa(inter_rater.aggregate_raters(labels)[0])
+    )
+    cohen = nofluke.agree(wide(labels[:, :2])).to_dict()["kappa"]
+    theirs = inter_rater.cohens_kappa(inter_rater.to_table(labels[:, :2])[0])
+    assert (cohen["name"], cohen["estimate"]) == ("cohens_kappa", pytest.approx(theirs.kappa))
+    assert (cohen["low"], cohen["high"]) == pytest.approx(
+        (theirs.kappa_low, theirs.kappa_upp), abs=0.01
+    )
+
+
+@pytest.mark.parametrize("level", ["nominal", "interval"])
+def test_the_jackknife_is_that_of_leaving_each_item_out(level):
+    _, labels = crowd(12)
+    seen, expected = Disagreement.of(
+        np.repeat(range(12), 5), 1.0 * labels.ravel(), level
+    ).for_alpha()
+    slowly = [
+        stats.krippendorff_alpha(np.delete(labels, i, 0), level=level).estimate for i in range(12)
+    ]
+    assert 1 - seen[1:] / expected[1:] == pytest.approx(slowly)
+    slowly = [for_cohen(*np.delete(labels, i, 0).T[:2])[1][0] for i in range(12)]
+    assert for_cohen(*labels.T[:2])[1][1:] == pytest.approx(slowly)
+
+
+def test_perfect_agreement_on_few_items_is_no_certainty():
+    found = stats.krippendorff_alpha([["x", "x"], ["y", "y"]] * 5)
+    assert (found.estimate, found.high) == (1, 1)
+    assert 0.3 < found.low < 0.5
+
+
+def test_public_raters():
+    path, truth = shared("data/raters/bluebirds.csv"), shared("data/raters/bluebirds_truth.csv")
+    peers = json.loads(shared("reference/peer_answers.json").read_text())[path.name]
+    found, converged = nofluke.agree(path).to_dict(), peers["dawid_skene_500_iterations"]
+    assert found["agreement"]["estimate"] == pytest.approx(peers["krippendorff_alpha"])
+    assert found["priors"][1] == pytest.approx(converged["priors"]["1"], abs=1e-4)
+    right = [int(each["label"]) for each in found["labels"]] == pl.read_csv(truth)[
+        "truth"
+    ].to_numpy()
+    assert right.mean() == pytest.approx(converged["accuracy"])
+    assert np.all(np.diff(found["trace"]) > -1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_skills_are_recovered_and_the_likelihood_never_falls(seed):
+    truth, labels = crowd(3000, seed=seed)
+    kept = np.random.default_rng(seed).random(labels.size) < 0.9
+    fit = mixture.dawid_skene(*(np.array(each)[kept] for each in long(labels).values()))
+    skills = fit.confusions.diagonal(axis1=1, axis2=2).mean(axis=1)
+    assert skills == pytest.approx((0.9, 0.8, 0.7, 0.4, 0.4), abs=0.04)
+    assert np.mean(truth[list(fit.items)] == fit.labels) > 0.88
+    assert fit.converged
+    assert np.all(np.diff(fit.trace) > -1e-7)
+    assert mixture.dawid_skene(*long(labels).values(), max_iter=4, tol=0).iterations == 4
+
+
+def test_known_labels_anchor_raters_who_mostly_lie():
+    truth, labels = crowd()
+    lies = wide((labels + 1) % 3)
+    known = {"item": np.arange(1, 151), "truth": truth[:150]}
+    found = nofluke.agree(lies, labels=known).table()["label"].cast(int).to_numpy()
+    assert np.array_equal(found[:150], truth[:150])
+    assert np.mean(found[150:] == truth[150:]) > 0.8
+
+
+def test_the_labels_are_what_compare_takes(tmp_path):
+    truth, labels = crowd(60, skills=(1, 1, 0.8))
+    path = tmp_path / "labels.csv"
+    path.write_text(nofluke.agree(long(labels)).render("csv"))
+    predictions = {"item": np.arange(60), "right": truth, "wrong": (truth + 1) % 3}
+    assert [model.estimate for model in nofluke.compare(predictions, labels=path).models] == [1, 0]
+
+
+def test_columns_that_are_no_raters():
+    table = (
+        "id,text,ann,bo,majority; 7,so good,pos,pos,pos; 8,awful,neg,NA,neg; 9,meh,neg,pos,neg; "
+        "4,no,neg,neg,neg"
+    )
+    result = nofluke.agree(columns(table))
+    assert result.table("raters")["n"].to_list() == [4, 3]
+    assert set(codes(result)) >= {"columns_left_out", "few_raters"}
+
+
+def test_measurements_get_a_mean():
+    scores = np.random.default_rng(0).normal(size=(30, 3))
+    found = nofluke.agree(wide(scores)).to_dict()
+    assert (found["level"], found["kappa"]) == ("interval", None)
+    assert [each["label"] for each in found["labels"]] == pytest.approx(scores.mean(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("table", "said"),
+    [
+        ("item,rater,label; 1,a,x; 1,a,y; 1,b,x", "twice"),
+        ("item,rater,label; 1,a,x; 2,a,y", "fewer than two raters"),
+        ("item,rater,label; 1,a,x; 1,b,x; 2,a,x; 2,b,x", "All labels are the same"),
+        ("item,rater,label; 1,a,x; 2,b,y", "two or more labels"),
+        ("item,rater,label; 1,a,x; ,b,y", "item is blank"),
+    ],
+)
+def test_refusals(table, said):
+    with pytest.raises(NoflukeError, match=said):
+        nofluke.agree(columns(table))

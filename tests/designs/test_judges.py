@@ -1,0 +1,134 @@
+"""A judge's scores, corrected by gold labels."""
+
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import binomtest, linregress, ttest_rel
+from shared_data import shared
+from typed_tables import codes, refusal
+
+import nofluke
+from nofluke import NoflukeError, stats
+
+GOLD = {"score": "judge", "gold": "gold"}
+
+
+def judged(items=600, every=4, seed=0, *, staggered=False, flattery=0.0):
+    rng = np.random.default_rng(seed)
+    truth = rng.normal(size=items) + rng.normal(size=(2, items)) + np.array([[0.3], [0]])
+    judge = truth + rng.normal(0, 0.5, (2, items)) + np.array([[0], [flattery]])
+    model, item = np.indices(truth.shape).reshape(2, -1)
+    has_gold = (item + staggered * model) % every == 0
+    columns = {"model": np.array(["a", "b"])[model], "item": item, "judge": judge.ravel()}
+    return pl.DataFrame(columns | {"gold": np.where(has_gold, truth.ravel(), np.nan)})
+
+
+def test_public_answers_match_ppi_python_and_hold_the_truth():
+    peers = json.loads(shared("reference/peer_answers.json").read_text())["evouna_nq.csv"]["models"]
+    result = nofluke.compare(shared("data/judges/evouna_nq_hidden.csv"), **GOLD)
+    for model in result.models:
+        peer = peers[model.name]
+        assert model.estimate == pytest.approx(peer["ppi"]["estimate"], abs=0.001)
+        assert model.low < peer["all_gold"] < model.high
+        assert model.high - model.low < np.ptp(peer["gold_only"]["ci"])
+    assert result.pair("newbing", "gpt4").verdict == "inconclusive"
+    assert result.to_dict()["judge"]["labelled"] == 604
+
+
+def test_the_estimate_is_the_regression_estimate():
+    frame = judged(4000).filter(model="a")
+    gold, judge = frame["gold"].to_numpy(), frame["judge"].to_numpy()
+    line = linregress(judge[::4], gold[::4])
+    found = stats.powered_mean(gold, judge)
+    assert found.estimate == pytest.approx(line.intercept + line.slope * judge.mean(), abs=2e-3)
+    variance = gold[::4].var() * ((1 - line.rvalue**2) / 1000 + line.rvalue**2 / 4000)
+    assert found.high - found.estimate == pytest.approx(1.96 * variance**0.5, rel=0.03)
+    rescaled = stats.powered_mean(gold, 7 - 100 * judge)
+    assert (rescaled.low, rescaled.high) == pytest.approx((found.low, found.high))
+
+
+def test_full_gold_is_the_paired_t_test():
+    frame = judged(50, every=1)
+    (pair,) = nofluke.compare(frame, **GOLD).pairs
+    assert pair.pvalue == pytest.approx(
+        ttest_rel(*frame["gold"].reshape((2, 50)).to_numpy()).pvalue
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_judge_that_sees_only_difficulty_does_no_harm_to_a_pair(seed):
+    frame, noise = judged(seed=seed), np.random.default_rng(seed).normal(size=1200)
+    frame = frame.with_columns(judge=pl.col("judge").mean().over("item") + noise)
+    (powered,) = nofluke.compare(frame, **GOLD).pairs
+    (alone,) = nofluke.compare(frame.drop("judge"), score="gold", missing="drop").pairs
+    assert powered.high - powered.low < 1.01 * (alone.high - alone.low)
+
+
+def test_twenty_right_answers_are_no_certainty():
+    found = stats.powered_mean([1] * 20 + [np.nan] * 80, [1] * 100)
+    assert (found.low, found.high) == pytest.approx(
+        binomtest(20, 20).proportion_ci(method="wilson")
+    )
+
+
+@pytest.mark.parametrize("staggered", [False, True])
+def test_favouritism_is_named_and_corrected(staggered):
+    result = nofluke.compare(judged(2000, staggered=staggered, flattery=1), **GOLD)
+    pair = result.pair("a", "b")
+    assert 0 < pair.low < 0.3 < pair.high
+    assert result.to_dict()["judge"]["favours"] == "b"
+    assert nofluke.compare(judged(2000), **GOLD).to_dict()["judge"]["favours"] is None
+
+
+def test_copies_in_a_cluster_add_nothing():
+    frame = judged(200)
+    copies = frame.join(pl.DataFrame({"copy": range(3)}), how="cross")
+    copies = copies.with_columns(cluster="item", item=3 * pl.col("item") + pl.col("copy"))
+    once, thrice = (nofluke.compare(each, **GOLD).pairs[0] for each in (frame, copies))
+    assert (thrice.low, thrice.high) == pytest.approx((once.low, once.high))
+
+
+def test_labels_chosen_by_the_judge_are_noticed():
+    frame = judged(every=1).with_columns(gold=pl.when(pl.col("judge") < -1).then("gold"))
+    assert "gold_not_random" in codes(nofluke.compare(frame, **GOLD))
+    assert not codes(nofluke.compare(judged(), **GOLD))
+
+
+def test_gold_is_never_left_out_unsaid():
+    assert "--score judge --gold gold" in refusal(judged())
+    assert "gold_left_out" in codes(nofluke.compare(judged(), score="judge"))
+    assert "gold_left_out" in codes(nofluke.interval(judged(), score="judge", where="model=a"))
+
+
+def test_each_model_needs_gold():
+    frame = judged().with_columns(gold=pl.when(pl.col("model") == "a").then("gold"))
+    with pytest.raises(NoflukeError, match="fewer than 3 items of b"):
+        nofluke.compare(frame, **GOLD)
+
+
+def test_every_command_gives_the_same_figures():
+    frame = judged().with_columns(topic=pl.col("item") // 300)
+    result = nofluke.compare(frame, **GOLD)
+    one = nofluke.interval(frame, where="model=a", **GOLD)
+    assert (one.low, one.high) == pytest.approx((result.models[0].low, result.models[0].high))
+    assert one.explain().steps[-1]["value"] == one.high
+    gate = nofluke.gate(frame, candidate="a", baseline="b", margin=0.1, **GOLD).to_dict()
+    assert gate["checks"][0]["difference"] == result.pairs[0].difference
+    parts = nofluke.compare(frame, by="topic", **GOLD).to_dict()["parts"]
+    assert [part["judge"]["labelled"] for part in parts] == [75, 75]
+
+
+def test_the_planned_labels_give_the_planned_precision():
+    frame, whole = judged(4000, every=20), judged(4000, every=1)
+    plan = nofluke.plan(frame, difference=0.1, **GOLD)
+    chosen = plan.table()["item"].cast(pl.Int64).to_list()
+    assert (plan.unit, len(chosen)) == ("label", plan.n_needed - 200)
+    assert all(item % 20 for item in chosen)
+    is_labelled = pl.col("item").is_in(chosen) | (pl.col("item") % 20 == 0)
+    (pair,) = nofluke.compare(
+        whole.with_columns(gold=pl.when(is_labelled).then("gold")), **GOLD
+    ).pairs
+    assert pair.detectable == pytest.approx(0.1, rel=0.1)
+    assert nofluke.plan(frame, difference=0.001, **GOLD).n_needed is None
