@@ -198,7 +198,10 @@ def test_error_bars_come_from_the_models_error():
     assert found.profiles[0].reaches == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("words", [(0, 1), (False, True), ("off", "on"), ("✗", "✓"), ("No", "Yes")])
+@pytest.mark.parametrize(
+    "words",
+    [(0, 1), (False, True), ("off", "on"), ("✗", "✓"), ("", "✓"), ("-", "✓"), ("No", "Yes")],
+)
 def test_an_ablation_gets_each_components_effect(words):
     import statsmodels.api as sm
 

@@ -15,7 +15,7 @@ from nofluke.api.options import table_from, tidied
 from nofluke.api.result import Provenance, Result
 from nofluke.columns.factor_tables import build_factor_study
 from nofluke.columns.selection import select_rows
-from nofluke.columns.switches import switch_columns
+from nofluke.columns.switches import switch_columns, with_blanks_off
 from nofluke.core.checks import one_of
 from nofluke.core.options import values_for
 from nofluke.core.results import Caveat, plain
@@ -126,7 +126,8 @@ def anova(data: object, **options: Any) -> AnovaResult:
     """
     settings = AnovaSettings(**tidied(values_for(AnovaSettings, options), baseline=name_of))
     table = table_from(data, options)
-    rows, scores = select_rows(table, options.get("where")), _names(options["score"])
+    rows = with_blanks_off(select_rows(table, options.get("where")))
+    scores = _names(options["score"])
     factors, block = _names(options.get("factors", ())), options.get("block")
     if not factors and len(scores) == 1:
         factors = switch_columns(rows, [rows.find(name) for name in (*scores, block) if name])

@@ -1,11 +1,16 @@
 """Columns that say whether a component is on or off, as in an ablation."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
 
 from nofluke.columns.vocabulary import usual_role
 from nofluke.table import Table
 
-_ON = {"1", "1.0", "true", "t", "on", "yes", "y", "with", "enabled", "+", "✓", "✔", "√", "✅"}
+_TICKS = {"✓", "✔", "√", "✅"}
+_ON = {"1", "1.0", "true", "t", "on", "yes", "y", "with", "enabled", "+"} | _TICKS
 _OFF = {"0", "0.0", "false", "f", "off", "no", "n", "without", "disabled", "-", "−", "–"}
 _OFF |= {"✗", "✘", "×", "x", "❌"}
 
@@ -27,3 +32,14 @@ def switch_columns(table: Table, taken: Collection[str]) -> list[str]:
         and usual_role(column) is None
         and on_level(table.labels(column).names) is not None
     ]
+
+
+def with_blanks_off(table: Table) -> Table:
+    """Papers tick what is on and leave the rest blank."""
+    texts = (column for column in table.columns if table.frame[column].dtype == pl.String)
+    filled = [
+        pl.Series(column, np.where(table.labels(column).codes < 0, "off", "on"))
+        for column in texts
+        if len(names := table.labels(column).names) == 1 and names[0] in _TICKS
+    ]
+    return replace(table, frame=table.frame.with_columns(filled)) if filled else table
