@@ -160,3 +160,10 @@ def test_measurements_get_a_mean():
 def test_refusals(table, said):
     with pytest.raises(NoflukeError, match=said):
         nofluke.agree(columns(table))
+
+
+def test_numbers_of_another_kind_are_no_rater():
+    table = wide(crowd(30)[1]) | {"words": np.arange(30) % 9 * 7 + 40, "absent": [None] * 30}
+    result = nofluke.agree(table, level="nominal")
+    assert len(result.table("raters")) == 5
+    assert "'words' and 'absent'" in result.caveats[0].message

@@ -148,11 +148,13 @@ def _wide(
             f"{option('label')} needs a column of raters: name it with {option('rater')}."
         )
     roles.pop("label", None)
-    free = [c for c in table.columns if c != roles.get("item") and not table.is_blank(c)]
+    free = [c for c in table.columns if c != roles.get("item")]
     names = {column: set(_pooled(table, [column]).names) for column in free}
+    numeric = filter(table.is_numeric, free)
+    spans = {column: np.nanquantile(table.numbers(column), (0, 0.5, 1)) for column in numeric}
 
     def is_rater(column: str) -> bool:
-        """Raters draw on the same labels, unless these are measurements."""
+        """Raters draw on the same labels, or on the same range of numbers."""
         others = [c for c in free if c != column]
         if (
             vocabulary.says_truth(column)
@@ -162,8 +164,13 @@ def _wide(
             return False
         if {"majority", "consensus", "final", "agreement"} & {*vocabulary.words(column)}:
             return False
-        if table.is_numeric(column) and not vocabulary.is_bookkeeping(column):
-            return True
+        if not names[column] or vocabulary.is_bookkeeping(column):
+            return False
+        if column in spans:
+            low, middle, high = spans[column]
+            rest = (spans[other] for other in others if other in spans)
+            if any(low <= own[1] <= high and own[0] <= middle <= own[2] for own in rest):
+                return True
         return any(2 * len(names[column] & names[other]) >= len(names[column]) for other in others)
 
     raters = list(filter(is_rater, free))
@@ -175,7 +182,7 @@ def _wide(
         if "item" in roles
         else labels_of(pl.int_range(1, len(table) + 1, eager=True))
     )
-    if len(raters) < 2 or len(items.names) < len(table):
+    if len(raters) < 2 or len(items.names) < np.sum(items.codes >= 0):
         raise Question(
             f"{table.source} has neither a column of raters, nor a row for each item with a column "
             "for each rater.",

@@ -21,6 +21,9 @@ _STEM = re.compile(r"([A-Za-z][\w/-]*)?", re.ASCII)
 _MANY = 5000  # below this, plain Python is quicker than starting a polars query
 _SLOT_BITS = 22
 _WIDTH = 20
+_PLAIN = {0xA0: " ", 0x202F: " "} | {
+    0xFF10 + digit: str(digit) for digit in range(10)
+}  # look-alikes
 _ZEROS = (".0", ",0", "00")
 _WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]0+")
 
@@ -177,7 +180,7 @@ def _tidied(text: str) -> str:
     text = text.strip()
     if text[:2] == "**" == text[-2:] and len(text) > 4:
         text = text[2:-2].strip()
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 def _identity(name: str) -> str:
