@@ -241,3 +241,10 @@ def test_rates_without_counts_are_refused():
 def test_predictions_are_no_battles():
     table = {"label": list("xyxyxyxy"), "model_a": list("xyxxxyyy"), "model_b": list("yxyyyxxx")}
     assert size(nofluke.compare(table)) == ("item", 8)
+
+
+def test_a_gate_counts_the_candidates_blank_battles():
+    is_lost = ((A == "m0") & (Y == 0)) | ((B == "m0") & (Y == 1))
+    table = VOTES.select(model_a=A, model_b=B, a_wins=pl.when(~is_lost).then(Y))
+    gate = nofluke.gate(table, candidate="m0", baseline="m1", margin=10, missing="drop")
+    assert (gate.outcome, "too_much_missing" in codes(gate)) == ("inconclusive", True)

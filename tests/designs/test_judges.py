@@ -132,3 +132,11 @@ def test_the_planned_labels_give_the_planned_precision():
     ).pairs
     assert pair.detectable == pytest.approx(0.1, rel=0.1)
     assert nofluke.plan(frame, difference=0.001, **GOLD).n_needed is None
+
+
+def test_a_gate_counts_the_items_that_the_candidate_lacks():
+    frame = judged().with_columns((pl.col("judge", "gold").fill_nan(None) > -2).cast(int))
+    frame = frame.filter((pl.col("model") == "b") | (pl.col("item") % 3 == 0))
+    options = {"candidate": "a", "baseline": "b", "margin": 0.15, "missing": "drop"}
+    gate = nofluke.gate(frame, **options, **GOLD)
+    assert (gate.outcome, "too_much_missing" in codes(gate)) == ("inconclusive", True)

@@ -52,7 +52,7 @@ def of_missing(reading: Reading, terms: Terms, passes: Callable[[Study], bool]) 
         said = f"{fact}. If those would have been poor, the rest flatter it."
         yield Doubt(caveat=Caveat(code="candidate_lacks_more", message=said))
         return
-    is_fillable = gapped and not study.lost.get(terms.candidate)
+    is_fillable = study.rests_on_scores_alone and not study.lost.get(terms.candidate)
     worst = _worst_case(reading, gapped, terms.candidate) if gapped and is_fillable else None
     if worst is not None and passes(worst):
         said = f"{fact}. It would pass even with those at the worst that {study.score} can be."

@@ -37,6 +37,11 @@ class Study:
         return tuple(dict.fromkeys(note for note in notes if isinstance(note, Guess)))
 
     @property
+    def rests_on_scores_alone(self) -> bool:
+        """If so, filling a gap with the worst score gives the worst case."""
+        return True
+
+    @property
     def sign(self) -> int:
         """Multiplies scores so that more is better."""
         return 1 if self.higher_is_better else -1

@@ -148,6 +148,7 @@ def _from_rows(table: Table, request: Request, sides: tuple[str, str]) -> Battle
         controls=tuple(controls),
         has_positions=outcomes.has_positions and _shows_order(battles),
         left_out=tuple(gone),
+        lost=_blank_shares(names, battles, is_blank) if is_blank.any() else {},
         caveats=(*outcomes.guesses, *filter(None, [note])),
     )
 
@@ -157,6 +158,12 @@ def _coded_sides(table: Table, sides: tuple[str, str]) -> tuple[tuple[str, ...],
     both = labels_of(pl.Series([*first.names, None, *second.names, None], dtype=pl.String))
     codes = np.split(both.codes, [len(first.names) + 1])
     return both.names, codes[0][first.codes], codes[1][second.codes]
+
+
+def _blank_shares(names: Sequence[str], battles: Battles, is_blank: Bools) -> dict[str, float]:
+    sides = np.append(battles.first, battles.second) + 1
+    blank, rows = (np.bincount(sides, np.tile(each, 2))[1:] for each in (is_blank, is_blank | True))
+    return dict(zip(names, (blank / rows).tolist(), strict=True))
 
 
 def _mirrored(battles: Battles) -> Bools:

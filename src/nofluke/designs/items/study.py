@@ -48,6 +48,10 @@ class ItemsStudy(Study):
     sample_variances: Floats | None = None  # each model's mean variance among an item's samples
     runs: tuple[tuple[str, ...], ...] = ()  # each model's run labels, where there is such a column
 
+    @property
+    def rests_on_scores_alone(self) -> bool:
+        return self.gold is None
+
 
 def items_study(found: Observations, request: Request) -> ItemsStudy:
     truth = found.truth
