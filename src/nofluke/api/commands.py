@@ -189,13 +189,14 @@ ANOVA = Command(
 
 INTERVAL = Command(
     name="interval",
-    help="""How well an error rate, or one model's mean score, is known.
+    help="""How well an error rate, or one model's mean score or metric, is known.
 
     \b
     nofluke interval --errors 12 --n 40
     nofluke interval --errors 12 --n 40 --errors 9 --n 50
     nofluke interval --value 0.81 --value 0.84 --value 0.79
     nofluke interval scores.csv --score accuracy --where model=resnet
+    nofluke interval predictions.csv --metric auc
     """,
     needs_data=False,
     options=(
@@ -216,11 +217,13 @@ INTERVAL = Command(
         Option(
             "value", "A score, in place of a file.", kind=float, repeatable=True, heading=COMMON
         ),
-        *_named(_TABLE, "score where"),
+        *_named(_TABLE, "score metric where"),
         *_all_but(options_of(IntervalSettings)),
         _JUDGING["seed"],
         _TABLE["model"].but(help=f"Names the models, of which {option('where')} must leave one."),
-        *_named(_TABLE, "dataset run fold item cluster sample gold sheet decimal"),
+        *_named(_TABLE, "dataset run fold item cluster sample gold label prediction time"),
+        _TABLE["only"].but(help=f"With {option('metric')}: the model, among several."),
+        *_named(_TABLE, "labels positive design sheet decimal"),
         _TABLE["missing"].but(
             help="Refuse missing scores (the default), or drop them.", default=None
         ),

@@ -11,15 +11,17 @@ from nofluke.analyses.interval.findings import (
     Estimation,
     JudgedMean,
     Mean,
+    MetricScore,
     Rate,
     RateDifference,
     UniformLocation,
 )
 from nofluke.analyses.interval.laws import estimate_from_law
+from nofluke.analyses.interval.metric import estimate_metric
 from nofluke.analyses.interval.settings import IntervalSettings
 from nofluke.api.commands import INTERVAL
 from nofluke.api.keywords import takes
-from nofluke.api.options import table_from, tidied
+from nofluke.api.options import reading_from, table_from, tidied
 from nofluke.api.result import Provenance, Result
 from nofluke.columns.one_model import one_models_scores
 from nofluke.columns.request import Request
@@ -37,7 +39,8 @@ from nofluke.report.interval_wording import Wording
 from nofluke.report.interval_working import interval_working
 from nofluke.stats.proportions import checked_counts
 
-_FOR_SCORES = (*options_of(Request), "gold", "sheet", "decimal", "sigma", "uniform_width")
+_FOR_SCORES = (*options_of(Request), "gold", "time", "sheet", "decimal", "sigma", "uniform_width")
+_FOR_METRICS = ("metric", "label", "labels", "prediction", "positive")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -75,7 +78,7 @@ class IntervalResult(Result):
             "unit": scores and (scores.unit if scores.clusters is None else "cluster"),
             "sigma": finding.sigma if isinstance(finding, Mean) else None,
             "uniform_width": finding.width if isinstance(finding, UniformLocation) else None,
-            "resamples": finding.resamples if isinstance(finding, Mean) else None,
+            "resamples": finding.resamples if isinstance(finding, Mean | MetricScore) else None,
             "random_seed": self.provenance.seed,
             "methods": tables.get("methods"),
             "rates": tables.get("rates"),
@@ -85,6 +88,8 @@ class IntervalResult(Result):
             **(finding.judge.json if isinstance(finding, JudgedMean) else {}),
             "caveats": estimation.caveats,
         }
+        if isinstance(finding, MetricScore):
+            content |= {"score": finding.score, "model": finding.model, "unit": finding.unit}
         return dict(plain(content))
 
     def _document(self, *, full: bool) -> Document:
@@ -137,12 +142,12 @@ def _record(interval: Interval, **more: object) -> dict[str, Any]:
 
 @takes(INTERVAL)
 def interval(data: object = None, **options: Any) -> IntervalResult:
-    """An interval for an error rate, the difference of two, or the mean of one model's scores.
+    """An interval for an error rate, the difference of two, or one model's mean score or metric.
 
     Parameters
     ----------
     data : path, frame, mapping or sequence of numbers, optional
-        One model's scores. Without them, give `errors` and `n`.
+        One model's scores or predictions. Without them, give `errors` and `n`.
     {options}
 
     Returns
@@ -165,7 +170,16 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
     table, values = None, options.get("value")
     if values is not None and (data is not None or errors is not None or n is not None):
         raise NoflukeError(f"{option('value')} takes the place of a file or counts. Give just one.")
-    if settings.distribution is not None:
+    is_metric = any(name in options for name in _FOR_METRICS)
+    if not is_metric and (unused := [n for n in ("only", "time", "design") if n in options]):
+        raise NoflukeError(f"Here {option(unused[0])} is for predictions. Add {option('metric')}.")
+    if is_metric and data is not None:
+        for name in ("errors", "n", "gold", *options_of(IntervalSettings)):
+            if options.get(name) and name not in ("confidence", "alternative", "resamples"):
+                raise NoflukeError(f"{option(name)} has no use with a metric. Leave it out.")
+        table = table_from(data, options)
+        estimation = estimate_metric(reading_from(table, {**options, "alone": True}), settings)
+    elif settings.distribution is not None:
         if data is not None or len(sizes := np.ravel(np.array(n, dtype=object)).tolist()) > 1:
             raise NoflukeError(f"{option('distribution')} takes no file, and one {option('n')}.")
         _refuse(options, ["errors", "value", "method", *_FOR_SCORES], option("distribution"))
@@ -173,6 +187,7 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
     elif settings.rate is not None:
         raise NoflukeError(f"{option('rate')} needs {option('distribution', 'bernoulli')}.")
     elif values is not None:
+        _refuse(options, _FOR_METRICS, option("value"))
         numbers = checks.finite_array(np.ravel(values), option("value"))
         typed = table_from({"value": numbers}, options)
         scores = one_models_scores(typed, request_from(options))
@@ -188,7 +203,7 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
         raise NoflukeError(
             f"Give a file of scores, or {option('errors')} and {option('n')}, but not both."
         )
-    resampled = isinstance(estimation.finding, Mean) and estimation.finding.resamples is not None
+    resampled = isinstance(estimation.finding, Mean | MetricScore) and estimation.finding.resamples
     used = seed if resampled or estimation.central_limit else None
     provenance = Provenance.of("interval", options, data=data, table=table, seed=used)
     return IntervalResult(_estimation=estimation, provenance=provenance)

@@ -38,6 +38,7 @@ from nofluke.table import Labels, Table
 from nofluke.table.labels import labels_of
 
 ACROSS = "(columns)"  # what plays a role when the headers do
+SOLE_MODEL = "the model"  # where there is just one, and nothing names it
 UNNAMED = "score"  # what a score is called where the table does not name it
 
 
@@ -79,6 +80,9 @@ def find_layout(roles: Roles, request: Request) -> Layout:
     assign_grid(roles, request)
     if "model" not in roles.keys:
         _find_unusual_model_column(roles, request)
+    if request.alone and "model" not in roles.keys and _holds_one_models_scores(roles, request):
+        name, roles.columns["model"] = roles.columns.get("prediction", SOLE_MODEL), ACROSS
+        roles.keys["model"] = Labels(np.zeros(len(roles.table), dtype=np.int32), (name,))
     find_predictions(roles, request)
     if "model" not in roles.keys:
         return _column_a_model(roles, request)
@@ -206,7 +210,7 @@ def _column_a_model(roles: Roles, request: Request) -> Layout:
         columns = [columns[place] for place in kept]
         across = {role: [names[place] for place in kept] for role, names in across.items()}
     roles.taken.update(columns)
-    if len(across) == 1 and len(columns) > 1:
+    if len(across) == 1 and (len(columns) > 1 or request.alone):
         _name_units(roles, columns, request)
     if not request.only:
         note_unused_columns(roles)

@@ -160,7 +160,7 @@ def _without_absent_columns(found: Observations) -> Observations:
 
 
 def _refuse_one_model(found: Observations, request: Request) -> None:
-    if len(found.models) > 1 or found.layout.table.hints.is_log:
+    if len(found.models) > 1 or request.alone or found.layout.table.hints.is_log:
         return
     if request.only:
         remedy = f"Repeat {option('only')} for each model to compare."

@@ -105,7 +105,8 @@ def _marked(roles: Roles, request: Request) -> Table:
     if any(table.is_numeric(c) and not is_whole(readable(table, c)) for c in columns):
         raise NoflukeError(
             f"{table.source} holds predictions in '{prediction}' that are not classes, so it has "
-            f"no accuracy. Add a column with each item's loss, and name it with {option('score')}."
+            f"no accuracy. Choose a {option('metric')}, or name a column of losses with "
+            f"{option('score')}."
         )
     layout = Layout(
         table=table,

@@ -117,3 +117,4 @@ class Request:
     takes_predictions: bool = True
     may_have_steps: bool = True
     gating: bool = False
+    alone: bool = False  # one model is enough

@@ -254,6 +254,9 @@ def _by_position(roles: Roles, known: Key, wanted: str | None) -> None:
     varying = (
         [column for column in roles.free if len(table.labels(column).names) > 1] if is_long else []
     )
+    is_alone = is_long and "label" in roles.columns and len(roles.keys["model"].names) == 1
+    if is_alone:  # its other columns describe the items, and nothing needs pairing
+        varying = [c for c in varying if vocabulary.is_setting(c) or vocabulary.is_step(c)]
     if any(_is_not_a_repeat(roles, known, column) for column in varying):
         return  # refused later as duplicates, with the column in which they differ
     if wanted is None and is_long and roles.models != (FILE,):
@@ -266,7 +269,7 @@ def _by_position(roles: Roles, known: Key, wanted: str | None) -> None:
             * bool(varying),
         )
     wanted = wanted or _role_in_file_name(roles)
-    if is_long and wanted != "run":
+    if is_long and wanted != "run" and not is_alone:
         if roles.models != (FILE,):
             raise Question(
                 f"No column of {table.source} says which {NOUNS[wanted]} a row is, so the models' "

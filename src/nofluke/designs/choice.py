@@ -26,7 +26,9 @@ def request_from(given: Mapping[str, Any]) -> Request:
     for keyword, value in own.items():
         if choices := declared[keyword].choices:
             checks.one_of(value, choices, option(keyword))
-    return Request(**values_for(Request, given), own=own, gating="candidate" in given)
+    return Request(
+        **values_for(Request, given), own=own, gating="candidate" in given, alone="alone" in given
+    )
 
 
 def checked_request(table: Table, request: Request) -> Request:

@@ -48,6 +48,15 @@ class Supplement:
     sentences: tuple[str, ...] = ()  # printed below the tables
 
 
+@dataclass(frozen=True, eq=False)
+class SamplingLaw:
+    """How the models' estimates would vary together in another study."""
+
+    covariance: Floats
+    df: Floats | float  # of each model's variance
+    step: float = 0.0  # between the values that an estimate can take, where it is a count's share
+
+
 OnPairs = Callable[[Any, Ints, Ints], Value]  # takes the Analysis, then a and b
 CaveatCheck = Callable[[Any, Ints, Ints, Contrasts], Iterable[Caveat]]
 
@@ -138,6 +147,13 @@ class Analysis(ABC, Generic[StudyType]):
     def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         for check in self.test.caveats:
             yield from check(self, a, b, contrasts)
+
+    def estimate_caveats(self) -> Iterator[Caveat]:
+        """Those that bear on a model's own interval."""
+        yield from ()
+
+    def sampling_law(self) -> SamplingLaw | None:
+        return None
 
     def confirmation(self, a: int, b: int, margin: float) -> tuple[Method, float] | None:
         """A further test that a gate needs, and its p-value for a losing less than the margin."""

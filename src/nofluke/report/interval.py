@@ -8,6 +8,7 @@ from nofluke.analyses.interval.findings import (
     Estimation,
     JudgedMean,
     Mean,
+    MetricScore,
     Rate,
     RateDifference,
     SampleMean,
@@ -43,7 +44,9 @@ def interval_document(estimation: Estimation, *, full: bool) -> Document:
     if check:
         sections["Central-limit check"] = list(_check_blocks(check, words, full))
     return Document(
-        title=capitalised(words.quantity),
+        title="One model's metric"
+        if isinstance(estimation.finding, MetricScore)
+        else capitalised(words.quantity),
         facts=tuple(_facts(words)),
         answer=_answer(words),
         sections=sections_of(sections, full=full),
@@ -60,6 +63,11 @@ def _facts(words: Wording) -> Iterator[tuple[str, str]]:
         yield "Data", f"{scores.source}: {_extent(words)}"
         if scores.roles:
             yield "Columns", ", ".join(f"{role} = {name}" for role, name in scores.roles.items())
+    elif isinstance(finding, MetricScore):
+        if finding.model:
+            yield "Model", finding.model
+        yield "Data", f"{finding.source}: {finding.extent}"
+        yield "Columns", ", ".join(f"{role} = {name}" for role, name in finding.roles.items())
     else:
         yield "Data", _extent(words)
     if isinstance(finding, Mean) and finding.sigma is not None:
@@ -76,6 +84,8 @@ def _extent(words: Wording) -> str:
     if isinstance(finding, RateDifference):
         pairs = zip(finding.counts, finding.sizes, strict=True)
         return " against ".join(f"{counted(count, 'error')} in {n:,}" for count, n in pairs)
+    if isinstance(finding, MetricScore):
+        return finding.extent
     if isinstance(finding, SampleMean):
         return f"{finding.n:,} values from {finding.law}"
     if scores is None:
@@ -224,6 +234,8 @@ def _methods(words: Wording) -> Paragraph:
     details = ["."]
     if isinstance(finding, Mean) and finding.resamples:
         details.append(f"It uses {counted(finding.resamples, 'resample')}.")
+    if isinstance(finding, MetricScore) and finding.resamples:
+        details.append(f"The standard error came from {counted(finding.resamples, 'resample')}.")
     if estimation.scores and estimation.scores.clusters is not None:
         details.append("Whole clusters are the independent units.")
     if estimation.bayes:

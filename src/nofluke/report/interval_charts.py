@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
@@ -9,6 +10,7 @@ from scipy import special
 from nofluke.analyses.interval.findings import (
     BayesianEstimate,
     Mean,
+    MetricScore,
     Rate,
     RateDifference,
     UniformLocation,
@@ -30,9 +32,11 @@ def finding_charts(words: Wording) -> Iterator[Chart]:
         caption=f"The {words.quantity}, with {words.level} intervals.",
         main=main,
         rows=tuple(_rows(words)),
-        axis=capitalised(words.quantity),
+        axis=finding.score if isinstance(finding, MetricScore) else capitalised(words.quantity),
         reference=0.0 if isinstance(finding, RateDifference) else None,
     )
+    if isinstance(finding, MetricScore):
+        yield from (replace(chart, main=not place) for place, chart in enumerate(finding.figures()))
     if isinstance(finding, Rate):
         shown = dict.fromkeys((finding.interval.method, "wilson", "clopper_pearson", "normal"))
         coverages = {check.interval.method: check.coverages for check in finding.methods}

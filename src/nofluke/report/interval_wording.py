@@ -6,6 +6,7 @@ from nofluke.analyses.interval.findings import (
     Estimation,
     JudgedMean,
     Mean,
+    MetricScore,
     Rate,
     RateDifference,
     SampleMean,
@@ -49,6 +50,8 @@ class Wording:
         finding, scores = self.estimation.finding, self.estimation.scores
         if isinstance(finding, SampleMean):
             return "mean of a sample"
+        if isinstance(finding, MetricScore):
+            return finding.score
         if scores is None:
             two = isinstance(finding, RateDifference)
             return "difference in error rate (first − second)" if two else "error rate"
@@ -63,7 +66,10 @@ class Wording:
 
     @property
     def method(self) -> str:
-        return METHOD_NAMES[self.estimation.finding.interval.method]
+        finding = self.estimation.finding
+        if isinstance(finding, MetricScore) and finding.interval.method == "wilson":
+            return "effective-size Wilson"
+        return METHOD_NAMES[finding.interval.method]
 
     @property
     def prior(self) -> str:

@@ -7,6 +7,7 @@ from nofluke.analyses.interval.findings import (
     Estimation,
     JudgedMean,
     Mean,
+    MetricScore,
     Rate,
     RateDifference,
     SampleMean,
@@ -34,6 +35,10 @@ _ENDS = {
     "degenerate": "the resamples do not vary",
     "central": "estimate ∓ reach × (1 − 2 × tail area)",
     "fixed_length": "estimate ∓ width / 2 × (1 − (2 × tail area)^(1/n))",
+}
+_METRIC_ENDS = {
+    "t": "estimate ∓ t × standard error, within the metric's range",
+    "wilson": "Wilson's for that error, less any bias below",
 }
 _TEXTBOOKS = {"t": "student1908", "percentile": "efron1993", "studentized": "efron1993"}
 _USE_Z = ("normal", "wilson", "agresti_coull", "miettinen_nurminen")
@@ -65,14 +70,16 @@ def interval_working(estimation: Estimation) -> Iterator[Derivation]:
         ]
         yield Derivation("the credible interval", steps)
 
+    formula = _ENDS[interval.method]
     area = max(tail_areas(interval.confidence, alternative)) if interval.confidence < 1 else 0.0
     steps = [*_estimate(estimation), Step("Tail area", f"beyond an end at {words.level}", area)]
-    if interval.method == "t":
+    if isinstance(finding, MetricScore):
+        formula = _METRIC_ENDS[interval.method]
+    elif interval.method == "t":
         quantile = float(t_critical(finding.n - 1, area))
         steps.append(Step("Quantile", f"t on {finding.n - 1:,} degrees of freedom", quantile))
     elif interval.method in _USE_Z:
         steps.append(Step("Quantile", "z", float(t_critical(math.inf, area))))
-    formula = _ENDS[interval.method]
     if alternative != "less":
         steps.append(Step("Lower end", formula.replace("∓", "−"), interval.low))
     if alternative != "greater":
@@ -106,6 +113,10 @@ def _estimate(estimation: Estimation) -> Iterator[Step]:
             if finding.replicates is not None:
                 marks = {"low": interval.low, "observed": interval.estimate, "high": interval.high}
                 yield from resampling_steps(finding.replicates, "the mean", marks)
+        case MetricScore():
+            yield Step("Estimate", f"{finding.score} on {finding.extent}", interval.estimate)
+            drawn = f"{finding.resamples:,} resamples of " if finding.resamples else ""
+            yield Step("Standard error", f"from {drawn}the {finding.unit}s", error)
         case JudgedMean():
             yield from finding.working
             yield Step("Standard error", "of the corrected mean", error)

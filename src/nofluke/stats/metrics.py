@@ -17,6 +17,7 @@ from nofluke.core import checks
 from nofluke.core.arrays import Bools, Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
+from nofluke.stats import fit_metrics, ordered_metrics
 from nofluke.stats.roc import placements
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class SummedMetric:
 
 @dataclass(frozen=True, kw_only=True)
 class Metric:
-    """It has one of four formulas: `item_score`, `sums`, `placements` or `function`."""
+    """It has one formula: `item_score`, `sums`, `placements`, `weighted` or `function`."""
 
     name: str
     # classes: indices. positive_class: 1 for that class, else 0. either: indices, unless the user
@@ -51,7 +52,11 @@ class Metric:
     item_score: Callable[[Floats, Floats], Floats] | None = None  # the metric is its mean
     sums: SummedMetric | None = None
     placements: Callable[[Bools, Floats], Floats] | None = None  # DeLong's, for the AUC
+    # From labels, predictions and rows of weights on the items, a value for each row.
+    weighted: Callable[[Floats, Floats, Floats], Floats] | None = None
     function: MetricFunction | None = None  # the user's own
+    bias: Callable[[Floats], float] | None = None  # the most that noise adds, from units × tallies
+    curve: Literal["roc", "precision_recall", "reliability"] | None = None  # what it sums up
     # The items that decide it, which may be few however large the test set is.
     rests_on: Literal["all", "positives", "positive_predictions", "rarer_class"] = "all"
     divides_by_label: bool = False
@@ -124,6 +129,11 @@ def _mcc(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
     return _ratio(covariance, np.sqrt(variances))
 
 
+def _kappa(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
+    n, by_chance = actual.sum(axis=-1), (actual * predicted).sum(axis=-1)
+    return _ratio(n * hits.sum(axis=-1) - by_chance, n * n - by_chance)
+
+
 def _log_loss(labels: Floats, predictions: Floats) -> Floats:
     given = np.where(labels == 1, predictions, 1 - predictions)
     return np.asarray(-np.log(np.clip(given, _SUREST, 1 - _SUREST)))
@@ -156,6 +166,11 @@ def _pinball_loss(quantile: float, labels: Floats, predictions: Floats) -> Float
 
 def _pinball(name: str, quantile: float) -> Metric:
     return _loss(name=name, takes="numbers", item_score=partial(_pinball_loss, quantile))
+
+
+def _sensitivity(name: str, specificity: float) -> Metric:
+    formula = partial(ordered_metrics.sensitivity_at, specificity)
+    return Metric(name=name, takes="scores", weighted=formula, curve="roc")
 
 
 def _balanced_accuracy(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
@@ -208,6 +223,9 @@ def _root_mean(sums: Floats) -> Floats:
 
 MEAN = SummedMetric(_score_tallies, _mean)
 _loss = partial(Metric, higher_is_better=False, range=(0.0, np.inf))
+_of_probabilities = partial(_loss, takes="probabilities", curve="reliability")
+_correlation = partial(Metric, takes="numbers", range=(-1.0, 1.0))
+_of_moments = partial(SummedMetric, fit_metrics.moment_tallies)
 
 METRICS = {
     metric.name: metric
@@ -226,9 +244,27 @@ METRICS = {
             name="recall", takes="positive_class", sums=_of_classes(_recall), rests_on="positives"
         ),
         Metric(name="mcc", takes="either", sums=_of_classes(_mcc), range=(-1.0, 1.0)),
-        Metric(name="auc", takes="scores", placements=placements, rests_on="rarer_class"),
-        _loss(name="log_loss", takes="probabilities", item_score=_log_loss),
-        _loss(name="brier", takes="probabilities", item_score=_squared_error, range=(0.0, 1.0)),
+        Metric(name="kappa", takes="either", sums=_of_classes(_kappa), range=(-1.0, 1.0)),
+        Metric(
+            name="auc", takes="scores", placements=placements, rests_on="rarer_class", curve="roc"
+        ),
+        Metric(
+            name="average_precision",
+            takes="scores",
+            weighted=ordered_metrics.average_precision,
+            curve="precision_recall",
+        ),
+        _of_probabilities(name="log_loss", item_score=_log_loss),
+        _of_probabilities(name="brier", item_score=_squared_error, range=(0.0, 1.0)),
+        _of_probabilities(
+            name="ece",
+            sums=SummedMetric(fit_metrics.calibration_tallies, fit_metrics.calibration_error),
+            bias=fit_metrics.calibration_bias,
+            range=(0.0, 1.0),
+        ),
+        Metric(name="r2", takes="numbers", sums=_of_moments(fit_metrics.r2), range=(-np.inf, 1.0)),
+        _correlation(name="pearson", sums=_of_moments(fit_metrics.pearson)),
+        _correlation(name="spearman", weighted=ordered_metrics.spearman),
         _loss(name="rmse", takes="numbers", sums=SummedMetric(_squared_error_tallies, _root_mean)),
         _loss(name="mae", takes="numbers", item_score=_absolute_error),
         _loss(name="mse", takes="numbers", item_score=_squared_error),
@@ -237,7 +273,29 @@ METRICS = {
     )
 }
 # By what comes before the number.
-FAMILIES = {"pinball@": MetricFamily(parameter="Q", check=checks.probability, member=_pinball)}
+FAMILIES = {
+    "pinball@": MetricFamily(parameter="Q", check=checks.probability, member=_pinball),
+    "sensitivity@": MetricFamily(
+        parameter="SPECIFICITY", check=checks.probability, member=_sensitivity
+    ),
+}
+# scikit-learn's and SciPy's names, less any neg_ before them and _score after.
+_ALIASES = {
+    "roc_auc": "auc",
+    "f1_macro": "macro_f1",
+    "f1_micro": "accuracy",
+    "recall_macro": "balanced_accuracy",
+    "sensitivity": "recall",
+    "matthews_corrcoef": "mcc",
+    "cohen_kappa": "kappa",
+    "brier_score_loss": "brier",
+    "mean_squared_error": "mse",
+    "root_mean_squared_error": "rmse",
+    "mean_absolute_error": "mae",
+    "mean_absolute_percentage_error": "mape",
+    "pearsonr": "pearson",
+    "spearmanr": "spearman",
+}
 
 
 def metric_of(given: str | MetricFunction | None) -> Metric:
@@ -251,6 +309,9 @@ def metric_of(given: str | MetricFunction | None) -> Metric:
 
 
 def _named(name: str) -> Metric:
+    bare = str(name).lower().removeprefix("neg_").removesuffix("_score")
+    if known := METRICS.get(_ALIASES.get(bare, bare)):
+        return known
     for start, family in FAMILIES.items():
         if str(name).startswith(start):
             subject, text = (

@@ -1,6 +1,7 @@
 """What `interval` finds about a rate, a difference of rates, a mean or a uniform's centre."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -12,6 +13,7 @@ from nofluke.bayes.rate_gaps import RateGapPosterior
 from nofluke.bayes.rates import RatePosterior
 from nofluke.columns.one_model import Scores
 from nofluke.core.arrays import Floats
+from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.core.results import Alternative, Caveat, Interval
@@ -102,6 +104,25 @@ class JudgedMean(Finding):
 
     def posterior(self) -> Distribution:
         raise NoflukeError(f"{option('bayes', True)} has no model for {option('gold')}.")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MetricScore(Finding):
+    """One model's predictions, scored against the labels."""
+
+    estimand = "metric"
+
+    score: str
+    model: str | None
+    roles: Mapping[str, str]
+    source: str
+    unit: str
+    extent: str
+    resamples: int | None  # behind the standard error
+    figures: Callable[[], Sequence[Chart]]
+
+    def posterior(self) -> Distribution:
+        raise NoflukeError(f"{option('bayes', True)} has no model for {option('metric')}.")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

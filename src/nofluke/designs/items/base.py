@@ -11,17 +11,19 @@ from scipy import special
 
 from nofluke.core import ties
 from nofluke.core.arrays import Bools, Floats, Ints
+from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError, counted
 from nofluke.core.lazy import Lazy
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
 from nofluke.designs.items import caveats, subsets, wild
 from nofluke.designs.items.contrasts import GuardedContrasts, RareLosses
+from nofluke.designs.items.figures import classifier_charts
 from nofluke.designs.items.power_curves import GuardedCurve
 from nofluke.designs.items.resampling import bootstrap_method
 from nofluke.designs.items.study import ItemsStudy
 from nofluke.designs.items.variance import Spread, Units
-from nofluke.inference.analysis import Analysis, Estimand, Test
+from nofluke.inference.analysis import Analysis, Estimand, SamplingLaw, Test
 from nofluke.inference.caveats import named_pairs
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.max_t import JointLaw
@@ -172,6 +174,17 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
             )
         yield from self._metric_caveats()
         yield from super().caveats(a, b, contrasts)
+
+    def estimate_caveats(self) -> Iterator[Caveat]:
+        yield from caveats.of_design(self.study, self.units, self.runs)
+        yield from self._metric_caveats()
+
+    def sampling_law(self) -> SamplingLaw | None:
+        spread = self.spread
+        return SamplingLaw(spread.scale**2 * spread.covariance, spread.of_models().df)
+
+    def figures(self, order: Ints) -> Sequence[Chart]:
+        return list(classifier_charts(self.study, order, self.settings.confidence))
 
     def _metric_caveats(self) -> Iterator[Caveat]:
         yield from ()

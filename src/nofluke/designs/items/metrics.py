@@ -1,6 +1,7 @@
 """Metrics that are not a mean over items: F1, MCC, RMSE, the AUC, or the user's own."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
@@ -11,7 +12,7 @@ from nofluke.core import ties
 from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat
+from nofluke.core.results import Caveat, Interval
 from nofluke.designs.items import resampling
 from nofluke.designs.items.base import ItemsAnalysis
 from nofluke.designs.items.caveats import FEW
@@ -49,6 +50,8 @@ class MetricAnalysis(ItemsAnalysis):
         if self.metric.placements:
             method = _DELONG if self.units.codes is None else _CLUSTERED_DELONG
             return self.t_test("delong", method), bootstrap
+        if self.metric.weighted:  # a jackknife would be slow, and is wrong for a quantile
+            return (bootstrap,)
         name = f"t test on a paired jackknife of {self.unit}s"
         method = Method(key="paired_jackknife", name=name, cites=("efron1993",))
         jackknife = self.t_test("jackknife", method)
@@ -64,7 +67,32 @@ class MetricAnalysis(ItemsAnalysis):
         is_costly = self.uses_default_test and self._is_slow_to_resample
         return None if is_costly else super().second_opinion()
 
+    def estimates(self) -> Sequence[Interval]:
+        least, most = self.metric.range
+        return [
+            replace(each, low=max(each.low - bias, least), high=min(each.high, most))
+            for each, bias in zip(super().estimates(), self._biases.tolist(), strict=True)
+        ]
+
+    @cached_property
+    def _biases(self) -> Floats:
+        """The most that noise adds to each model's score, on average."""
+        bias, sums = self.metric.bias, self.metric.sums
+        if bias is None or sums is None:
+            return np.zeros(len(self.values))
+        tallies = ([sums.tallies(self.labels, run) for run in runs] for runs in self.values)
+        return np.array(
+            [np.mean([bias(self.units.sums(t.toarray().T).T) for t in own]) for own in tallies]
+        )
+
     def _metric_caveats(self) -> Iterator[Caveat]:
+        if self.metric.bias and np.any(2 * self._biases > self.spread.estimates):
+            yield Caveat(
+                code="metric_inflated",
+                message=f"Noise alone can add up to {self._biases.max():.2g} to "
+                f"{self.metric.name} on this many items. A model's own interval allows for that, "
+                f"and a difference does not. {option('metric', 'brier')} has no such bias.",
+            )
         if (
             self.metric.has_classes
             and (rarest := self.units.count_by_label(self.labels).min()) < FEW
@@ -140,7 +168,10 @@ class MetricAnalysis(ItemsAnalysis):
                 "return one number."
             ) from error
         if not np.isfinite(scores).all():
-            raise NoflukeError(f"The metric is not a finite number for {name}. Check its inputs.")
+            raise NoflukeError(
+                f"The metric is not a finite number for {name}, as when the labels or predictions "
+                "do not vary. Check its inputs."
+            )
         return scores
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The kinds of metric: sums over items, the AUC, and the user's own function."""
+"""The kinds of metric: sums over items, the AUC, others that go by order, and the user's own."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -28,6 +28,8 @@ def scorer_for(truth: Truth, predictions: Sequence[Floats]) -> Scorer:
         # Predictions that are no classes are scores for the positive one, and go with 0 and 1.
         as_text = all(np.isin(runs, range(len(truth.classes))).all() for runs in predictions)
         return FunctionScorer(metric.function, truth.classes if as_text else ())
+    if metric.weighted:
+        return WeightedScorer(metric.weighted)
     return SummedScorer(metric.sums) if metric.sums else AucScorer()
 
 
@@ -87,6 +89,23 @@ class AucScorer(Scorer):
 
 
 @dataclass(frozen=True)
+class WeightedScorer(Scorer):
+    formula: Callable[[Floats, Floats, Floats], Floats]
+
+    def score(self, labels: Floats, predictions: Floats) -> float:
+        return float(self.formula(labels, predictions, np.ones((1, len(labels))))[0])
+
+    def resampler(
+        self, labels: Floats, predictions: Floats, cells: Cells
+    ) -> Callable[[Floats], Floats]:
+        own = labels[cells.items], predictions[cells.items]
+        return lambda counts: self.formula(*own, counts[:, cells.cell_of_item])
+
+    def deviations(self, labels: Floats, predictions: Floats, units: Units) -> Floats:
+        return _rescored_jackknife(self, labels, predictions, units)
+
+
+@dataclass(frozen=True)
 class FunctionScorer(Scorer):
     chunk = 20
 
@@ -113,23 +132,30 @@ class FunctionScorer(Scorer):
         return scores
 
     def deviations(self, labels: Floats, predictions: Floats, units: Units) -> Floats:
-        cells = Cells.of(units, [labels, predictions])
-        scores, every = self.resampler(labels, predictions, cells), np.arange(len(cells.counts))
-        left_out = np.concatenate(
-            [
-                scores(cells.counts - (every[chunk, None] == every).astype(float))
-                for chunk in chunks(len(every), self.chunk, "Leaving each one out")
-            ]
-        )
-        if not np.isfinite(left_out).all():
-            raise NoflukeError(
-                "The metric is undefined once an item or cluster is left out. Use "
-                f"{option('test', 'bootstrap')}."
-            )
-        return _jackknife(left_out, cells)
+        return _rescored_jackknife(self, labels, predictions, units)
 
     def _as_given(self, values: Floats) -> np.ndarray:
         return np.array(self.classes)[values.astype(int)] if self.classes else values.copy()
+
+
+def _rescored_jackknife(
+    scorer: Scorer, labels: Floats, predictions: Floats, units: Units
+) -> Floats:
+    cells = Cells.of(units, [labels, predictions])
+    scores, every = scorer.resampler(labels, predictions, cells), np.arange(len(cells.counts))
+    step = max(1, min(scorer.chunk, _DENSE // len(cells.items)))
+    left_out = np.concatenate(
+        [
+            scores(cells.counts - (every[chunk, None] == every).astype(float))
+            for chunk in chunks(len(every), step, "Leaving each one out")
+        ]
+    )
+    if not np.isfinite(left_out).all():
+        raise NoflukeError(
+            "The metric is undefined once an item or cluster is left out. Use "
+            f"{option('test', 'bootstrap')}."
+        )
+    return _jackknife(left_out, cells)
 
 
 def _jackknife(left_out: Floats, cells: Cells) -> Floats:

@@ -1,0 +1,51 @@
+"""Metrics that depend on the order of the predictions, and so are no sums over items.
+
+Each takes labels, predictions and rows of weights on the items, and gives a value for each row:
+NaN where it is undefined.
+"""
+
+import numpy as np
+
+from nofluke.core.arrays import Floats, Ints
+
+
+def true_and_false_positives(
+    labels: Floats, scores: Floats, weights: Floats
+) -> tuple[Floats, Floats]:
+    """Rows × thresholds, from the highest score down. Tied scores pass together."""
+    order = np.argsort(-scores)
+    ends = np.flatnonzero(np.append(np.diff(scores[order]) != 0, True))
+    ordered = weights[:, order]
+    hits = np.cumsum(ordered * labels[order], axis=1)[:, ends]
+    return hits, np.cumsum(ordered, axis=1)[:, ends] - hits
+
+
+def average_precision(labels: Floats, scores: Floats, weights: Floats) -> Floats:
+    hits, alarms = true_and_false_positives(labels, scores, weights)
+    precisions = hits / np.maximum(hits + alarms, 1)
+    return quotient((np.diff(hits, prepend=0) * precisions).sum(axis=1), hits[:, -1])
+
+
+def sensitivity_at(specificity: float, labels: Floats, scores: Floats, weights: Floats) -> Floats:
+    """At the lowest threshold that has at least this specificity."""
+    hits, alarms = true_and_false_positives(labels, scores, weights)
+    allowed = 1 - quotient(alarms, alarms[:, -1:]) >= specificity - 1e-12
+    return quotient((hits * allowed).max(axis=1), hits[:, -1] * (alarms[:, -1] > 0))
+
+
+def spearman(labels: Floats, predictions: Floats, weights: Floats) -> Floats:
+    x, y = _centred_ranks(labels, weights), _centred_ranks(predictions, weights)
+    xy, xx, yy = (np.einsum("ri,ri,ri->r", weights, *pair) for pair in ((x, y), (x, x), (y, y)))
+    return quotient(xy, np.sqrt(xx * yy))
+
+
+def _centred_ranks(values: Floats, weights: Floats) -> Floats:
+    order: Ints = np.argsort(values)
+    _, starts, level = np.unique(values[order], return_index=True, return_inverse=True)
+    counts = np.add.reduceat(weights[:, order], starts, axis=1)
+    passed = np.cumsum(counts, axis=1)
+    return np.asarray((passed - counts / 2 - passed[:, -1:] / 2)[:, level[np.argsort(order)]])
+
+
+def quotient(top: Floats, bottom: Floats) -> Floats:
+    return np.asarray(top / np.where(bottom > 0, bottom, np.nan))
