@@ -167,3 +167,8 @@ def test_numbers_of_another_kind_are_no_rater():
     result = nofluke.agree(table, level="nominal")
     assert len(result.table("raters")) == 5
     assert "'words' and 'absent'" in result.caveats[0].message
+
+
+def test_raters_may_run_down_the_side():
+    table = {"coder": list("ABCD")} | {f"u{unit}": own for unit, own in enumerate(OBSERVERS.T)}
+    assert nofluke.agree(table).to_dict()["agreement"]["estimate"] == pytest.approx(0.743, abs=5e-4)

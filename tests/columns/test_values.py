@@ -293,3 +293,14 @@ def test_variants_of_one_metric_are_not_data_sets():
 def test_advice_stands_where_only_a_number_is_still_needed():
     table = {"model": ["a", "b"], "acc_mean": [95.5, 94.5], "acc_std": [1.9, 2.5]}
     assert "Choose one" in refusal(table | {"f1_mean": [88.4, 85.4], "f1_std": [1.9, 2.2]})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "model,item,outcome; a,1,PASS; a,2,pass; b,1,Fail; b,2,pass",
+        "question,a,b; 1,correct,incorrect; 2,correct,correct",
+    ],
+)
+def test_pass_and_fail_are_scores(table):
+    assert [model.estimate for model in nofluke.compare(columns(table)).models] == [1, 0.5]

@@ -248,3 +248,26 @@ def test_a_gate_counts_the_candidates_blank_battles():
     table = VOTES.select(model_a=A, model_b=B, a_wins=pl.when(~is_lost).then(Y))
     gate = nofluke.gate(table, candidate="m0", baseline="m1", margin=10, missing="drop")
     assert (gate.outcome, "too_much_missing" in codes(gate)) == ("inconclusive", True)
+
+
+def test_a_winner_alone_is_a_duel():
+    found = ratings(columns("prompt,winner; a,ours; b,ours; c,tie; d,base; e,ours"))
+    assert found["ours"] - found["base"] == pytest.approx(ELO * math.log(3.5 / 1.5))
+
+
+def test_a_source_and_a_target_are_no_sides():
+    tasks = [(s, t) for s in "xyz" for t in "xyz" if s != t]
+    table = pl.DataFrame(
+        [(s, t, m, 0.5 + i / 20) for i, (s, t) in enumerate(tasks) for m in "pq"],
+        ["source", "target", "model", "result"],
+        orient="row",
+    )
+    assert "--dataset source --dataset target" in refusal(table)
+    assert size(nofluke.compare(table, dataset=["source", "target"])) == ("dataset", 6)
+    assert "who won" in refusal("model_1,model_2,score_1,score_2; p,q,.5,.4; p,r,.5,.3; q,r,.4,.3")
+
+
+def test_three_numbers_are_asked_about():
+    table = VOTES.select(model1=A, model2=B, winner=words(1, 2, 0))
+    assert "if 0 is a tie" in refusal(table)
+    assert ratings(table, first="model1") == pytest.approx(ratings(arena(VOTES)))

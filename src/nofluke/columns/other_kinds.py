@@ -14,7 +14,7 @@ from nofluke.table.labels import group_codes
 
 _OF_A_RUN = word_set("started created finished ended submitted launched updated run job")
 _PERIODS = word_set("date year quarter month week day hour period")
-_GOLD = word_set("gold human expert manual annotator truth")
+_GOLD = word_set("gold human expert manual annotator annotated verified reviewed adjudicated truth")
 
 
 def refuse_other_kinds(roles: Roles, request: Request) -> None:

@@ -64,7 +64,9 @@ class Request:
     model: str | Sequence[str] | None = declare_column(
         "Names the models. Several columns are combined.", repeatable=True
     )
-    dataset: str | None = declare_column("Names the data sets or tasks.")
+    dataset: str | Sequence[str] | None = declare_column(
+        "Names the data sets or tasks. Several columns are combined.", repeatable=True
+    )
     run: str | None = declare_column("Names the retrainings, or a cross-validation's repeats.")
     fold: str | None = declare_column("Names the folds.")
     item: str | None = declare_column("Names the test items.")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.joint_headers import headers_of_score
@@ -93,6 +94,7 @@ class Roles:
 
 
 def find_roles(table: Table, request: Request) -> Roles:
+    table, request = _with_one_dataset_column(table, request)
     roles = Roles(table=table)
     if isinstance(request.score, str) and not table.has(request.score):
         numeric = list(filter(table.is_numeric, table.columns))
@@ -121,6 +123,20 @@ def find_roles(table: Table, request: Request) -> Roles:
         roles.recast("sample", "item")
     _refuse_pooling(roles, stated)
     return roles
+
+
+def _with_one_dataset_column(table: Table, request: Request) -> tuple[Table, Request]:
+    """A task may be named by several columns, such as a source and a target."""
+    if not isinstance(request.dataset, list | tuple):
+        return table, request
+    columns = list(dict.fromkeys(map(table.find, request.dataset)))
+    name = " / ".join(columns)
+    if len(columns) > 1:
+        labels = table.labels(*columns)
+        joined = pl.Series(name, [*labels.names, None], pl.String).gather(labels.codes)
+        aside = (*table.set_aside, *columns)
+        table = replace(table, frame=table.frame.with_columns(joined), set_aside=aside)
+    return table, replace(request, dataset=name or None)
 
 
 def _stated(table: Table, request: Request) -> dict[str, list[str]]:

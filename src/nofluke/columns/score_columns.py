@@ -29,10 +29,24 @@ def measures(roles: Roles) -> list[str]:
         and table.is_numeric(column)
         and not numbers_rows(table, column)
     ]
+    if all(map(vocabulary.is_bookkeeping, numeric)) and not _has_labels(roles):
+        numeric += [
+            c
+            for c in roles.free
+            if table.holds_verdicts(c) and vocabulary.stem(c) not in ("status", "state")
+        ]
     plain = [column for column in numeric if not vocabulary.is_setting(column)]
     if "model" in roles.keys or metric_columns(plain):
         return plain
     return [c for c in numeric if c in plain or _resembles(table, c, plain)]
+
+
+def _has_labels(roles: Roles) -> bool:
+    return (
+        "label" in roles.columns
+        or any(map(vocabulary.says_prediction, roles.free))
+        or bool(roles.named("label"))
+    )
 
 
 def _resembles(table: Table, column: str, models: Sequence[str]) -> bool:

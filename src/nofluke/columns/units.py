@@ -256,6 +256,19 @@ def _by_position(roles: Roles, known: Key, wanted: str | None) -> None:
     )
     if any(_is_not_a_repeat(roles, known, column) for column in varying):
         return  # refused later as duplicates, with the column in which they differ
+    crossed = [column for column in varying if not table.is_numeric(column)]
+    if wanted in (None, "dataset") and _pair_the_models(roles, known, crossed):
+        raise Question(
+            f"In {table.source}, {listing(map(repr, crossed))} together tell a model's scores "
+            "apart.",
+            [
+                Choice({"dataset": crossed}, "if each combination is a task"),
+                *(
+                    Choice({"model": [*roles.models, column]}, "if that is a setting")
+                    for column in crossed
+                ),
+            ],
+        )
     if wanted is None and is_long and roles.models != (FILE,):
         raise Question(
             f"{table.source} has several scores for a model, and does not say what they are.",
@@ -289,6 +302,14 @@ def _by_position(roles: Roles, known: Key, wanted: str | None) -> None:
         positions[rows] = np.arange(len(rows))
     roles.columns[wanted] = BY_POSITION
     roles.keys[wanted] = Labels(positions, tuple(map(str, range(1, positions.max() + 2))))
+
+
+def _pair_the_models(roles: Roles, known: Key, columns: Sequence[str]) -> bool:
+    """Whether every model has one row for each combination of a few columns."""
+    if not 1 < len(columns) <= 3:
+        return False
+    own = key_of(roles.table.labels(*columns))
+    return own.size * known.size == joint(known, own).size == len(roles.table)
 
 
 def _is_not_a_repeat(roles: Roles, known: Key, column: str) -> bool:

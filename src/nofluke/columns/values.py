@@ -25,7 +25,11 @@ _UNIX_TIMES = (1e9, 2.2e9)  # seconds, from 2001 to 2039
 def readable(table: Table, column: str) -> Floats:
     """All blank if a cell is faulty: that is an error only once the column is used."""
     try:
-        return table.numbers(column) if table.is_numeric(column) else np.full(len(table), np.nan)
+        return (
+            table.numbers(column)
+            if table.is_numeric(column) or table.holds_verdicts(column)
+            else np.full(len(table), np.nan)
+        )
     except NoflukeError:
         return np.full(len(table), np.nan)
 

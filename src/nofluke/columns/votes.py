@@ -52,10 +52,18 @@ def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
     if "rater" not in roles and FILE in table.columns and len(table.inputs) > 1:
         roles["rater"] = FILE
     notes: tuple[Caveat, ...] = ()
-    if "rater" in roles:
+    if _has_a_row_for_each_rater(table, roles):
+        down = {"item": roles.get("rater", table.columns[0])}
+        raters, items, labels, notes = _wide(table, down, takes_all=True)
+        roles = {"rater": down["item"]}
+    elif "rater" in roles:
         items, raters, labels = _long(table, roles)
     else:
-        items, raters, labels, notes = _wide(table, roles, is_named=bool(given.get("label")))
+        if given.get("label"):
+            raise NoflukeError(
+                f"{option('label')} needs a column of raters: name it with {option('rater')}."
+            )
+        items, raters, labels, notes = _wide(table, roles, takes_all=False)
     is_given = labels.codes >= 0
     for role, names in (("item", items), ("rater", raters)):
         if (blank := is_given & (names.codes < 0)).any():
@@ -110,6 +118,8 @@ def known_labels(truth: Table, votes: Votes) -> dict[str, str]:
 def _usual(table: Table, role: str, roles: Mapping[str, str]) -> str | None:
     def fits(column: str) -> bool:
         name = "".join(vocabulary.words(column))
+        if role == "label" and column.startswith("Answer."):  # Mechanical Turk's
+            return True
         if re.fullmatch(f"({_USUAL.get(role, _ITEMS)})(id|name)?", name):
             return True
         return role == "item" and (
@@ -129,6 +139,14 @@ def _usual(table: Table, role: str, roles: Mapping[str, str]) -> str | None:
     return found[0] if found else None
 
 
+def _has_a_row_for_each_rater(table: Table, roles: Mapping[str, str]) -> bool:
+    column = roles.get("rater", table.columns[0])
+    is_named = "rater" in roles or re.fullmatch(
+        f"({_USUAL['rater']})s?(id|name)?", "".join(vocabulary.words(column))
+    )
+    return bool(is_named) and roles.keys() <= {"rater"} and table.frame[column].is_unique().all()
+
+
 def _long(table: Table, roles: dict[str, str]) -> tuple[Labels, Labels, Labels]:
     for role in ("item", "label"):
         free = [column for column in table.columns if column not in roles.values()]
@@ -141,12 +159,8 @@ def _long(table: Table, roles: dict[str, str]) -> tuple[Labels, Labels, Labels]:
 
 
 def _wide(
-    table: Table, roles: dict[str, str], *, is_named: bool
+    table: Table, roles: dict[str, str], *, takes_all: bool
 ) -> tuple[Labels, Labels, Labels, tuple[Caveat, ...]]:
-    if is_named:
-        raise NoflukeError(
-            f"{option('label')} needs a column of raters: name it with {option('rater')}."
-        )
     roles.pop("label", None)
     free = [c for c in table.columns if c != roles.get("item")]
     names = {column: set(_pooled(table, [column]).names) for column in free}
@@ -166,6 +180,8 @@ def _wide(
             return False
         if not names[column] or vocabulary.is_bookkeeping(column):
             return False
+        if takes_all:
+            return True
         if column in spans:
             low, middle, high = spans[column]
             rest = (spans[other] for other in others if other in spans)

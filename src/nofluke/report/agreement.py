@@ -40,7 +40,8 @@ def agreement_document(found: Agreement, *, full: bool) -> Document:
         labels.append(_raters(found, consensus, None if full else _MOST_RATERS))
         labels += [_confusions(consensus)] * full
     columns = [role if role == name else f"{role} = {name}" for role, name in votes.roles.items()]
-    columns += ["a column for each rater"] * ("rater" not in votes.roles)
+    if "label" not in votes.roles:
+        columns.append(f"a column for each {'item' if 'rater' in votes.roles else 'rater'}")
     return Document(
         title="Agreement",
         facts=(

@@ -13,6 +13,13 @@ from nofluke.table.cells import Cell, Decimal, parse_cell
 _SAMPLE = 200
 _LONG = 100_000
 POINT_OR_GROUP = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"  # 1.234
+_VERDICTS = dict.fromkeys(
+    ["pass", "passed", "correct", "right", "success", "solved", "resolved", "✓", "✔", "✅"], 1.0
+)
+_VERDICTS |= dict.fromkeys(
+    ["fail", "failed", "failure", "incorrect", "wrong", "unsolved", "unresolved", "✗", "✘", "❌"],
+    0.0,
+)
 
 
 class CellError(Exception):
@@ -36,6 +43,19 @@ def mostly_numbers(column: pl.Series) -> bool:
     cells = {text: parse_cell(text) for text in set(texts)}
     filled = [bool(cells[text].readings) for text in texts if not cells[text].is_missing]
     return 2 * sum(filled) >= len(filled) and any(text.strip() for text in cells)
+
+
+def as_verdicts(column: pl.Series) -> Floats | None:
+    """1 and 0, if the whole column is of words such as pass and fail."""
+    if (
+        column.dtype != pl.String
+        or str(column.drop_nulls().first()).strip().lower() not in _VERDICTS
+    ):
+        return None
+    words = column.str.strip_chars().str.to_lowercase()
+    marks = words.replace_strict(_VERDICTS, default=None, return_dtype=pl.Float64)
+    others = words.filter(marks.is_null()).drop_nulls().unique()
+    return marks.to_numpy() if all(parse_cell(word).is_missing for word in others) else None
 
 
 def decimal_marks(columns: Iterable[pl.Series]) -> set[Decimal]:

@@ -22,6 +22,7 @@ from nofluke.table.labels import Labels, combine, labels_of
 from nofluke.table.numbers import (
     CellError,
     Numbers,
+    as_verdicts,
     bounds,
     decimal_marks,
     mostly_numbers,
@@ -97,6 +98,10 @@ class Table:
         if series.dtype == pl.String:
             return mostly_numbers(series)
         return _holds_numbers(series) and series.null_count() < len(series)
+
+    def holds_verdicts(self, column: str) -> bool:
+        """Words such as pass and fail, which `numbers` reads. They are as often a run's status."""
+        return as_verdicts(self.frame[column]) is not None
 
     def is_blank(self, column: str) -> bool:
         return self.frame[column].null_count() == len(self)
@@ -249,6 +254,8 @@ class Table:
     def _parse(self, series: pl.Series) -> Numbers:
         if _holds_numbers(series):
             return Numbers(values=series.cast(pl.Float64).to_numpy())
+        if (verdicts := as_verdicts(series)) is not None:
+            return Numbers(values=verdicts)
         return parse_column(series.cast(pl.String), lambda: self._decimal_mark(series))
 
     def _decimal_mark(self, series: pl.Series) -> Decimal | None:

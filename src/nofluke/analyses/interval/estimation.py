@@ -25,7 +25,7 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
 from nofluke.core.tails import pvalue_from_tails
 from nofluke.core.ties import is_constant
-from nofluke.designs.items.judge_findings import Judged
+from nofluke.inference.judges import Judged
 from nofluke.stats import bootstrap_intervals, proportions, uniform_location
 from nofluke.stats.central_limit import (
     EXCESS_ALLOWED,

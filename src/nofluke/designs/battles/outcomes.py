@@ -7,6 +7,7 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.request import Request
+from nofluke.columns.values import is_whole
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
@@ -50,7 +51,7 @@ def read_outcomes(table: Table, sides: tuple[str, str], request: Request) -> Out
             return tallies
     column = table.find(given) if given else _outcome_column(table, rest)
     if column is None:
-        shares, roles, guesses = _by_points(table, rest)
+        shares, roles, guesses = _by_points(table, sides, rest)
     elif table.is_numeric(column) and not _names_winners(table, column, sides):
         roles, (shares, guesses) = {"winner": column}, _from_numbers(table, column, sides, request)
     else:
@@ -159,10 +160,18 @@ def _outcome_column(table: Table, rest: list[str]) -> str | None:
     return found[0] if found else None
 
 
-def _by_points(table: Table, rest: list[str]) -> tuple[Floats, dict[str, str], tuple[Guess, ...]]:
+def _by_points(
+    table: Table, sides: tuple[str, str], rest: list[str]
+) -> tuple[Floats, dict[str, str], tuple[Guess, ...]]:
     pairs = twins(list(filter(table.is_numeric, rest))).items()
     pair = next((pair for stem, pair in pairs if _POINTS.fullmatch(stem)), None)
-    if pair is None:
+    # One fraction for each side of each pair is a table of means, and no battle.
+    is_summary = (
+        pair
+        and not is_whole(table.numbers(*pair))
+        and len(table.labels(*sides).names) == len(table)
+    )
+    if pair is None or is_summary:
         raise Question(
             f"{table.source} pairs models, but no column says who won.",
             otherwise=f"Name it with {option('winner')}.",
@@ -225,6 +234,15 @@ def _from_numbers(
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if 1 <= low <= high <= 2 and high > 1:
         return 2 - values, ()  # the number of the side
+    is_stated = not {"first", "second"}.isdisjoint(request.own)
+    if (low, high) == (0, 2) and is_whole(values):
+        if is_stated:
+            return np.where(values == 0, 0.5, 2 - values), ()
+        raise Question(
+            f"In {table.source}, '{column}' holds 0, 1 and 2, and any could stand for a tie.",
+            [Choice({"first": sides[0]}, f"if 0 is a tie, and 1 a win for {sides[0]}")],
+            otherwise="If not, write the outcomes as words.",
+        )
     is_signed = -1 <= low < 0 and high <= 1
     if not (is_signed or 0 <= low <= high <= 1):
         row = np.argmax((values < 0) | (values > 1))
@@ -236,7 +254,7 @@ def _from_numbers(
     side, first = side_of(column), side_of(sides[0])
     if side and re.search("win|won|pref|prob|better|score", side[1]):
         return (shares if side[0] == (first[0] if first else 0) else 1 - shares), ()
-    if not {"first", "second"}.isdisjoint(request.own):
+    if is_stated:
         return shares, ()
     if np.isin(values, (0, 1)).all() and re.search(
         "winner|choice|preferred|label|vote", bare(column)

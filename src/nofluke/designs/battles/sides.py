@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -13,13 +14,14 @@ from nofluke.columns.values import SAMPLE, is_whole, readable
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
 from nofluke.inference.study import Study
-from nofluke.stats.ratings import FIRST, SECOND
+from nofluke.stats.ratings import FIRST, SECOND, outcome_of
 from nofluke.table import Table
 
 OUTCOME = re.compile(
     r"(human|judge|gpt4|final)?(winner\w*|outcome|preference|preferred|result|vote|choice|verdict"
     r"|judge?ment|decision)"
 )
+DUELLISTS = "(one model)", "(the other)"
 _NAMES = re.compile(
     "(model|player|system|agent|team|bot|llm|method|item|generator|policy|algorithm)?(name|id)?"
 )
@@ -33,6 +35,8 @@ def claim(table: Table, request: Request) -> Study | None:
     if not is_asked and (request.model or request.label or table.hints.is_log):
         return None
     sides = find_sides(table, request)
+    if sides is None and (duel := _as_duel(table, request)):
+        table, sides = duel, DUELLISTS
     if sides is None and not _is_win_matrix(table):
         if not is_asked:
             return None
@@ -43,6 +47,24 @@ def claim(table: Table, request: Request) -> Study | None:
     from nofluke.designs.battles.study import battles_study
 
     return battles_study(table, request, sides)
+
+
+def _as_duel(table: Table, request: Request) -> Table | None:
+    """With both sides added, where two models meet in every row and only the winner is named."""
+    named = (c for c in table.columns if re.fullmatch("winner|preferred|preference", bare(c)))
+    column = table.find(given) if (given := request.own.get("winner")) else next(named, None)
+    if column is None or table.is_numeric(column) or request.score:
+        return None
+    has_scores = any(
+        table.is_numeric(c) and not is_whole(readable(table, c)) for c in table.columns
+    )
+    if not given and (has_scores or "model" in map(vocabulary.usual_role, table.columns)):
+        return None
+    names = [name for name in table.labels(column).names if outcome_of(name) != 0.5]
+    if len(names) != 2:
+        return None
+    sides = (pl.lit(name).alias(side) for name, side in zip(names, DUELLISTS, strict=True))
+    return replace(table, frame=table.frame.with_columns(sides), unfiltered=None)
 
 
 def _is_asked_for(request: Request) -> bool:
@@ -105,8 +127,16 @@ def _usual_sides(table: Table, *, has_winner: bool) -> tuple[str, str] | None:
         if (is_text or has_outcome) and _are_rivals(table, *pair, must_share=not is_plain):
             return pair
     texts = [c for c in table.columns if c not in outcomes and not table.is_numeric(c)]
-    pairs = combinations(texts[:12], 2) if has_outcome else ()
-    return next((pair for pair in pairs if _are_rivals(table, *pair, must_share=True)), None)
+    for pair in combinations(texts[:12], 2) if has_outcome else ():
+        # Beside a column of models, such a pair is a source and a target, and the result a score.
+        others = (vocabulary.likely_role(column) for column in texts if column not in pair)
+        is_scored = all(map(table.is_numeric, outcomes)) and not tallies
+        is_headed = "model" in map(vocabulary.likely_role, pair)
+        if (has_winner or not is_scored or (is_headed and "model" not in others)) and _are_rivals(
+            table, *pair, must_share=True
+        ):
+            return pair
+    return None
 
 
 def _are_rivals(table: Table, first: str, second: str, *, must_share: bool) -> bool:

@@ -18,7 +18,7 @@ from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Guess
 from nofluke.designs.battles.outcomes import counts, read_outcomes
-from nofluke.designs.battles.sides import bare, twins
+from nofluke.designs.battles.sides import DUELLISTS, bare, twins
 from nofluke.designs.battles.unrated import rated_models
 from nofluke.inference.study import Study
 from nofluke.stats.strengths import Battles
@@ -101,7 +101,8 @@ def _from_matrix(table: Table) -> BattlesStudy:
 def _from_rows(table: Table, request: Request, sides: tuple[str, str]) -> BattlesStudy:
     outcomes = read_outcomes(table, sides, request)
     names, first, second = _coded_sides(table, sides)
-    roles = {"first": sides[0], "second": sides[1], **outcomes.columns}
+    has_sides = sides != DUELLISTS
+    roles = ({"first": sides[0], "second": sides[1]} if has_sides else {}) | outcomes.columns
     controls = _controls(table, request.own.get("control", ()))
     clusters = _clusters(table, request, taken=list(roles.values()))
     battles = Battles(
@@ -146,7 +147,7 @@ def _from_rows(table: Table, request: Request, sides: tuple[str, str]) -> Battle
         roles=roles,
         clusters=clusters[1].names if clusters else (),
         controls=tuple(controls),
-        has_positions=outcomes.has_positions and _shows_order(battles),
+        has_positions=has_sides and outcomes.has_positions and _shows_order(battles),
         left_out=tuple(gone),
         lost=_blank_shares(names, battles, is_blank) if is_blank.any() else {},
         caveats=(*outcomes.guesses, *filter(None, [note])),

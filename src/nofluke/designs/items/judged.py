@@ -12,10 +12,10 @@ from nofluke.core.errors import counted, listing
 from nofluke.core.results import Caveat, Interval
 from nofluke.core.streams import generator
 from nofluke.core.working import Step
-from nofluke.designs.items import judge_findings
 from nofluke.designs.items.study import ItemsStudy
 from nofluke.inference.analysis import Analysis, Supplement, Test
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
+from nofluke.inference.judges import Judged
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
 from nofluke.inference.student import student_effects
 from nofluke.stats.powered import Moments
@@ -63,10 +63,10 @@ class JudgedAnalysis(Analysis[ItemsStudy]):
         ]
 
     @cached_property
-    def scores(self) -> judge_findings.Judged:
+    def scores(self) -> Judged:
         study = self.study
         assert study.gold is not None
-        return judge_findings.Judged(
+        return Judged(
             models=study.models,
             gold=study.gold,
             judge=np.vstack(study.values).astype(float),
