@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from typed_tables import refusal, study
 
-from nofluke.readers.run_names import models_and_runs
+from nofluke.columns.run_names import models_and_runs
 
 RUNS = [(model, seed) for model in ("a2c", "ppo") for seed in (1, 2, 3)]
 

@@ -36,12 +36,12 @@ _BAD = word_set(
 _GOOD = word_set(
     "accuracies accs ap map aupr aucpr aucroc rocauc prauc vus miou jaccard dsc sensitivity "
     "specificity tpr tnr ppv npv fscore fmeasure fbeta bacc hit hits hr dcg rr bpref rprec chrf "
-    "meteor comet bertscore bleurt cider spice sacrebleu rougel rougelsum pearson spearman kendall "
-    "correlation corr similarity agreement concordance cindex nmi ami ari silhouette purity snr "
-    "sdr pesq stoi mos elo hv hypervolume rewards returns rew wins winrate throughput speedup fps "
-    "qps likelihood loglikelihood elbo fitness profit sharpe quality faithfulness helpfulness "
-    "relevance correctness genauigkeit güte trefferquote précision exactitude exactitud precisión "
-    "acurácia точность 准确率 精度"
+    "meteor comet bertscore bleurt cider spice sacrebleu rougel rougelsum pearson spearman "
+    "kendall correlation corr similarity agreement concordance cindex nmi ami ari silhouette "
+    "purity snr sdr pesq stoi mos elo hv hypervolume rewards returns rew wins winrate throughput "
+    "speedup fps qps likelihood loglikelihood elbo relevancy rsq profit sharpe quality "
+    "faithfulness helpfulness relevance correctness genauigkeit güte trefferquote précision "
+    "exactitude exactitud precisión acurácia точность 准确率 精度"
 )
 _REVERSING = word_set("neg negative reciprocal reduction correlation free non")
 # As part of a word that was written without a break: crossentropy, editdistance, valloss.
@@ -80,6 +80,10 @@ def by_company(score: str, others: Iterable[str]) -> bool | None:
     """SP is a front's spread beside the other indicators of fronts, and elsewhere specificity."""
     is_spread = folded(score) == "sp" and not {"igd", "gd", "hv"}.isdisjoint(map(folded, others))
     return False if is_spread else None
+
+
+def names_a_score(name: str) -> bool:
+    return any(_vote(word) is not None for word in words(name))
 
 
 def says_lower(name: str) -> bool:

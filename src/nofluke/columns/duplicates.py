@@ -140,6 +140,11 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
             f"{listing(names, most=12)}."
         )
         return Question(problem, choices, any_one=True)
+    subjects = [c for c in apart if vocabulary.is_group(c) and len(apart[c].names) > 2]
+    if subjects and not found.having("dataset", "item"):
+        return Question(
+            f"{differ}.", [Choice({"dataset": subjects[0]}, "if each is a case of its own")]
+        )
     if len(apart) > 1 or _is_setting(found, column):
         # A counter that is crossed with the settings numbers the units.
         table = found.layout.table

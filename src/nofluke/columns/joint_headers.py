@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from nofluke.columns import vocabulary
 from nofluke.table.table import folded
 
-_BREAK = re.compile(r"[\s_./:|()\[\]-]+")
+_BREAK = re.compile(r"[\s_./:|~()\[\]-]+")
 
 
 def headers_of_score(columns: Sequence[str], score: str) -> dict[str, str]:

@@ -18,6 +18,7 @@ from nofluke.columns.score_columns import choose_score, measures, metric_columns
 from nofluke.columns.selection import choose_models
 from nofluke.columns.structure import (
     assign_grid,
+    files_are_models,
     grid_model_column,
     guess_grid_roles,
     rows_are_models,
@@ -102,7 +103,11 @@ def _name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
 def _find_unusual_model_column(roles: Roles, request: Request) -> None:
     """Take a column of text for the models where the table's structure says so."""
     table, is_long = roles.table, _holds_one_models_scores(roles, request)
-    if is_long and FILE in roles.free and len(table.inputs) > 1:
+    if (
+        FILE in roles.free
+        and len(table.inputs) > 1
+        and (is_long or files_are_models(roles, request))
+    ):
         roles.assign_models([FILE], table.labels(FILE), request)
         return
     has_units = not {"dataset", "item"}.isdisjoint(roles.keys)
@@ -318,7 +323,8 @@ def _laid_out(
         model_columns=roles.models,
         score=score,
         caveats=tuple(roles.notes),
-        is_named=score != UNNAMED or roles.columns.get("score") == UNNAMED,
+        is_named=score != UNNAMED
+        or (roles.columns.get("score") == UNNAMED and not roles.table.hints.is_score_unnamed),
         reasons=roles.reasons,
     )
 

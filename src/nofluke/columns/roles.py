@@ -11,6 +11,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.joint_headers import headers_of_score
 from nofluke.columns.keys import determines, joint, key_of, subset
 from nofluke.columns.request import Request
+from nofluke.columns.run_names import with_runs_from_names
 from nofluke.columns.selection import choose_models
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import NoflukeError, counted, listing
@@ -22,6 +23,7 @@ from nofluke.table import Labels, Table
 KEY_ROLES = ("dataset", "item", "fold", "run", "sample", "cluster")
 FILE = "file"  # the column that tells several files apart, where none has a column of models
 FEWEST_STEPS = 12  # for a column that is not called a step to be taken for one
+_BESIDE_PREDICTIONS = ("answer", "expected", "reference", "true")  # these then hold the labels
 _OTHER_ROLES = ("score", "label", "prediction", "sd", "n", "step")
 
 
@@ -51,7 +53,12 @@ class Roles:
     def named(self, role: str) -> list[str]:
         """The free columns that have one of the role's usual names."""
         found = (column for column in self.free if vocabulary.usual_role(column) == role)
-        return vocabulary.by_preference(found)
+        named = vocabulary.by_preference(found)
+        if role == "label" and not named and self.named("prediction"):
+            return [
+                column for column in self.free if vocabulary.stem(column) in _BESIDE_PREDICTIONS
+            ]
+        return named
 
     def assign(self, role: str, column: str, labels: Labels | None = None) -> None:
         self.columns[role] = column
@@ -94,7 +101,7 @@ class Roles:
 
 
 def find_roles(table: Table, request: Request) -> Roles:
-    table, request = _with_one_dataset_column(table, request)
+    table, request = _with_one_dataset_column(with_runs_from_names(table, request), request)
     roles = Roles(table=table)
     if isinstance(request.score, str) and not table.has(request.score):
         numeric = list(filter(table.is_numeric, table.columns))
@@ -105,7 +112,9 @@ def find_roles(table: Table, request: Request) -> Roles:
 
     if "model" in stated:
         roles.assign_models(stated["model"], table.labels(*stated["model"]), request)
-    elif found := _by_name(roles, "model", roles.named("model")):
+    elif (found := _by_name(roles, "model", roles.named("model"))) and (
+        _varies(found[1]) or not _may_name_models(roles, found[0])
+    ):
         roles.assign_models(found[:1], found[1], request)
     for role in KEY_ROLES:
         if role in stated:
@@ -174,10 +183,21 @@ def _refuse_models_as_columns(table: Table, names: Sequence[object]) -> None:
             )
 
 
+def _may_name_models(roles: Roles, usual: str) -> bool:
+    """Whether a less usual column varies, where the usual one has a single value."""
+    table = roles.table
+    if table.hints.is_log or len(table.names_ever(usual)) > 1:
+        return False
+    texts = (c for c in roles.free if vocabulary.suggests_models(c) and not table.is_numeric(c))
+    return any(1 < table.frame[column].n_unique() <= len(table) / 2 for column in texts)
+
+
 def _candidates(roles: Roles, role: str) -> list[str]:
     named = [column for column in roles.named(role) if not _is_train_or_test(roles.table, column)]
     if role == "run" and len(named) > 1:  # beside a seed, many iterations are steps
         named = [c for c in named if not may_count_steps(roles.table, c)] or named
+    if role == "sample" and "item" not in roles.keys:  # the generations of an evolution
+        return [column for column in named if not may_count_steps(roles.table, column)]
     if role == "item" and named and not any("id" in vocabulary.words(name) for name in named):
         # Two items can have the same question, and only their ids tell them apart.
         ids = [column for column in roles.free if vocabulary.stem(column) == "id"]

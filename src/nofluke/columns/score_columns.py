@@ -11,6 +11,7 @@ from nofluke.columns.other_kinds import partial_gold
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.values import holds_times, is_counter, is_whole, readable
+from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
@@ -173,17 +174,30 @@ def _likely_scores(roles: Roles, columns: Sequence[str]) -> list[str]:
     values = {column: readable(table, column) for column in columns}
     named = [column for column in columns if vocabulary.metric_words(column)]
     fractions = any(not is_whole(values[column]) for column in named)
+    held_out = {vocabulary.metric_words(c) for c in named if not vocabulary.is_training(c)}
+    trained = [
+        c for c in named if vocabulary.is_training(c) and vocabulary.metric_words(c) in held_out
+    ]
+    named = [column for column in named if column not in trained]
+    finest = max((table.frame[column].n_unique() for column in named), default=0)
     return [
         column
         for column, own in values.items()
         if column in named
         or not (
-            np.ptp(own) == 0
+            column in trained
+            or (_is_balanced(own) and 3 * table.frame[column].n_unique() <= finest)
+            or np.ptp(own) == 0
             or (fractions and is_whole(own) and not np.isnan(own).all())
             or holds_times(table, column)
             or fixed_by(roles.keys, table, column)
         )
     ]
+
+
+def _is_balanced(values: Floats) -> bool:
+    """Whether each value comes equally often, as a setting's do in a sweep."""
+    return bool(np.ptp(np.unique(values, return_counts=True)[1]) == 0)
 
 
 def fixed_by(keys: Mapping[str, Labels], table: Table, column: str) -> str | None:

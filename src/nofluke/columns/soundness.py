@@ -23,7 +23,7 @@ from nofluke.columns.values import (
     serial_correlation,
 )
 from nofluke.columns.vocabulary import NOUNS
-from nofluke.core.errors import NoflukeError
+from nofluke.core.errors import NoflukeError, counted
 from nofluke.core.remedies import option
 from nofluke.table.cells import is_number
 
@@ -37,7 +37,24 @@ def checked_against_values(found: Observations, request: Request) -> Observation
         if not vouched:
             raise NoflukeError(problem)
         found = found.noting("reading_in_doubt", problem)
-    return found
+    return _noting_sentinels(found)
+
+
+def _noting_sentinels(found: Observations) -> Observations:
+    """A few scores of −1 or −999, among others that are never negative, mark failures."""
+    least = np.fmin.reduce(found.values)
+    if found.truth is not None or least not in (-1, -99, -100, -999, -9999):
+        return found
+    is_marked, rest = found.values == least, found.values[found.values > least]
+    is_signed = least == -1 and is_binary(rest) and not vocabulary.is_share(found.score)
+    if is_signed or len(rest) < 4 * is_marked.sum() or rest.min() < 0:
+        return found
+    return found.noting(
+        "possible_sentinels",
+        f"{counted(int(is_marked.sum()), 'score')} of {least:g} counted as real, first at "
+        f"{found.place(int(is_marked.argmax()))}, though no other is negative. If that marks a "
+        "failure, leave those cells empty.",
+    )
 
 
 def _contradictions(found: Observations, request: Request) -> Iterator[tuple[str, bool]]:
@@ -114,7 +131,11 @@ def is_ordered(found: Observations, role: str) -> bool:
         for weights in (found.values[used], None)
     )
     series = (sums / np.where(counts > 0, counts, np.nan)).reshape(-1, levels)[:20]
-    if role not in ("run", "sample", "step") and len(series) > 1:
+    is_history = any(
+        name.startswith("val_") and name[4:] in found.layout.table.columns
+        for name in found.layout.table.columns
+    )
+    if role not in ("run", "sample", "step") and len(series) > 1 and not is_history:
         series = np.diff(series, axis=0)  # items may well be listed from easy to hard
     return float(np.median([serial_correlation(row) for row in series])) > max(
         0.5, 3 / math.sqrt(levels)

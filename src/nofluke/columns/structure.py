@@ -8,9 +8,11 @@ import numpy as np
 from scipy import special
 
 from nofluke.columns import vocabulary
+from nofluke.columns.direction import names_a_score
 from nofluke.columns.keys import Key, determines, joint, key_of
 from nofluke.columns.request import Request
-from nofluke.columns.roles import Roles
+from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.score_columns import measures
 from nofluke.columns.units import role_of_names
 from nofluke.columns.values import holds_times, is_binary, is_counter, is_whole, readable
 from nofluke.core.arrays import Floats
@@ -19,6 +21,7 @@ from nofluke.table import Table
 _MOST_CANDIDATES = 10
 _COMPLETE = 0.7  # the share of a grid's cells that must be there
 _FEWEST_DATASETS = 4  # fewer unknown names are likelier a setting's values
+_FEWEST_ITEMS = 20
 _CLEAR = 0.3  # a lead in `share_of_models`
 
 
@@ -59,6 +62,27 @@ def rows_are_models(roles: Roles, column: str, headers: Sequence[str]) -> bool:
         roles.table.labels(column).names
     ) - vocabulary.share_of_models(headers)
     return lead >= (0 if vocabulary.suggests_models(column) else _CLEAR)
+
+
+def files_are_models(roles: Roles, request: Request) -> bool:
+    """Whether files with the same headers are one for each model, and not for each data set."""
+    table, headers = roles.table, measures(roles)
+    files = table.labels(FILE)
+    has_truth = "label" in roles.columns or roles.named("label")
+    if roles.joined or has_truth or request.only or role_of_names(files.names):
+        return False
+    if any(np.isnan(readable(table, header)[files.codes == 0]).all() for header in headers):
+        return False  # each file has its own columns
+    down, across = map(vocabulary.share_of_models, (files.names, headers))
+    if down < 0 or across > 0:
+        return False
+    texts = (table.labels(c) for c in roles.free if c != FILE and not table.is_numeric(c))
+    has_same_items = any(
+        len(each.names) >= _FEWEST_ITEMS and len(each.names) * len(files.names) == len(table)
+        for each in (*texts, *(roles.keys[role] for role in ("item",) if role in roles.keys))
+    )
+    scores = sum(map(names_a_score, headers))
+    return down > 0 or 2 * scores > len(headers) or (has_same_items and scores > 0)
 
 
 def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> None:

@@ -200,7 +200,7 @@ def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str])
         return "item"
     if (role := vocabulary.likely_role(column)) in ("dataset", "run", "fold", "item"):
         return str(role)
-    if table.is_numeric(column):
+    if table.is_numeric(column) and not vocabulary.is_group(column):
         return _role_in_file_name(roles)
     if role := role_of_names(names):
         return role
@@ -229,6 +229,8 @@ def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str])
 def _role_in_file_name(roles: Roles) -> str:
     """For rows that are only numbered: kfold_results.csv holds folds."""
     source = roles.table.source
+    if {"fit_time", "score_time"} <= {*roles.table.columns}:  # as cross_validate gives them
+        return "fold"
     spaced = " ".join(vocabulary.words(source))
     named = [role for role, pattern in _IN_FILE_NAMES.items() if re.search(pattern, spaced)]
     rows = len(roles.table) / (len(roles.keys["model"].names) if roles.models else 1)

@@ -35,8 +35,15 @@ _ROLES = {
     "image sentence utterance",
     "cluster": "cluster",
     "sample": "sample attempt draw generation",
-    "label": "label ytrue truelabel groundtruth gold goldlabel truth target actual trueclass ytest",
-    "prediction": "prediction pred ypred predicted predictedlabel predlabel predictedclass yhat",
+    "label": (
+        "label ytrue truelabel groundtruth gold goldlabel truth target actual trueclass ytest "
+        "correctanswer goldanswer trueanswer expectedanswer expectedlabel "
+        "actuallabel actualclass"
+    ),
+    "prediction": (
+        "prediction pred ypred predicted predictedlabel predlabel predictedclass yhat modelanswer "
+        "predictedanswer predanswer extractedanswer modelprediction"
+    ),
     "probability": "probability prob proba yprob yproba yscore predprob predproba "
     "predictedprobability",
     "sd": "sd std stdev stddev standarddeviation",
@@ -48,14 +55,17 @@ _ROLES = {
 _ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
 # These suggest a role only to a column whose values already make it a key.
 _LIKELY_ROLES = {
-    "model": "framework network net architecture arch backbone encoder policy solver optimizer "
-    "optimiser variant configuration config strategy technique tool pipeline detector retriever "
-    "forecaster engine checkpoint name modell methode verfahren algorithmus klassifikator ansatz "
-    "modelo metodo método algoritmo modèle modele méthode algorithme modello модель метод алгоритм "
-    "模型 方法 算法 モデル 手法 모델",
-    "dataset": "function func scenario workload domain language lang collection database db "
-    "datensatz aufgabe conjunto tarea tarefa jeu jeudedonnées tâche датасет "
-    "数据集 任务 データセット",
+    "model": (
+        "framework network net architecture arch backbone encoder policy solver optimizer "
+        "optimiser variant configuration config strategy technique tool pipeline detector "
+        "retriever workflow wflow scheme forecaster engine checkpoint name modell methode "
+        "verfahren algorithmus klassifikator ansatz modelo metodo método algoritmo modèle modele "
+        "méthode algorithme modello модель метод алгоритм 模型 方法 算法 モデル 手法 모델"
+    ),
+    "dataset": (
+        "objf objective function func scenario workload domain language lang collection database "
+        "db datensatz aufgabe conjunto tarea tarefa jeu jeudedonnées tâche датасет 数据集 任务 データセット"
+    ),
     "run": "execution exec try round replica lauf durchlauf wiederholung versuch semilla ejecución "
     "repetición semente graine essai répétition запуск 种子",
     "fold": "cv falte pli pliegue фолд",
@@ -95,9 +105,9 @@ _QUALIFIERS = _PARTS | word_set(
 _SPREADS = word_set("sd std stdev stddev se sem stderr var variance ci deviation")
 _TOTALS = word_set("average avg mean median overall total summary rank wins")
 _BOOKKEEPING = word_set(
-    "step steps epoch epochs time timestamp date year duration runtime seconds latency cost params "
-    "parameters flops memory size length tokens count classes features instances id idx index"
-    " n runs seeds samples examples items rows cols columns attributes"
+    "step steps epoch epochs time tstamp timestamp date year duration runtime seconds latency "
+    "cost params parameters flops memory size length tokens count classes features instances id "
+    "idx index n runs seeds samples examples items rows cols columns attributes"
 )
 _DETAILS = word_set(
     "num number of no fit score predict prediction inference wall start end elapsed mean avg total "
@@ -109,7 +119,9 @@ _SETTINGS = word_set(
     "hyperparameters config hiddensize numlayers maxdepth nestimators hiddendim hiddenunits "
     "hiddenlayers convlayers nlayers numheads activation"
 )
-_GROUPS = word_set("group patient subject speaker passage article user conversation video")
+_GROUPS = word_set(
+    "group patient subject speaker passage article user conversation video participant"
+)
 _MODEL_WORDS = word_set(
     "baseline ours proposed svm svc svr knn rf forest tree xgb xgboost lgbm lightgbm catboost "
     "adaboost boosting logistic logreg regression ridge lasso bayes nb mlp cnn rnn lstm gru gcn "
@@ -144,7 +156,9 @@ def words(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def stem(name: str) -> str:
     """A column's name without spacing, an export's prefix, or an ending such as id."""
-    joined = "".join(words(re.sub(r"^(params|config|tags)\.", "", name, flags=re.IGNORECASE)))
+    joined = "".join(
+        words(re.sub(r"^((params|config|tags)\.|key_)", "", name, flags=re.IGNORECASE))
+    )
     for ending in _ENDINGS:
         bare = joined.removesuffix(ending)
         if bare != joined and (bare in _ROLE_OF or bare in _GROUPS):
@@ -184,7 +198,8 @@ def by_preference(names: Iterable[str]) -> list[str]:
 
 def is_row_number(name: str) -> bool:
     return (
-        re.fullmatch(r"(unnamed\d*|column\d+|id|idx|index|row|rowid|no)?", stem(name)) is not None
+        re.fullmatch(r"(unnamed\d*|column\d+|id|idx|index|row|rowid|no|nr)?", stem(name))
+        is not None
     )
 
 
@@ -259,6 +274,11 @@ def is_part(name: str) -> bool:
     return stem(name) in _PARTS
 
 
+def is_training(name: str) -> bool:
+    """Whether this names a score on the training data."""
+    return not {"train", "training"}.isdisjoint(words(name))
+
+
 def is_step(name: str) -> bool:
     """Whether this names a moment in training."""
     moments = "((epoch|step|timestep|checkpoint|update)s?|frames)"
@@ -268,7 +288,7 @@ def is_step(name: str) -> bool:
 
 def is_iteration(name: str) -> bool:
     """Some number their repeats so, and others their steps."""
-    return stem(name) in ("iteration", "iter", "round", "episode")
+    return stem(name) in ("iteration", "iter", "round", "episode", "generation", "gen")
 
 
 def names_measure(name: str) -> bool:

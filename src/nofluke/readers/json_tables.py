@@ -1,6 +1,7 @@
 """Tables saved as JSON or JSON Lines."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -26,7 +27,8 @@ def read(file: File) -> Table:
     if by_line and head[:1] != "[":
         return _read_lines(text, file.source)
     data = parse_json(text.encode(), file.source, build=without_repeats)
-    return read_document(data, file.source, rivals=file.rivals)
+    table = read_document(data, file.source, rivals=file.rivals)
+    return replace(table, hints=replace(table.hints, is_score_unnamed="score" not in text.lower()))
 
 
 def _read_lines(text: str, source: str) -> Table:

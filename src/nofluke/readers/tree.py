@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from nofluke.columns.run_names import is_training_log, models_and_runs, runs_guess
 from nofluke.columns.vocabulary import is_part, is_step, numbered, usual_role, words
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option, options
 from nofluke.core.results import Caveat, Guess
-from nofluke.readers.run_names import is_training_log, models_and_runs, runs_guess
 from nofluke.table import Table
 from nofluke.table.table import folded
 

@@ -5,9 +5,9 @@ import dataclasses
 import numpy as np
 import polars as pl
 
+from nofluke.columns.run_names import models_and_runs
 from nofluke.columns.vocabulary import is_step
 from nofluke.core.errors import NoflukeError
-from nofluke.readers.run_names import models_and_runs
 from nofluke.table import Hints, Table
 
 _ENDS = ("__MIN", "__MAX")

@@ -9,6 +9,7 @@ class Hints:
     roles: Mapping[str, str] = field(default_factory=dict)  # model, score, item... -> column
     scores: tuple[str, ...] = ()  # the columns that can be the score
     higher_is_better: Mapping[str, bool] = field(default_factory=dict)  # by column
+    is_score_unnamed: bool = False  # the reader called it 'score', for want of a name
     settings: tuple[str, ...] = ()  # columns of hyperparameters
     design: str | None = None
     test_fraction: float | None = None

@@ -3,8 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from nofluke.columns.vocabulary import is_step
+import polars as pl
+
+from nofluke.columns.request import Request
+from nofluke.columns.vocabulary import is_metric, is_step, stem, usual_role
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
@@ -13,6 +17,9 @@ from nofluke.table import Table
 _STAMP = re.compile(r"\d{4}-?\d\d-?\d\d[T_ -]\d\d[\d:_-]*|\d{10}(\.\d+)?")
 _WORDED = re.compile(r"(.*?)(?<![a-z])(?:seed|run|rep|version|trial|s)[ _=-]*(\d+)(.*)", re.I)
 _BARE = re.compile(r"(.*[^\d.])(\d+)([^\d.]*)")
+_SEEDED = re.compile(r"(?<![a-z])(seed|run|rep)[ _=-]*\d", re.I)
+_OF_RUNS = ("name", "experiment", "exp", "expname", "experimentname", "config")
+_KEYS = ("model", "dataset", "run", "fold", "item")
 _EDGES = " _-/."
 
 
@@ -39,6 +46,40 @@ def models_and_runs(names: Sequence[str]) -> tuple[list[str], list[str], tuple[G
         if _are_seeds(models, runs):
             return models, runs, (runs_guess(names),)
     return None
+
+
+def with_runs_from_names(table: Table, request: Request) -> Table:
+    """Where nothing else repeats a model, a column of names such as ppo_seed1 becomes two."""
+    usual = {column: usual_role(column) for column in table.columns}
+    if request.model or request.run or request.n or table.hints.roles or "sd" in usual.values():
+        return table
+    named = [c for c in table.columns if usual[c] in ("model", "run") or stem(c) in _OF_RUNS]
+    if request.score or any(map(is_metric, table.columns)):  # else the columns may be the models
+        named += [column for column in table.columns[:1] if usual[column] is None]
+    else:
+        named = [column for column in named if usual[column] == "model"]
+    for column in named:
+        first = table.frame[column].head(1).cast(pl.String).item()
+        if not first or not _SEEDED.search(first):
+            continue
+        others = (c for c in table.columns if c != column and usual[c] in _KEYS)
+        labels = table.labels(column)
+        is_once = len(labels.names) == len(table) or is_training_log(table)
+        if not is_once or any(table.frame[c].n_unique() > 1 for c in others):
+            continue
+        if all(map(_SEEDED.search, labels.names)) and (split := models_and_runs(labels.names)):
+            roles = {role: f"{column} ({role})" for role in ("model", "run")}
+            parts = (
+                pl.Series(name, [*names, None], pl.String).gather(labels.codes)
+                for name, names in zip(roles.values(), split, strict=False)
+            )
+            return replace(
+                table,
+                frame=table.frame.with_columns(parts),
+                set_aside=(*table.set_aside, column),
+                hints=replace(table.hints, roles=roles),
+            )
+    return table
 
 
 def _are_seeds(models: Sequence[str], numbers: Sequence[str]) -> bool:
