@@ -12,7 +12,7 @@ from nofluke.report import numbers
     [
         (1e-15, 0.031, "0.000 to +0.031"),
         (-0.031, -1e-15, "-0.031 to 0.000"),
-        (-0.0002, 0.031, "-0.000 to +0.031"),  # the interval does hold 0
+        (-0.0002, 0.031, "-0.0002 to +0.031"),  # the interval does hold 0
         (1.2e-15, 4.4e-15, "+1.2e-15 to +4.4e-15"),  # the scores themselves are that small
         (1234.5, 98765.4, "+1234 to +98765"),
         (0.5, math.inf, "+0.50 to ∞"),

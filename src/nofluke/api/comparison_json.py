@@ -23,6 +23,7 @@ def as_dict(comparison: Comparison) -> dict[str, Any]:
         "baseline": settings.baseline,
         "alternative": settings.alternative,
         "correction": "simultaneous" if comparison.simultaneous else settings.correction,
+        "adjusted_confidence": comparison.adjusted_confidence,
         "power": settings.power,
         "random_seed": settings.seed,
         "unit": comparison.unit,
@@ -115,6 +116,8 @@ def _pair(pair: Pair) -> dict[str, Any]:
             "b_better": posterior.b_better,
         },
         **{key: bounds_of(estimate) for key, estimate in pair.details.items()},
+        "adjusted_low": pair.adjusted_low,
+        "adjusted_high": pair.adjusted_high,
     }
 
 

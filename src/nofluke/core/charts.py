@@ -52,6 +52,8 @@ class IntervalChart(Chart):
     axis: str
     reference: float | None = None
     margins: tuple[float, ...] = ()  # two bound a shaded band; one is a gate's limit
+    legend: tuple[tuple[Tone, str], ...] = ()  # for tones that the rows' notes do not explain
+    dots: str = ""  # what one of the rows' points is
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -31,6 +31,7 @@ class Evidence:
 class Rulings:
     adjusted_pvalue: Floats
     verdicts: list[Verdict]
+    level: float  # the unadjusted p-values up to this one are those that stay significant
 
 
 def margin_pvalues(
@@ -57,11 +58,11 @@ def weigh(
     )
 
 
-def bounds(contrasts: Contrasts, settings: Settings) -> tuple[Floats, Floats]:
-    """Intervals that agree with the unadjusted p-values. One-sided, they leave an end open."""
+def bounds(contrasts: Contrasts, settings: Settings, level: float) -> tuple[Floats, Floats]:
+    """Intervals that exclude 0 where p ≤ `level`. One-sided, they leave an end open."""
     if settings.alternative == "two-sided":
-        return contrasts.interval(settings.confidence)
-    low, high = contrasts.interval(1 - 2 * settings.alpha)
+        return contrasts.interval(1 - level)
+    low, high = contrasts.interval(1 - 2 * level)
     endless = np.full_like(low, np.inf)
     return (low, endless) if settings.alternative == "greater" else (-endless, high)
 
@@ -72,10 +73,15 @@ def rule(evidence: Evidence, contrasts: Contrasts, settings: Settings) -> Ruling
     equivalence = evidence.equivalence_pvalue
     # A correction that knows only one study's pairs is followed by Bonferroni's for the studies.
     studies = 1 if correction == "none" else 1 + len(others.pvalues)
+    pvalues, alpha = evidence.pvalue, settings.alpha
     if contrasts.simultaneous or correction in FOR_EQUALITY_ONLY:
-        adjusted = np.minimum(studies * adjusted, 1)
+        adjusted, alpha = np.minimum(studies * adjusted, 1), alpha / studies
     elif others.size:
-        adjusted = _adjusted_among(evidence.pvalue, others.pvalues, correction)
+        pvalues = np.concatenate([pvalues, *others.pvalues])
+        adjusted = adjust(pvalues, method=correction)
+    if not (contrasts.simultaneous or correction == "none"):
+        alpha = _agreeing_level(pvalues, adjusted <= settings.alpha, alpha, correction)
+    adjusted = adjusted[: len(evidence.pvalue)]
     if contrasts.simultaneous:
         equivalence = np.minimum(studies * equivalence, 1)
     else:
@@ -86,7 +92,18 @@ def rule(evidence: Evidence, contrasts: Contrasts, settings: Settings) -> Ruling
         ["equivalent", "inconclusive", "better"],
         default="worse",
     )
-    return Rulings(adjusted_pvalue=adjusted, verdicts=verdicts.tolist())
+    return Rulings(adjusted_pvalue=adjusted, verdicts=verdicts.tolist(), level=alpha)
+
+
+def _agreeing_level(pvalues: Floats, rejected: Bools, alpha: float, correction: str) -> float:
+    """A level that the rejected p-values reach and the others do not."""
+    tests, rejections = len(pvalues), int(rejected.sum())
+    level = {"bonferroni": alpha / tests, "bh": alpha * max(rejections, 1) / tests}.get(
+        correction, alpha / max(1, tests - rejections)
+    )
+    last, first_kept = pvalues[rejected].max(initial=0), pvalues[~rejected].min(initial=1)
+    # Holm's level can be too strict for a correction that is bolder than his.
+    return level if last <= level < first_kept else float(last + min(first_kept, alpha)) / 2
 
 
 def _adjusted_among(own: Floats, others: Sequence[Floats], correction: str) -> Floats:

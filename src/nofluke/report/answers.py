@@ -64,6 +64,9 @@ def power_sentence(comparison: Comparison, pair: Pair) -> str:
         return opening
     if pair.n_needed <= comparison.n:
         return opening
+    if pair.n_needed > phrases.FAR * comparison.n:
+        more = f"over {phrases.FAR:,} times as many {phrases.plural(comparison.unit)}"
+        return f"{opening} Detecting {target} would take {more}."
     needed = phrases.units(phrases.rounded_up(pair.n_needed), comparison.unit, design)
     return f"{opening} Detecting {target} would take about {needed}{hedge}."
 
@@ -156,6 +159,6 @@ def _amount(comparison: Comparison, pair: Pair, turn: int, *, signed: bool) -> s
     amount = numbers.fixed(turn * pair.difference, places, signed=signed)
     if math.isnan(pair.low):
         return amount
-    low, high = sorted([turn * pair.low, turn * pair.high])
-    level = numbers.percent(comparison.settings.confidence)
+    low, high = sorted([turn * pair.adjusted_low, turn * pair.adjusted_high])
+    level = phrases.pair_level(comparison)
     return f"{amount} ({level} CI {numbers.span(low, high, places, signed=signed)})"

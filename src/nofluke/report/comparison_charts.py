@@ -3,6 +3,7 @@
 from nofluke.analyses.comparison.outcomes import Comparison
 from nofluke.core.charts import Chart, IntervalChart, IntervalRow, RankDiagram
 from nofluke.core.errors import counted
+from nofluke.inference.study import unit_noun
 from nofluke.report import numbers, phrases
 from nofluke.report.comparison_grids import rank_range
 from nofluke.stats.letters import alike_groups
@@ -38,8 +39,8 @@ def forest(comparison: Comparison) -> IntervalChart:
             IntervalRow(
                 label=label,
                 estimate=pair.difference,
-                low=pair.low,
-                high=pair.high,
+                low=pair.adjusted_low,
+                high=pair.adjusted_high,
                 tone=phrases.TONES[pair.verdict],
                 note=pair.verdict,
             )
@@ -52,14 +53,14 @@ def forest(comparison: Comparison) -> IntervalChart:
 
 
 def _with_intervals(comparison: Comparison) -> str:
-    level = numbers.percent(comparison.settings.confidence)
+    level = phrases.pair_level(comparison)
     if not phrases.have_intervals(comparison.pairs):
         return ""
     if len(comparison.pairs) == 1:
         return f", with its {level} interval"
     if comparison.simultaneous:
         return f", with simultaneous {level} intervals"
-    return f", with {level} intervals, one pair at a time"
+    return f", with {level} intervals, which agree with the verdicts"
 
 
 def _has_own_main_figure(comparison: Comparison) -> bool:
@@ -96,7 +97,7 @@ def _rank_diagram(comparison: Comparison) -> RankDiagram:
 
 
 def _leaderboard(comparison: Comparison) -> IntervalChart:
-    study, best = comparison.study, comparison.best or ()
+    study, best = comparison.study, (comparison.pairs and comparison.best) or ()
     score = phrases.score_name(comparison.estimand.models, study.score)
     level = numbers.percent(comparison.settings.confidence)
     dots = comparison.unit_scores if phrases.wording(study.design).dots else None
@@ -124,4 +125,6 @@ def _leaderboard(comparison: Comparison) -> IntervalChart:
             for model in comparison.models
         ),
         axis=phrases.capitalised(score),
+        legend=(("good", "could be the best"), ("plain", "worse than some other")) if best else (),
+        dots=f"one {unit_noun(comparison.unit)}" if dots else "",
     )

@@ -1,5 +1,6 @@
 """A comparison's tables."""
 
+import math
 from collections.abc import Sequence
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
@@ -10,6 +11,7 @@ from nofluke.report import numbers, phrases
 from nofluke.report.answers import difference_places, pair_sentence
 from nofluke.report.document import Cell, Column, Grid, Matrix, MatrixCell
 
+_FEW_MODELS = 12  # among more, some scores are bound to be close
 _BLANK = Cell(numbers.NOT_AVAILABLE)
 
 
@@ -19,15 +21,32 @@ def rank_range(model: Standing) -> str:
     return f"{model.rank_low}–{model.rank_high}"
 
 
+def model_places(comparison: Comparison) -> int:
+    """Paired differences are often known better than the scores, and the digits follow them."""
+    models, pairs = comparison.models, comparison.pairs
+    places = numbers.places_for((model.high - model.low for model in models), models[0].estimate)
+    if widths := [pair.high - pair.low for pair in pairs if 0 < pair.high - pair.low < math.inf]:
+        places = max(places, numbers.places_for(widths))
+    scores = {model.name: model.estimate for model in models}
+    if len(models) <= _FEW_MODELS:
+        places = numbers.places_apart(scores.values(), places, extra=2)
+    for pair in pairs:
+        if (
+            pair.verdict in ("better", "worse")
+            and abs(scores[pair.a] - scores[pair.b]) < 10**-places
+        ):
+            places = numbers.places_apart((scores[pair.a], scores[pair.b]), places, extra=6)
+    return places
+
+
 def ranking(comparison: Comparison, *, most: int | None, full: bool) -> Grid:
     models, best = comparison.models, comparison.best
-    places = numbers.places_for((model.high - model.low for model in models), models[0].estimate)
+    places = model_places(comparison)
     title = phrases.score_title(comparison.estimand.models)
     with_sd = full and models[0].sd is not None
 
     def score(model: Standing) -> Cell:
-        spread = f" ± {numbers.fixed(model.sd, places)}" if with_sd else ""
-        text = numbers.fixed(model.estimate, places) + spread
+        text = numbers.plus_minus(model.estimate, model.sd if with_sd else None, places)
         return Cell(text, model.estimate, strong=len(models) > 1 and model.name in (best or ()))
 
     shown = models[:most]
@@ -68,7 +87,7 @@ def _ranking_subject(comparison: Comparison, with_sd: bool) -> str:
 
 def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) -> Grid:
     alpha, study = comparison.settings.alpha, comparison.study
-    columns = pair_names(shown) | _differences(comparison, shown)
+    columns = pair_names(shown) | _differences(shown, phrases.pair_level(comparison))
     if shown[0].record is not None:
         columns[Column("W–T–L", numeric=True, optional=True)] = [
             Cell(_record(pair.record), pair.record and pair.record[0]) for pair in shown
@@ -80,6 +99,7 @@ def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) 
     columns[Column("Verdict")] = [_verdict(pair.verdict) for pair in shown]
     difference = phrases.difference_name(comparison.estimand.pairs, study.score)
     notes = [f"{phrases.capitalised(difference)}, first model minus second."]
+    notes += phrases.widening(comparison)
     if full:
         notes.append("The verdict is about the first.")
         if shown[0].record is not None:
@@ -100,11 +120,9 @@ def _scope(comparison: Comparison) -> str:
     if comparison.settings.correction == "none" and not comparison.simultaneous:
         return "Nothing is adjusted for the number of pairs."
     family = f"allow for {comparison.family_size:,} pairs"
-    if not phrases.have_intervals(comparison.pairs):
-        return f"The p-values {family}."
-    if comparison.simultaneous:
+    if comparison.simultaneous and phrases.have_intervals(comparison.pairs):
         return f"The p-values and intervals {family}."
-    return f"The p-values {family}; each interval is for one pair alone."
+    return f"The p-values {family}."
 
 
 def power(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
@@ -133,8 +151,10 @@ def power(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
         f"{numbers.percent(settings.power)} power.",
     ]
     if any(pair.n_needed for pair in shown):
+        far = phrases.FAR * comparison.n
         columns[Column("Needed", numeric=True)] = [
-            Cell(f"{pair.n_needed:,}", pair.n_needed) if pair.n_needed else _BLANK for pair in shown
+            Cell(f"{n:,}" if n <= far else f">{far:,}", n) if (n := pair.n_needed) else _BLANK
+            for pair in shown
         ]
         notes.append(
             f"Needed: how many {phrases.plural(comparison.unit)} would show {target}, "
@@ -165,7 +185,8 @@ def parts(comparison: Comparison, *, most: int | None) -> Grid:
     if comparison.pairs:
         lead = comparison.pairs[0]
         found = [part.pair(lead.a, lead.b) for part in shown.values()]
-        columns |= _differences(comparison, found)
+        levels = {phrases.pair_level(part) for part in shown.values()}
+        columns |= _differences(found, levels.pop() if len(levels) == 1 else "Adj.")
         columns[Column("Verdict")] = [_verdict(pair.verdict) for pair in found]
         method = first.method.name if first.method else ""
         notes.insert(0, f"{lead.a} minus {lead.b}, by {method}.")
@@ -239,7 +260,7 @@ def pair_names(shown: Sequence[Pair]) -> dict[Column, list[Cell]]:
     return {Column("Model"): first, Column("vs"): second}
 
 
-def _differences(comparison: Comparison, shown: Sequence[Pair]) -> dict[Column, list[Cell]]:
+def _differences(shown: Sequence[Pair], level: str) -> dict[Column, list[Cell]]:
     places = numbers.places_for((pair.high - pair.low for pair in shown), shown[0].difference)
     # A row that the column's rounding would reduce to zeros keeps the digits that it needs.
     by_row = [max(places, difference_places(pair) - 1) for pair in shown]
@@ -250,11 +271,13 @@ def _differences(comparison: Comparison, shown: Sequence[Pair]) -> dict[Column, 
         ]
     }
     if phrases.have_intervals(shown):
-        columns[_interval_column(comparison)] = [
-            Cell(numbers.span(pair.low, pair.high, places, signed=True), pair.low)
-            for pair, places in zip(shown, by_row, strict=True)
-        ]
+        columns[Column(f"{level} CI", numeric=True)] = list(map(interval_cell, shown, by_row))
     return columns
+
+
+def interval_cell(pair: Pair, places: int) -> Cell:
+    low, high = pair.adjusted_low, pair.adjusted_high
+    return Cell(numbers.span(low, high, places, signed=True), low)
 
 
 def _interval_column(comparison: Comparison, *, optional: bool = False) -> Column:

@@ -86,6 +86,12 @@ def _estimates(comparison: Comparison) -> str:
     if not phrases.have_intervals(comparison.pairs):
         return f"We report the {difference}. "
     interval = f"{numbers.percent(comparison.settings.confidence)} confidence interval"
+    if phrases.is_widened(comparison):
+        return (
+            f"We report the {difference}, with {phrases.pair_level(comparison)} confidence "
+            "intervals: at that level they exclude 0 for just the pairs that stay significant "
+            "after the correction. "
+        )
     if len(comparison.pairs) == 1:
         return f"We report the {difference}, with its {interval}. "
     scope = "simultaneous" if comparison.simultaneous else "unadjusted"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 from statistics import median
 
 NOT_AVAILABLE = "–"
@@ -15,6 +16,16 @@ def places_for(widths: Iterable[float], fallback: float = 1.0) -> int:
     return 1 - math.floor(math.log10(width))
 
 
+def places_apart(values: Iterable[float], places: int, extra: int) -> int:
+    """With up to `extra` more places, where unequal values would print alike."""
+    ordered = sorted(values)
+    unequal = [(x, y) for x, y in pairwise(ordered) if not math.isclose(x, y, rel_tol=1e-12)]
+    for tried in range(places, max(places, 0) + extra):
+        if all(fixed(x, tried) != fixed(y, tried) for x, y in unequal):
+            return tried
+    return max(places, 0) + extra
+
+
 def fixed(value: float | None, places: int, *, signed: bool = False) -> str:
     if value is None or math.isnan(value):
         return NOT_AVAILABLE
@@ -26,8 +37,16 @@ def fixed(value: float | None, places: int, *, signed: bool = False) -> str:
     if places > 8 or abs(value) >= 1e16:
         digits = min(max(places + math.floor(math.log10(abs(value))), 1), 16)
         return f"{value:{sign}.{digits}e}"
-    # A bound that rounds to zero keeps its sign: it tells on which side of zero an interval ends.
-    return f"{value:{sign}.{max(places, 0)}f}"
+    text = f"{value:{sign}.{max(places, 0)}f}"
+    # What would round to zero keeps one digit, which tells on which side of zero it lies.
+    return text if float(text) else f"{value:{sign}.1g}"
+
+
+def plus_minus(mean: float, sd: float | None, places: int) -> str:
+    """A spread that is unknown or 0 is left out."""
+    spread = fixed(sd, places)
+    is_shown = spread != NOT_AVAILABLE and float(spread) > 0
+    return fixed(mean, places) + f" ± {spread}" * is_shown
 
 
 def span(low: float | None, high: float | None, places: int, *, signed: bool = False) -> str:
@@ -68,6 +87,11 @@ def p_equals(p: float, alpha: float = 0.05) -> str:
 def percent(share: float) -> str:
     """A level that the user set: 0.95 is '95%', and 0.975 is '97.5%'."""
     return f"{100 * share:.10g}%"
+
+
+def level(confidence: float) -> str:
+    """A level that was worked out: 1 − 0.05/7 is '99.29%'."""
+    return percent(1 - float(f"{1 - confidence:.2g}"))
 
 
 def chance(probability: float) -> str:

@@ -10,6 +10,7 @@ from nofluke.core.charts import Chart, IntervalChart, IntervalRow, TileChart, To
 from nofluke.core.errors import listing
 from nofluke.report import numbers, phrases
 from nofluke.report.answers import difference_places
+from nofluke.report.comparison_grids import interval_cell, model_places
 from nofluke.report.document import Cell, Column, Grid
 
 _MORE = "--report or --format json has every pair."
@@ -124,12 +125,7 @@ def _matrix(overview: Overview) -> tuple[list[str], list[str], list[tuple[Cell, 
 
 
 def _cells(part: Comparison, by_rank: bool) -> dict[str, Cell]:
-    places = numbers.places_for((m.high - m.low for m in part.models), part.models[0].estimate)
-    sizes = [abs(model.estimate) for model in part.models if model.estimate]
-    # One model's wide interval must not round another's small score away.
-    places = (
-        2 if by_rank else min(max(places, numbers.places_for([min(sizes, default=1)])), places + 3)
-    )
+    places = 2 if by_rank else model_places(part)
     verdicts = {pair.a: pair.verdict for pair in part.pairs}
     cells = {}
     for model in part.models:
@@ -143,6 +139,11 @@ def _cells(part: Comparison, by_rank: bool) -> dict[str, Cell]:
         text = f"{numbers.fixed(value, places)}{mark or ' '}"
         cells[model.name] = Cell(text, value, strong=mark == "*", tone=tone)
     return cells
+
+
+def _level(overview: Overview) -> str:
+    levels = set(map(phrases.pair_level, overview.comparisons))
+    return levels.pop() if len(levels) == 1 else "adj."
 
 
 def _pair_grid(overview: Overview, pairs: list[Pair]) -> Grid:
@@ -160,7 +161,7 @@ def _pair_grid(overview: Overview, pairs: list[Pair]) -> Grid:
             Cell(f"{part.n:,}", part.n),
             *(Cell(numbers.fixed(scores[name], places), scores[name]) for name in (a, b)),
             Cell(numbers.fixed(pair.difference, places, signed=True), pair.difference),
-            Cell(numbers.span(pair.low, pair.high, places, signed=True), pair.low),
+            interval_cell(pair, places),
             Cell(numbers.pvalue(pair.adjusted_pvalue, alpha), pair.adjusted_pvalue),
             *chance,
             Cell(pair.verdict, tone=phrases.TONES[pair.verdict]),
@@ -172,13 +173,13 @@ def _pair_grid(overview: Overview, pairs: list[Pair]) -> Grid:
             Column("Score" if overview.by is None else overview.by),
             *(Column(title, numeric=True, optional=True) for title in ("n", a, b)),
             Column("Diff.", numeric=True),
-            Column(f"{numbers.percent(first.settings.confidence)} CI", numeric=True),
+            Column(f"{_level(overview)} CI", numeric=True),
             Column("p" if first.settings.correction == "none" else "Adj. p", numeric=True),
             *[Column("P(better)", numeric=True)] * first.settings.bayes,
             Column("Verdict"),
         ),
         rows=tuple(map(row, _titles(overview), overview.comparisons, pairs)),
-        caption=f"{a} minus {b}. Each interval is for its row alone.",
+        caption=" ".join([f"{a} minus {b}.", *phrases.widening(first)]),
     )
 
 
@@ -187,7 +188,7 @@ def _forest(overview: Overview, pairs: list[Pair]) -> IntervalChart:
 
     def row(title: str, part: Comparison, pair: Pair) -> IntervalRow:
         scale = 1.0 if overview.is_one_score else 2 * part.study.sign / (pair.high - pair.low)
-        low, high = sorted([scale * pair.low, scale * pair.high])
+        low, high = sorted([scale * pair.adjusted_low, scale * pair.adjusted_high])
         size = numbers.fixed(pair.difference, difference_places(pair), signed=True)
         return IntervalRow(
             label=title,
@@ -202,12 +203,12 @@ def _forest(overview: Overview, pairs: list[Pair]) -> IntervalChart:
     return IntervalChart(
         name="overview",
         main=True,
-        caption=f"{a} against {b}, with {numbers.percent(first.settings.confidence)} intervals, "
-        "one row at a time. The verdicts allow for all rows.",
+        caption=f"{a} against {b}, with {_level(overview)} intervals. They agree with the "
+        "verdicts, which allow for all rows.",
         rows=tuple(map(row, _titles(overview), overview.comparisons, pairs)),
         axis=f"{a} minus {b}: {first.study.score}"
         if is_one
-        else f"Lead of {a} over {b}, in half-widths of each interval",
+        else f"Lead of {a} over {b}, in half-widths of each unadjusted interval",
         reference=0.0,
         margins=(-margin, margin) if margin and is_one else (),
     )

@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterable
 
-from nofluke.analyses.comparison.outcomes import Pair
+from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.columns.layout import role_in_words
 from nofluke.core.charts import Tone
 from nofluke.core.errors import counted, listing
 from nofluke.designs import design_named
 from nofluke.designs.design import Wording
 from nofluke.inference.study import Study, unit_noun
+from nofluke.report import numbers
+
+FAR = 1000  # times the data at hand, past which a pilot says nothing of the amount needed
 
 TONES: dict[str, Tone] = {
     "better": "good",
@@ -125,6 +128,25 @@ def difference_name(estimand: str, score: str) -> str:
 def have_intervals(pairs: Iterable[Pair]) -> bool:
     """Tests of mean ranks give none."""
     return not all(math.isnan(pair.low) for pair in pairs)
+
+
+def is_widened(comparison: Comparison) -> bool:
+    """Whether the intervals that agree with the verdicts differ from those for one pair alone."""
+    differs = comparison.adjusted_confidence not in (None, comparison.settings.confidence)
+    return differs and have_intervals(comparison.pairs)
+
+
+def pair_level(comparison: Comparison) -> str:
+    """The level of the pairs' intervals as they are shown."""
+    if is_widened(comparison) and comparison.adjusted_confidence:
+        return numbers.level(comparison.adjusted_confidence)
+    return numbers.percent(comparison.settings.confidence)
+
+
+def widening(comparison: Comparison) -> list[str]:
+    usual = numbers.percent(comparison.settings.confidence)
+    note = f"Intervals are widened from {usual} to agree with the corrected verdicts."
+    return [note] * is_widened(comparison)
 
 
 def effect_name(key: str) -> str:

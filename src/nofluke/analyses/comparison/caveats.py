@@ -17,20 +17,18 @@ def caveats_of_correction(
 ) -> Iterator[Caveat]:
     family = len(pairs) + settings.others.size
 
-    def lost(chosen: Sequence[Pair], finding: str, advice: str = "") -> Iterator[Caveat]:
+    def lost(chosen: Sequence[Pair], finding: str) -> Iterator[Caveat]:
         if chosen:
             yield Caveat(
                 code="lost_to_correction",
                 message=f"{counted(len(chosen), 'pair')} would be {finding} alone, but not among "
-                f"{family:,} comparisons: {_named(chosen)}. {advice}If you named the models "
-                f"that matter in advance, pass {option('baseline')} or {option('only')}.",
+                f"{family:,} comparisons: {_named(chosen)}.",
             )
 
-    alpha, bounded = settings.alpha, not math.isnan(pairs[0].low)
+    alpha = settings.alpha
     yield from lost(
         [pair for pair in pairs if pair.verdict == "inconclusive" and pair.pvalue <= alpha],
         "significant",
-        "The intervals are for one pair at a time, so they exclude 0 there. " * bounded,
     )
     alone = zip(pairs, evidence.equivalence_pvalue, strict=True)
     yield from lost(

@@ -106,6 +106,7 @@ def _with_pairs(lone: Comparison, analysis: Analysis[Study], order: Ints) -> Com
         lone,
         method=contrasts.method,
         simultaneous=contrasts.simultaneous,
+        adjusted_confidence=1 - rulings.level,
         critical_difference=contrasts.critical_difference,
         models=models,
         omnibus=analysis.omnibus(),
@@ -130,8 +131,10 @@ def _pairs(
     rulings: Rulings,
     posteriors: Sequence[Posterior] | None,
 ) -> tuple[Pair, ...]:
-    names = analysis.study.models
-    low, high = bounds(contrasts, analysis.settings)
+    names, settings = analysis.study.models, analysis.settings
+    low, high = adjusted = bounds(contrasts, settings, settings.alpha)
+    if rulings.level != settings.alpha:
+        adjusted = bounds(contrasts, settings, rulings.level)
     records = analysis.records(a, b)
     effect_sizes, details = analysis.effect_sizes(a, b), analysis.details(a, b)
     detectable, needed = _sensitivity(analysis, a, b, contrasts.estimate, rulings)
@@ -142,6 +145,8 @@ def _pairs(
             difference=float(contrasts.estimate[pair]),
             low=float(low[pair]),
             high=float(high[pair]),
+            adjusted_low=float(adjusted[0][pair]),
+            adjusted_high=float(adjusted[1][pair]),
             method=contrasts.method.key,
             pvalue=float(evidence.pvalue[pair]),
             adjusted_pvalue=float(rulings.adjusted_pvalue[pair]),

@@ -45,6 +45,8 @@ class Pair:
     difference: float
     low: float
     high: float
+    adjusted_low: float = math.nan  # these two agree with the corrected verdict
+    adjusted_high: float = math.nan
     method: str
     pvalue: float
     adjusted_pvalue: float
@@ -66,6 +68,8 @@ class Pair:
             difference=-self.difference,
             low=-self.high,
             high=-self.low,
+            adjusted_low=-self.adjusted_high,
+            adjusted_high=-self.adjusted_low,
             verdict=opposite.get(self.verdict, self.verdict),
             record=self.record and self.record[::-1],
             effect_size=self.effect_size and _mirrored_effect(self.effect_size),
@@ -110,6 +114,7 @@ class Comparison:
     figures: Callable[[], Sequence[Chart]]  # the design's own, worked out when first asked for
     method: Method | None = None  # None for a lone model, which has no pairs
     simultaneous: bool = False
+    adjusted_confidence: float | None = None  # of the pairs' adjusted intervals
     critical_difference: float | None = None
     omnibus: Omnibus | None = None
     pairs: tuple[Pair, ...] = ()

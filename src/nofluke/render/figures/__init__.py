@@ -7,7 +7,7 @@ from types import ModuleType
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError
@@ -56,7 +56,10 @@ def new_figure(charts: Sequence[Chart]) -> tuple[Figure, list[Axes]]:
         figure = Figure(figsize=(max(widths), sum(bands)), layout="constrained")
         FigureCanvasAgg(figure)
         slots = figure.add_gridspec(len(bands), height_ratios=bands, hspace=0)
-        panels = [figure.add_subfigure(slots[2 * place]) for place in range(len(charts))]
+        # A lone chart's `axes.figure` must be the figure itself, which a user can save.
+        panels: Sequence[Figure | SubFigure] = [figure]
+        if len(charts) > 1:
+            panels = [figure.add_subfigure(slots[2 * place]) for place in range(len(charts))]
         stack = [panel.add_subplot(axes_class=_ShownAxes) for panel in panels]
         return figure, [draw(chart, axes) for chart, axes in zip(charts, stack, strict=True)]
 

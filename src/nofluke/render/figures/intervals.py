@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from nofluke.core.charts import IntervalChart, IntervalRow, Tone
@@ -30,7 +31,7 @@ _MARKERS: dict[Tone, str] = {"plain": "o", "good": "o", "bad": "D", "equal": "s"
 def size(chart: IntervalChart) -> tuple[float, float]:
     labels, notes = _texts(chart)
     width = text_width(labels) + NARROWEST_AXIS + text_width(notes) + 0.3
-    above = 0.2 * bool(chart.margins) + 0.2 * (len(labels) > LONG)
+    above = 0.2 * bool(chart.margins or _keys(chart)) + 0.2 * (len(labels) > LONG)
     below = 0.45 + 0.15 * line_count(_title(chart))
     return max(width, WIDTH), Rows.for_labels(labels, notes).height + above + below
 
@@ -53,6 +54,28 @@ def draw(chart: IntervalChart, axes: Axes) -> None:
     axes.tick_params(axis="x", labeltop=len(labels) > LONG)
     axes.grid(axis="x", linewidth=0.6)
     axes.set_xlabel(_title(chart))
+    if keys := _keys(chart):
+        lift = 1.6 * (len(labels) > LONG)  # past the scale at the top
+        axes.legend(
+            handles=keys,
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=len(keys),
+            borderaxespad=lift,
+            columnspacing=1.2,
+            fontsize="small",
+        )
+
+
+def _keys(chart: IntervalChart) -> list[Line2D]:
+    used = {row.tone for row in chart.rows}
+    keys = [
+        Line2D([], [], color=TONES[tone], marker=_MARKERS[tone], markersize=4.5, label=text)
+        for tone, text in chart.legend
+        if tone in used
+    ]
+    dot = Line2D([], [], color=GREY, ls="", marker="o", markersize=2.4, mew=0, label=chart.dots)
+    return keys + [dot] * bool(chart.dots)
 
 
 def _draw_row(axes: Axes, row: IntervalRow, y: float, left: float, right: float) -> None:

@@ -12,8 +12,8 @@ _CELL, _TALLEST = 0.4, 5.5  # inches, where there is room
 
 def size(chart: MatrixChart) -> tuple[float, float]:
     side, foot = (text_width(map(label, names)) for names in (chart.rows, chart.columns))
-    cell = float(np.clip((WIDTH - side - 0.4) / len(chart.columns), 0.22, _CELL))
-    width = side + 0.5 + cell * len(chart.columns)
+    cell = float(np.clip((WIDTH - side - 1.0) / len(chart.columns), 0.22, _CELL))
+    width = side + 1.1 + cell * len(chart.columns)
     row = float(np.clip(_TALLEST / len(chart.rows), 0.17, cell))
     return max(width, WIDTH / 2), 0.6 + 0.75 * foot + row * len(chart.rows)
 
@@ -21,7 +21,9 @@ def size(chart: MatrixChart) -> tuple[float, float]:
 def draw(chart: MatrixChart, axes: Axes) -> None:
     colours = ["white", PALETTE[0]] if chart.even is None else [PALETTE[1], "white", PALETTE[0]]
     shades = LinearSegmentedColormap.from_list("shares", colours)
-    axes.pcolormesh(chart.shares, cmap=shades, vmin=0, vmax=1, edgecolors="white", linewidth=0.5)
+    mesh = axes.pcolormesh(chart.shares, cmap=shades, vmin=0, vmax=1, ec="white", linewidth=0.5)
+    key = axes.inset_axes((1.03, 0, 0.25 / (len(chart.columns) + 1), 1))
+    axes.figure.colorbar(mesh, cax=key, ticks=[0, 0.5, 1], format="{x:.0%}")
     for row, column in np.argwhere(~np.isnan(chart.shares)):
         share = chart.shares[row, column]
         axes.text(

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from nofluke.core.charts import RankDiagram
@@ -31,7 +32,7 @@ def size(chart: RankDiagram) -> tuple[float, float]:
     ruler = 0.3 if chart.critical_difference else 0
     if _is_classic(chart):
         width = CLASSIC_AXIS + 2 * text_width(names) + 0.9
-        return max(width, 5), _depth_of_bars(chart) + _side_rows(names).height + ruler + 0.65
+        return max(width, 5), _depth_of_bars(chart) + _side_rows(names).height + ruler + 0.85
     width = text_width(names) + ROWS_AXIS + _width_of_bars(chart) + 0.3
     return max(width, WIDTH), Rows.for_labels(names).height + ruler + 0.8
 
@@ -72,6 +73,9 @@ def _draw_classic(chart: RankDiagram, axes: Axes) -> None:
     for place, bar in enumerate(_bars(chart), start=1):
         _draw_bar(axes, bar, [(ranks[member], BAR_GAP * place) for member in bar], 1.0)
     axes.set_ylim(_draw_ruler(chart, axes, top + rows.height), 0)
+    if _bars(chart):
+        key = Line2D([], [], color=BAR_COLOR, lw=2.4, marker="o", ms=5, label="Not shown to differ")
+        axes.legend(handles=[key], loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=0)
     axes.set_yticks([])
     axes.set_xticks(range(1, count + 1))
     axes.xaxis.tick_top()
