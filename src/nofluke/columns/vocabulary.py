@@ -64,7 +64,8 @@ _LIKELY_ROLES = {
     ),
     "dataset": (
         "objf objective function func scenario workload domain language lang collection database "
-        "db datensatz aufgabe conjunto tarea tarefa jeu jeudedonnées tâche датасет 数据集 任务 データセット"
+        "db datensatz aufgabe conjunto tarea tarefa jeu jeudedonnées tâche датасет "
+        "数据集 任务 データセット"
     ),
     "run": "execution exec try round replica lauf durchlauf wiederholung versuch semilla ejecución "
     "repetición semente graine essai répétition запуск 种子",
