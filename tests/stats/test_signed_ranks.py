@@ -11,18 +11,29 @@ from shared_data import r_answers, shared
 
 from nofluke.core.errors import NoflukeError
 from nofluke.stats.corrections import adjust
+from nofluke.stats.signed_rank_pairs import SignedRankPairs
 from nofluke.stats.signed_ranks import (
-    hodges_lehmann,
     sign_bounds,
     sign_tails,
     sign_test,
     signed_rank,
-    signed_rank_bounds,
     signed_rank_tails,
 )
 
 SIDES = ("less", "greater", "two-sided")
 tied = st.lists(st.integers(-4, 9), min_size=1, max_size=11).map(lambda d: np.array(d, float))
+
+
+def one_pair(x, y):
+    return SignedRankPairs(np.column_stack([x, y]), np.array([0]), np.array([1]))
+
+
+def signed_rank_bounds(x, y, confidence):
+    return tuple(end[0] for end in one_pair(x, y).bounds(confidence))
+
+
+def hodges_lehmann(x, y):
+    return one_pair(x, y).estimates()[0]
 
 
 def pvalues(*data, **options):
@@ -176,3 +187,16 @@ def test_every_pair_of_the_published_tables(name):
 def test_refusals(data, options, message):
     with pytest.raises(NoflukeError, match=message):
         signed_rank(*data, **options)
+
+
+@pytest.mark.parametrize("n", [4, 13, 30, 300, 520])
+def test_many_pairs_at_once_are_each_pair_alone(n):
+    scores = np.random.default_rng(n).normal(size=(n, 5)) / 10
+    scores[:, 2:4], scores[:, 4] = scores[:, 2:4].round(2), scores[:, 2].round(2).astype(np.float32)
+    a, b = np.triu_indices(5, 1)
+    pairs = SignedRankPairs(scores, a, b)
+    found = np.column_stack([pairs.estimates(), *pairs.bounds(0.95), pairs.tails(0)[1]])
+    for i, j, row in zip(a, b, found, strict=True):
+        alone = signed_rank(scores[:, i], scores[:, j]).interval
+        greater = signed_rank_tails(scores[:, i], scores[:, j])[1]
+        assert tuple(row) == (alone.estimate, alone.low, alone.high, greater)

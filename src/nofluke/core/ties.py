@@ -54,7 +54,11 @@ def snap(values: Floats, slack: ArrayLike) -> Floats:
 
 def differences(x: Floats, y: Floats, shift: float = 0.0) -> Floats:
     """x − y − shift, in which zeros are exactly 0 and tied sizes are exactly equal."""
-    raw, slack = x - y - shift, tolerance(x, y, shift)
+    return tidied(x - y - shift, tolerance(x, y, shift))
+
+
+def tidied(raw: Floats, slack: Floats) -> Floats:
+    """Differences whose rounding is known, likewise."""
     size = np.where(np.abs(raw) <= slack, 0.0, np.abs(raw))
     # A zero has had its own test; its slack must not swallow a real difference of smaller scores.
     return np.where(size == 0, 0.0, np.copysign(snap(size, np.where(size == 0, 0.0, slack)), raw))

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from scipy import special
 
 from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
@@ -23,12 +22,13 @@ from nofluke.inference.post_hoc import (
     tukey_method,
 )
 from nofluke.inference.power_curves import PowerCurve
-from nofluke.inference.rank_contrasts import ShiftContrasts
+from nofluke.inference.rank_contrasts import OneByOne, ShiftContrasts
 from nofluke.inference.rank_power import SignCurve, SignedRankCurve
 from nofluke.inference.verdicts import margin_pvalues
 from nofluke.stats import signed_ranks
 from nofluke.stats.blocked_ranks import BlockedRankResult, friedman
-from nofluke.stats.rank_effects import rank_biserial
+from nofluke.stats.rank_effects import paired_rank_biserials
+from nofluke.stats.signed_rank_pairs import SignedRankPairs
 
 _SECONDED = "A model counted as within the margin only where the paired t test agreed."
 _SIGN = Method(
@@ -66,22 +66,21 @@ class BlockedAnalysis(PairedAnalysis[StudyType]):
         return ShiftContrasts(
             method=_SIGN,
             estimate=np.array([np.median(ties.differences(x, y)) for x, y in samples]),
-            samples=samples,
-            tails_of=signed_ranks.sign_tails,
-            bounds_of=signed_ranks.sign_bounds,
-            steps_of=signed_ranks.sign_working,
+            tests=OneByOne(
+                samples=samples,
+                tails_of=signed_ranks.sign_tails,
+                bounds_of=signed_ranks.sign_bounds,
+                steps_of=signed_ranks.sign_working,
+            ),
             seconded_by=self.t_contrasts(a, b),
         )
 
     def signed_rank_contrasts(self, a: Ints, b: Ints) -> Contrasts:
-        samples = self.samples(a, b)
+        pairs = SignedRankPairs(self.scores, a, b)
         return ShiftContrasts(
             method=_EXACT_SIGNED_RANK if signed_ranks.is_exact(self.n) else _NORMAL_SIGNED_RANK,
-            estimate=np.array([signed_ranks.hodges_lehmann(x, y) for x, y in samples]),
-            samples=samples,
-            tails_of=signed_ranks.signed_rank_tails,
-            bounds_of=signed_ranks.signed_rank_bounds,
-            steps_of=signed_ranks.signed_rank_working,
+            estimate=pairs.estimates(),
+            tests=pairs,
             seconded_by=self.t_contrasts(a, b),
         )
 
@@ -101,9 +100,9 @@ class BlockedAnalysis(PairedAnalysis[StudyType]):
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         if not self.test.by_ranks:
             return super().effect_sizes(a, b)
-        confidence = self.settings.confidence
+        chunks = SignedRankPairs(self.scores, a, b).differences("Finding effect sizes")
         return [
-            rank_biserial(x, y, paired=True, confidence=confidence) for x, y in self.samples(a, b)
+            size for _, d in chunks for size in paired_rank_biserials(d, self.settings.confidence)
         ]
 
     def sign_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
@@ -113,7 +112,7 @@ class BlockedAnalysis(PairedAnalysis[StudyType]):
         sd = self.differences(a, b).sd
         # Outliers inflate the sd but hardly affect ranks. The robust sd is the noisier estimate,
         # so it is used only where it is clearly the smaller.
-        robust = np.array([_robust_sd(x - y) for x, y in self.samples(a, b)])
+        robust = SignedRankPairs(self.scores, a, b).robust_sds()
         has_outliers = (robust > 0) & (robust < 0.75 * sd) & (self.n >= 15)
         robust = np.where(has_outliers, robust, sd)
         return [SignedRankCurve(unit=self.unit, current=self.n, sd=sd, robust_sd=robust)]
@@ -157,18 +156,6 @@ class BlockedAnalysis(PairedAnalysis[StudyType]):
                 f"{' of the first' if withheld.sum() > 1 else ''} is {means.estimate[first]:+.3g} "
                 f"({100 * (1 - 2 * alpha):g}% CI {low:+.3g} to {high:+.3g}).",
             )
-
-
-def _robust_sd(differences: Floats) -> float:
-    """Wilcoxon's power depends on how often two differences lie close together.
-
-    The lower quartile of their distances measures that; for normal ones it is 0.45 sd.
-    """
-    ordered = np.sort(differences)[:: max(1, len(differences) // 200)]
-    distances = ordered[:, None] - ordered
-    distances = distances[np.tri(len(ordered), k=-1, dtype=bool)]
-    quartile = np.partition(distances, len(distances) // 4)[len(distances) // 4]
-    return float(quartile / (np.sqrt(2) * special.ndtri(5 / 8)))
 
 
 SIGNED_RANK = Test(

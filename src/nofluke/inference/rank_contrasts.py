@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -15,21 +16,46 @@ from nofluke.inference.contrasts import Contrasts, StudentContrasts
 OnPair = Callable[[Floats, Floats, float], tuple[float, float]]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class ShiftContrasts(Contrasts):
-    """A test that runs on one pair of samples at a time, at any supposed shift."""
+class PairTests(Protocol):
+    """A test of each pair, at any supposed shift."""
 
+    def tails(self, shift: float) -> tuple[Floats, Floats]: ...
+    def bounds(self, confidence: float) -> tuple[Floats, Floats]: ...
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]: ...
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class OneByOne:
     samples: Sequence[tuple[Floats, Floats]]
     tails_of: OnPair
     bounds_of: OnPair
-    steps_of: Callable[[Floats, Floats, Hypothesis], Iterator[Step]] | None = None
+    steps_of: Callable[[Floats, Floats, Hypothesis], Iterator[Step]]
+
+    def tails(self, shift: float) -> tuple[Floats, Floats]:
+        return self._for_each_pair(self.tails_of, shift, "Testing pairs")
+
+    def bounds(self, confidence: float) -> tuple[Floats, Floats]:
+        return self._for_each_pair(self.bounds_of, confidence, "Finding intervals")
+
+    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
+        return self.steps_of(*self.samples[pair], hypothesis)
+
+    def _for_each_pair(self, work: OnPair, argument: float, label: str) -> tuple[Floats, Floats]:
+        samples = track(self.samples, label, len(self.samples))
+        first, second = np.array([work(x, y, argument) for x, y in samples]).T
+        return first, second
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ShiftContrasts(Contrasts):
+    tests: PairTests
     seconded_by: StudentContrasts | None = None  # must agree before a model is certified
 
     def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
-        return self._for_each_pair(self.tails_of, shift, "Testing pairs")
+        return self.tests.tails(shift)
 
     def interval(self, confidence: float) -> tuple[Floats, Floats]:
-        return self._for_each_pair(self.bounds_of, confidence, "Finding intervals")
+        return self.tests.bounds(confidence)
 
     def cautious_tails(self, shift: float) -> tuple[Floats, Floats]:
         own, second = self.tails(shift), self.seconded_by
@@ -40,13 +66,7 @@ class ShiftContrasts(Contrasts):
         return less, greater
 
     def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
-        if self.steps_of:
-            yield from self.steps_of(*self.samples[pair], hypothesis)
-
-    def _for_each_pair(self, work: OnPair, argument: float, label: str) -> tuple[Floats, Floats]:
-        samples = track(self.samples, label, len(self.samples))
-        first, second = np.array([work(x, y, argument) for x, y in samples]).T
-        return first, second
+        return self.tests.steps(pair, hypothesis)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

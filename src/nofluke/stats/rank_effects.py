@@ -1,6 +1,5 @@
 """Effect sizes of ranks, with intervals."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -91,9 +90,8 @@ def rank_biserial(
     0.917
     """
     if paired or y is None:
-        share = _signed_rank_share(differences(*checks.paired_arrays(x, y)), confidence)
-    else:
-        share = probability_of_superiority(x, y, confidence=confidence)
+        return paired_rank_biserials(differences(*checks.paired_arrays(x, y))[None], confidence)[0]
+    share = probability_of_superiority(x, y, confidence=confidence)
     return replace(
         share,
         estimate=2 * share.estimate - 1,
@@ -162,21 +160,30 @@ def superiority_bounds(
     return low[0], 1 - low[1]
 
 
-def _signed_rank_share(d: Floats, confidence: float) -> Interval:
-    """W+ / (W+ + W−), treated as a rate with the number of trials that gives its null variance."""
-    d = d[d != 0]
-    ranks = midranks(np.abs(d), 0.0)
+def paired_rank_biserials(d: Floats, confidence: float) -> list[Interval]:
+    """For each row of differences, whose ties are exact.
+
+    W+ / (W+ + W−) is treated as a rate, with the number of trials that gives its null variance.
+    """
     checks.probability(confidence, "confidence")
-    share, low, high = 0.5, 0.0, 1.0
-    if d.size:
-        share = float(ranks[d > 0].sum() / ranks.sum())
-        trials = ranks.sum() ** 2 / math.fsum(ranks**2)
-        low, high = map(float, proportion_bounds(share * trials, trials, confidence=confidence))
-    return Interval(
-        estimate=share,
-        low=low,
-        high=high,
-        confidence=confidence,
-        method="wilson",
-        caveats=() if d.size else (ALL_PAIRS_EQUAL,),
+    zeros = np.sum(d == 0, axis=1)
+    ranks = np.where(d == 0, 0, midranks(np.abs(d), 0.0) - zeros[:, None])
+    totals, varies = np.maximum(ranks.sum(axis=1), 1), zeros < d.shape[1]
+    shares = np.where(varies, np.sum(ranks * (d > 0), axis=1) / totals, 0.5)
+    trials = totals**2 / np.maximum(np.sum(ranks**2, axis=1), 1)
+    ends = np.where(
+        varies, proportion_bounds(shares * trials, trials, confidence=confidence), [[0], [1]]
     )
+    return [
+        Interval(
+            estimate=estimate,
+            low=low,
+            high=high,
+            confidence=confidence,
+            method="rank_biserial",
+            caveats=() if any_differ else (ALL_PAIRS_EQUAL,),
+        )
+        for (estimate, low, high), any_differ in zip(
+            (2 * np.vstack([shares, ends]).T - 1).tolist(), varies.tolist(), strict=True
+        )
+    ]

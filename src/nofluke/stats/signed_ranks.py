@@ -102,7 +102,7 @@ def signed_rank(
     ranks = SignedRanks.of(d, zeros)
     (w_plus, w_minus), (less, greater) = ranks.sums, ranks.tails(exact)
     low, high = open_at_zero(
-        _bounds(d, areas, exact), areas, lambda: (less, greater), (first, second)
+        inverted_bounds(d, areas, exact), areas, lambda: (less, greater), (first, second)
     )
     pvalue = pvalue_from_tails(less, greater, alternative)
     caveats = _caveats(d, low, high, confidence)
@@ -116,7 +116,7 @@ def signed_rank(
         method="exact" if exact else "normal",
         caveats=caveats,
         interval=Interval(
-            estimate=_walsh_averages(d).median(),
+            estimate=walsh_averages(d).median(),
             low=low,
             high=high,
             confidence=confidence,
@@ -200,21 +200,6 @@ def signed_rank_tails(x: Floats, y: Floats, shift: float = 0.0) -> tuple[float, 
     return SignedRanks.of(differences(x, y, shift), "pratt").tails(is_exact(len(x)))
 
 
-def signed_rank_working(x: Floats, y: Floats, hypothesis: Hypothesis) -> Iterator[Step]:
-    ranks = SignedRanks.of(differences(x, y, hypothesis.shift), "pratt")
-    return ranks.steps(is_exact(len(x)), hypothesis)
-
-
-def hodges_lehmann(x: Floats, y: Floats) -> float:
-    return _walsh_averages(differences(x, y)).median()
-
-
-def signed_rank_bounds(x: Floats, y: Floats, confidence: float) -> tuple[float, float]:
-    areas = tail_areas(confidence, "two-sided")
-    bounds = _bounds(differences(x, y), areas, is_exact(len(x)))
-    return open_at_zero(bounds, areas, lambda: signed_rank_tails(x, y), (x, y))
-
-
 def sign_tails(x: Floats, y: Floats, shift: float = 0.0) -> tuple[float, float]:
     wins, losses = _signs(differences(x, y, shift))
     return _at_most_heads(wins, wins + losses), _at_most_heads(losses, wins + losses)
@@ -249,14 +234,14 @@ def _at_most_heads(heads: int, tosses: int) -> float:
     return float(special.betainc(tosses - heads, heads + 1, 0.5)) if heads < tosses else 1.0
 
 
-def _walsh_averages(d: Floats) -> PairSums:
+def walsh_averages(d: Floats) -> PairSums:
     halves = np.sort(d) / 2
     return PairSums(halves, halves, triangle=True)
 
 
-def _bounds(d: Floats, areas: tuple[float, float], exact: bool) -> tuple[float, float]:
+def inverted_bounds(d: Floats, areas: tuple[float, float], exact: bool) -> tuple[float, float]:
     """Between Walsh averages no difference is zero, and W− counts the averages below the shift."""
-    averages = _walsh_averages(d)
+    averages = walsh_averages(d)
     values, repeats = np.unique(d, return_counts=True)
     spread = math.sqrt(repeats @ np.square(doubled_midranks(repeats), dtype=float)) / 4
 

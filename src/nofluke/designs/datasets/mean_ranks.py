@@ -18,7 +18,7 @@ from nofluke.inference.study import Study
 from nofluke.stats import blocked_ranks
 from nofluke.stats.blocked_ranks import BlockedRankResult
 from nofluke.stats.corrections import adjust
-from nofluke.stats.signed_ranks import hodges_lehmann
+from nofluke.stats.signed_rank_pairs import SignedRankPairs
 
 Blocked = BlockedAnalysis[Study]
 RankTest = Callable[[Floats], BlockedRankResult]
@@ -31,7 +31,7 @@ def _z_contrasts(
     z = analysis.study.sign * (ranks[b] - ranks[a]) / (error or np.inf)
     return UnshiftedContrasts(
         method=analysis.test.method,
-        estimate=np.array([hodges_lehmann(x, y) for x, y in analysis.samples(a, b)]),
+        estimate=SignedRankPairs(analysis.scores, a, b).estimates(),
         pvalues=2 * special.ndtr(-np.abs(z)),
         statistic=z,
         z_formula=f"difference of mean ranks / {error:.4g}",

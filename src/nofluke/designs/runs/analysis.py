@@ -28,7 +28,7 @@ from nofluke.inference.independent import POOLED_T, WELCH_T, IndependentAnalysis
 from nofluke.inference.paired import PAIRED_T
 from nofluke.inference.post_hoc import POOLED_ERROR
 from nofluke.inference.power_curves import PowerCurve
-from nofluke.inference.rank_contrasts import ShiftContrasts, UnshiftedContrasts
+from nofluke.inference.rank_contrasts import OneByOne, ShiftContrasts, UnshiftedContrasts
 from nofluke.inference.rank_power import RankSumCurve
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study
@@ -109,10 +109,12 @@ class RunsAnalysis(WithCurves, IndependentAnalysis[RunsStudy]):
         return ShiftContrasts(
             method=_RANK_SUM if exact else _LARGE_RANK_SUM,
             estimate=np.array([rank_sums.shift_estimate(x, y) for x, y in samples]),
-            samples=samples,
-            tails_of=rank_sums.rank_sum_tails,
-            bounds_of=rank_sums.rank_sum_bounds,
-            steps_of=rank_sums.rank_sum_working,
+            tests=OneByOne(
+                samples=samples,
+                tails_of=rank_sums.rank_sum_tails,
+                bounds_of=rank_sums.rank_sum_bounds,
+                steps_of=rank_sums.rank_sum_working,
+            ),
         )
 
     def _dunn(self, a: Ints, b: Ints) -> Contrasts:
