@@ -43,6 +43,9 @@ _FILE = (
 )
 _TABLE = options_of(Request) | own_options() | {each.keyword: each for each in _FILE}
 _TABLE["design"] = _TABLE["design"].but(choices=tuple(DESIGNS))
+_UNFILLED = _TABLE["missing"].but(
+    help="Refuse gaps, or drop the units that have them.", choices=("error", "drop")
+)
 _JUDGING = options_of(Settings)
 _JUDGING["correction"] = _JUDGING["correction"].but(default=None)
 
@@ -183,7 +186,9 @@ ANOVA = Command(
             heading=COMMON,
         ),
         *_all_but(options_of(AnovaSettings)),
-        *_named(_TABLE, "higher_is_better direction where missing sheet decimal"),
+        *_named(_TABLE, "higher_is_better direction where"),
+        _UNFILLED,
+        *_named(_TABLE, "sheet decimal"),
     ),
 )
 
@@ -221,9 +226,7 @@ INTERVAL = Command(
         _JUDGING["seed"],
         _TABLE["model"].but(help=f"Names the models, of which {option('where')} must leave one."),
         *_named(_TABLE, "dataset run fold item cluster sample gold sheet decimal"),
-        _TABLE["missing"].but(
-            help="Refuse missing scores (the default), or drop them.", default=None
-        ),
+        _UNFILLED.but(help="Refuse missing scores (the default), or drop them.", default=None),
     ),
 )
 
@@ -246,7 +249,9 @@ MIXTURE = Command(
         ),
         *_all_but(options_of(MixtureSettings)),
         _JUDGING["seed"],
-        *_named(_TABLE, "where missing sheet decimal"),
+        _TABLE["where"],
+        _UNFILLED,
+        *_named(_TABLE, "sheet decimal"),
     ),
 )
 

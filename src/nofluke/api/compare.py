@@ -1,28 +1,30 @@
 """nofluke.compare."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from nofluke.analyses.comparison.compare import compare_study
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
 from nofluke.analyses.comparison.robustness import Robustness, robustness
+from nofluke.analyses.comparison.scores import ScoreTable, score_table
 from nofluke.analyses.comparison.working import comparison_working
 from nofluke.analyses.percentages import with_unit_checked
 from nofluke.api import comparison_json
 from nofluke.api.commands import COMPARE
 from nofluke.api.keywords import takes
 from nofluke.api.options import settings_from, study_from, table_from
-from nofluke.api.parts import by_score
+from nofluke.api.parts import by_score, with_measures_apart
 from nofluke.api.result import Provenance, Result
 from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat
+from nofluke.core.results import Caveat, plain
 from nofluke.core.working import Derivation
 from nofluke.report.comparison import comparison_charts, comparison_document
 from nofluke.report.document import Document
+from nofluke.report.scores import scores_sections, suits_a_report
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,6 +33,7 @@ class CompareResult(Result):
 
     _comparison: Comparison
     provenance: Provenance
+    _shows_scores: bool = False
 
     @property
     def design(self) -> str:
@@ -65,7 +68,43 @@ class CompareResult(Result):
         return self._comparison.pair(a, b)
 
     def to_dict(self) -> dict[str, Any]:
-        return comparison_json.as_dict(self._comparison)
+        return comparison_json.as_dict(self._comparison) | self._scores_json()
+
+    def _scores_json(self) -> dict[str, Any]:
+        return {"scores": self._score_records()} if self._shows_scores else {}
+
+    def _featuring(self, table: str) -> Self:
+        return replace(self, _shows_scores=True) if table == "scores" else super()._featuring(table)
+
+    def _scored_parts(self) -> dict[str, Comparison]:
+        """Those that each have a table of scores, by the name of the part."""
+        return {"": self._comparison}
+
+    @cached_property
+    def _score_tables(self) -> dict[str, ScoreTable]:
+        return {name: score_table(part) for name, part in self._scored_parts().items()}
+
+    def _score_records(self) -> list[dict[str, Any]]:
+        return [
+            ({"part": name} if name else {}) | plain(entry)
+            for name, table in self._score_tables.items()
+            for row in table.rows
+            for entry in row.entries
+        ]
+
+    def _shown(self, *, full: bool) -> Document:
+        if not self._shows_scores:
+            return super()._shown(full=full)
+        sections = scores_sections(self._score_tables, full=False)
+        return self._explained(replace(self._document(full=False), sections=sections))
+
+    def _reported(self) -> Document:
+        document = self._document(full=True)
+        if self._shows_scores or suits_a_report(self._scored_parts().values()):
+            first, *rest = document.sections
+            sections = scores_sections(self._score_tables, full=True)
+            document = replace(document, sections=(first, *sections, *rest))
+        return self._explained(document)
 
     def _document(self, *, full: bool) -> Document:
         checked = self._robustness if full and self.pairs else None
@@ -85,7 +124,7 @@ class CompareResult(Result):
         def rows() -> list[dict[str, Any]]:
             return comparison_json.robustness_records(self._comparison, self._robustness)
 
-        return {"robustness": rows} if self.pairs else {}
+        return ({"robustness": rows} if self.pairs else {}) | {"scores": self._score_records}
 
     def _charts(self) -> list[Chart]:
         return comparison_charts(self._comparison)
@@ -119,10 +158,11 @@ def compare(data: object, **options: Any) -> CompareResult:
         )
     own, *more = by_score(options)
     settings, table = settings_from(own), table_from(data, options)
-    if more or "by" in options:
+    apart = with_measures_apart(table, options)
+    if more or "by" in apart:
         from nofluke.api.overview import compare_several
 
-        return compare_several(table, options, data)
+        return compare_several(table, apart, data)
     study = with_unit_checked(study_from(table, own), settings.margin, "margin")
     return CompareResult(
         _comparison=compare_study(study, settings),

@@ -78,7 +78,7 @@ def _row(check: Check) -> dict[str, Any]:
         "name": check.name,
         "slice": check.slice and check.slice.name,
         "score": check.study.score,
-        "higher_is_better": check.study.higher_is_better,
+        "higher_is_better": check.study.direction,
         "margin": check.margin,
         "unit": check.unit,
         "n": check.n,

@@ -47,7 +47,10 @@ class OverviewResult(CompareResult):
             content |= dict.fromkeys(("score", "higher_is_better"))
         if len({part["margin"] for part in content["parts"]}) > 1:
             content["margin"] = None
-        return content | {"variation": plain(overview.variations)}
+        return content | {"variation": plain(overview.variations)} | self._scores_json()
+
+    def _scored_parts(self) -> dict[str, Comparison]:
+        return dict(self._overview.parts)
 
     def _document(self, *, full: bool) -> Document:
         return overview_document(self._overview, full=full)
@@ -71,7 +74,7 @@ class OverviewResult(CompareResult):
         return {name: rows for name, rows in (tables | records).items() if rows}
 
     def _costly_records(self) -> dict[str, Callable[[], list[dict[str, Any]]]]:
-        return {}
+        return {"scores": self._score_records}
 
     def _charts(self) -> list[Chart]:
         return [overview_chart(self._overview)]

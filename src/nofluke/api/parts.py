@@ -9,6 +9,7 @@ import numpy as np
 from nofluke.analyses.parts import Part
 from nofluke.analyses.percentages import with_unit_checked
 from nofluke.api.options import labelled, settings_from, trusted_reading
+from nofluke.columns.measures import SeveralMeasures
 from nofluke.columns.request import Slice
 from nofluke.columns.selection import select_rows
 from nofluke.columns.slices import slices_of
@@ -17,6 +18,7 @@ from nofluke.core.errors import NoflukeError, counted, marked, remedies_of
 from nofluke.core.questions import Advice
 from nofluke.core.remedies import option
 from nofluke.designs import analysis_of
+from nofluke.designs.build import read_study
 from nofluke.inference.family import check_family
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study
@@ -45,6 +47,20 @@ def by_score(options: Mapping[str, Any]) -> list[dict[str, Any]]:
         )
     margins *= len(measures) // len(margins)
     return [shared | measure | margin for measure, margin in zip(measures, margins, strict=True)]
+
+
+def with_measures_apart(table: Table, options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Measures that do not go by task are several scores, each compared on its own."""
+    if options.get("measure") is None or options.get("by") is not None:
+        return options
+    table, request = labelled(table, by_score(options)[0])
+    try:
+        read_study(table, request)
+    except SeveralMeasures:
+        return {**options, "by": options["measure"]}
+    except NoflukeError:
+        pass  # said again, with its advice, when the table is read in earnest
+    return options
 
 
 def shared_settings(options: Mapping[str, Any]) -> Settings:
@@ -105,7 +121,9 @@ def _slices(table: Table, options: Mapping[str, Any]) -> Sequence[Slice | None]:
     if options.get("by") is None:
         return [None]
     table, request = labelled(table, options)
-    return slices_of(select_rows(table, request.where), options["by"])
+    slices = slices_of(select_rows(table, request.where), options["by"])
+    is_measure = request.measure is not None and table.find(request.measure) == slices[0].column
+    return [replace(each, is_score=each.is_score or is_measure) for each in slices]
 
 
 def _part(

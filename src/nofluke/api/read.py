@@ -38,7 +38,7 @@ class ReadResult(Result):
             "unit": account.unit,
             "n": account.n,
             "score": study.score,
-            "higher_is_better": study.higher_is_better,
+            "higher_is_better": study.direction,
             "models": study.models,
             "columns": account.columns,
             **reading_json([study]),

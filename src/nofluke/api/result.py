@@ -15,6 +15,7 @@ from nofluke.core.charts import Chart
 from nofluke.core.checks import one_of
 from nofluke.core.errors import NoflukeError
 from nofluke.core.files import check_writable, write_atomically
+from nofluke.core.remedies import option
 from nofluke.core.version import __version__
 from nofluke.core.working import Derivation, Working
 from nofluke.render.csv import as_csv
@@ -158,7 +159,19 @@ class Result(ABC):
         return list(self._working())
 
     def _shown(self, *, full: bool) -> Document:
-        document = self._document(full=full)
+        return self._explained(self._document(full=full))
+
+    def _reported(self) -> Document:
+        return self._shown(full=True)
+
+    def _featuring(self, table: str) -> Self:
+        """The same result, showing this table in every format."""
+        raise NoflukeError(
+            f"{option('table', one_of(table, self.tables, 'table'))} chooses what the csv format "
+            f"holds. Add {option('format', 'csv')}."
+        )
+
+    def _explained(self, document: Document) -> Document:
         return with_working(document, self._derivations) if self.provenance.explained else document
 
     def explain(self) -> Working:
@@ -200,10 +213,13 @@ class Result(ABC):
         return draw(charts[names.index(one_of(kind, names, "kind"))], ax)
 
     def render(self, format: Format = "text", *, table: str | None = None) -> str:
-        """The result as text, json, markdown, latex, csv (of one of `tables`) or an html page."""
+        """The result as text, json, markdown, latex, csv (of one of `tables`) or an html page.
+
+        A comparison's `table="scores"` can be had in any format.
+        """
         one_of(format, FORMATS, "format")
         if table is not None and format != "csv":
-            raise NoflukeError("table chooses what the csv format holds. Pass format='csv' too.")
+            return self._featuring(table).render(format)
         match format:
             case "text":
                 return str(self)
@@ -222,7 +238,7 @@ class Result(ABC):
             case "html":
                 from nofluke.render.html import as_page
 
-                return as_page(self._shown(full=True), self.provenance.facts())
+                return as_page(self._reported(), self.provenance.facts())
 
     def report(self, path: str | os.PathLike[str]) -> Path:
         """Write a full report as .html, .md or .tex. The last two put their figures beside it."""
@@ -231,7 +247,7 @@ class Result(ABC):
         target = Path(path).expanduser()
         suffix_of(target, REPORT_SUFFIXES)
         check_writable(target)
-        files = report_files(self._shown(full=True), self.provenance.facts(), target)
+        files = report_files(self._reported(), self.provenance.facts(), target)
         for file, content in files.items():
             write_atomically(file, content)
         return target

@@ -33,7 +33,12 @@ OUTPUT_OPTIONS = (
         choices=tuple(name for name in FORMATS if name != "html"),
         heading=OUTPUT,
     ),
-    Option("table", "The table that --format csv prints.", metavar="NAME", heading=OUTPUT),
+    Option(
+        "table",
+        "The table that --format csv prints. compare prints scores in any format.",
+        metavar="NAME",
+        heading=OUTPUT,
+    ),
     Option(
         "plot",
         "Draw the main figure (.svg, .pdf or .png).",
@@ -60,7 +65,7 @@ def deliver(
     report: Path | None = None,
 ) -> Held:
     """Check the outputs, do the work, write the files and print the result."""
-    if table is not None and format != "csv":
+    if table not in (None, "scores") and format != "csv":
         raise NoflukeError("--table chooses what --format csv prints. Add --format csv.")
     for path, suffixes in ((plot, PLOT_SUFFIXES), (report, REPORT_SUFFIXES)):
         if path is not None:
@@ -70,6 +75,8 @@ def deliver(
 
     with progress_bar():
         result = _run_from_command_line(run())
+        if table is not None and format != "csv":
+            result, table = result._featuring(table), None
         printed = _for_terminal(result) if format == "text" else result.render(format, table=table)
         if plot is not None:
             from nofluke.render.figures import figure_bytes, main_charts

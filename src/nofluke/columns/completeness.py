@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from nofluke.columns import vocabulary
+from nofluke.columns.filling import filled
 from nofluke.columns.keys import Key, joint, name_at
 from nofluke.columns.observations import Observations
-from nofluke.columns.units import BY_POSITION
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.arrays import Bools
 from nofluke.core.errors import NoflukeError, counted, listing
@@ -51,34 +51,13 @@ def without_blank_scores(found: Observations, *, drop: bool) -> Observations:
     )
 
 
-def without_padding(found: Observations) -> Observations:
-    """Where each column lists a model's runs, blanks at its foot only mean fewer runs."""
-    filled = ~np.isnan(found.values)
-    if found.layout.roles.get("run") != BY_POSITION or found.layout.model_columns or filled.all():
-        return found
-    filled = filled.reshape(len(found.layout.columns), -1)
-    listed = np.logical_or.accumulate(filled[:, ::-1], axis=1)[:, ::-1]
-    listed[:, 0] = True
-    if listed.all():
-        return found
-    kept = found.keeping(listed.ravel())
-    unpadded = tuple(caveat for caveat in kept.caveats if caveat.code != "lists_padded")
-    if len(unpadded) < len(kept.caveats):  # lists of unequal length, which is nothing to remark
-        return replace(kept, caveats=unpadded)
-    counts = zip(kept.models, kept.key("model").counts(), strict=True)
-    return kept.noting(
-        "unequal_columns",
-        "Blanks at the foot of a column were taken to mean fewer runs, not missing scores "
-        f"({listing(f'{model} has {count}' for model, count in counts)}).",
-    )
-
-
 def complete(
     found: Observations, units: Sequence[str], *, drop: bool, within: Sequence[str] = ()
 ) -> Observations:
     """Keep to units that every model has: in each of its runs too, if `within` says so."""
     pairing = Pairing(roles=tuple(found.keys), units=(*found.having(*units),), within=tuple(within))
-    found = replace(found, pairing=pairing)
+    drop = drop or found.fill_worst  # a unit on which every model failed has no worst score
+    found = filled(replace(found, pairing=pairing), pairing)
     blank = np.isnan(found.values)
     owner, unit = found.key("model", *within), found.key(*units)
     repeats = set(found.keys) - {"model", "cluster", *within, *units}
@@ -177,7 +156,8 @@ def _remedy(whole: int, total: int, noun: str, models: int) -> str:
         fewer = f", or choose models with {option('only')}" if models > 2 else ""
         return (
             f"Pass {option('missing', 'drop')} to use the {whole:,} of {counted(total, noun)} "
-            f"that every model has{fewer}."
+            f"that every model has{fewer}. To count them as failures, pass "
+            f"{option('missing', 'worst')} or {option('fill_from')}."
         )
     return (
         f"{'Only one' if whole else 'No'} {noun} has a score for every model, so even "

@@ -14,7 +14,7 @@ from nofluke.core.remedies import option
 def account_for_failures(found: Observations, request: Request) -> Observations:
     """A model with no score at all is left out. Other gaps are the user's to drop."""
     table = found.layout.table
-    if table.hints.failures is None:
+    if table.hints.failures is None or found.fill_worst or found.fill_from is not None:
         return found
     reasons = subset(table.labels(table.hints.failures), found.rows())
     failed, model = np.isnan(found.values) & (reasons.codes >= 0), found.key("model")

@@ -9,11 +9,12 @@ from dataclasses import replace
 import numpy as np
 
 from nofluke.columns import vocabulary
-from nofluke.columns.completeness import without_padding
 from nofluke.columns.keys import Key, key_of, name_at
 from nofluke.columns.observations import Observations
 from nofluke.columns.truth import Truth
+from nofluke.columns.units import BY_POSITION
 from nofluke.core.arrays import Floats, Ints
+from nofluke.core.errors import listing
 from nofluke.core.pairing import Pairing
 from nofluke.stats.metrics import METRICS
 from nofluke.table import Labels
@@ -33,6 +34,28 @@ def with_gaps(found: Observations, pairing: Pairing | None) -> Observations:
     if "sample" in found.keys:
         found = _with_skipped_samples(found)
     return replace(_with_absent_units(found, pairing), pairing=pairing)
+
+
+def without_padding(found: Observations) -> Observations:
+    """Where each column lists a model's runs, blanks at its foot only mean fewer runs."""
+    filled = ~np.isnan(found.values)
+    if found.layout.roles.get("run") != BY_POSITION or found.layout.model_columns or filled.all():
+        return found
+    filled = filled.reshape(len(found.layout.columns), -1)
+    listed = np.logical_or.accumulate(filled[:, ::-1], axis=1)[:, ::-1]
+    listed[:, 0] = True
+    if listed.all():
+        return found
+    kept = found.keeping(listed.ravel())
+    unpadded = tuple(caveat for caveat in kept.caveats if caveat.code != "lists_padded")
+    if len(unpadded) < len(kept.caveats):  # lists of unequal length, which is nothing to remark
+        return replace(kept, caveats=unpadded)
+    counts = zip(kept.models, kept.key("model").counts(), strict=True)
+    return kept.noting(
+        "unequal_columns",
+        "Blanks at the foot of a column were taken to mean fewer runs, not missing scores "
+        f"({listing(f'{model} has {count}' for model, count in counts)}).",
+    )
 
 
 def missing_shares(gapped: Observations) -> dict[str, float]:

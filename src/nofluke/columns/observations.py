@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypedDict
 
 import numpy as np
@@ -15,6 +15,7 @@ from nofluke.columns.truth import Truth
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.curves import Curves
+from nofluke.core.measures import Measure
 from nofluke.core.pairing import Pairing
 from nofluke.core.results import Caveat, Guess
 from nofluke.core.ties import keep_precision
@@ -31,6 +32,8 @@ class StudyFields(TypedDict):
     caveats: tuple[Caveat, ...]
     pairing: Pairing | None
     curves: Curves | None
+    measures: Mapping[str, Measure]
+    failures: Mapping[str, int]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,6 +49,10 @@ class Observations:
     cells: Ints | None = None  # each one's cell in the layout, once some are left out
     pairing: Pairing | None = None  # once a design has paired them
     curves: Curves | None = None  # where each value sums up a learning curve
+    measures: Mapping[str, Measure] = field(default_factory=dict)  # by task, where they differ
+    fill_from: str | None = None  # these two say how gaps are still to be filled
+    fill_worst: bool = False
+    failures: Mapping[str, int] = field(default_factory=dict)  # how many were, for each model
 
     @property
     def models(self) -> tuple[str, ...]:
@@ -128,6 +135,8 @@ class Observations:
             caveats=self.caveats,
             pairing=self.pairing,
             curves=self.curves,
+            measures=self.measures,
+            failures=self.failures,
         )
 
 

@@ -12,6 +12,7 @@ from nofluke.columns.direction import by_company, direction_guess, direction_of,
 from nofluke.columns.duplicates import refuse_duplicates
 from nofluke.columns.failures import account_for_failures
 from nofluke.columns.layout import ACROSS, UNNAMED, Layout, find_layout
+from nofluke.columns.measures import with_measures
 from nofluke.columns.observations import Observations
 from nofluke.columns.other_kinds import partial_gold, refuse_other_kinds
 from nofluke.columns.percentages import noting_mixed_units
@@ -20,6 +21,7 @@ from nofluke.columns.roles import FILE, find_roles
 from nofluke.columns.soundness import checked_against_values
 from nofluke.columns.spelling import similar_names
 from nofluke.columns.steps import assign_step, reconsidered
+from nofluke.columns.structures import assign_structures
 from nofluke.columns.truth import Truth, read_predictions
 from nofluke.core.checks import squarable
 from nofluke.core.errors import NoflukeError
@@ -55,10 +57,15 @@ def observe(table: Table, request: Request) -> Observations:
         higher_is_better=higher_is_better,
         direction_guess=guess,
         caveats=(*layout.table.caveats, *layout.caveats, *similar_names(typed)),
+        fill_from=None if request.fill_from is None else str(request.fill_from),
+        fill_worst=request.missing == "worst",
     )
     if other := reconsidered(found, request):
         return observe(table, other)
-    if guess and not higher_is_better:  # the less usual way is said twice
+    found = with_measures(found, request)
+    if (
+        guess := found.direction_guess
+    ) and not higher_is_better:  # the less usual way is said twice
         found = found.guessing(guess)
     return checked_against_values(_minding_gold(found, request), request)
 
@@ -70,6 +77,7 @@ def _layout(table: Table, request: Request) -> Layout:
     assign_step(roles, request)
     for own in request.own_roles:
         own.assign(roles, request)
+    assign_structures(roles, request)
     return find_layout(roles, request)
 
 
@@ -77,7 +85,10 @@ def _direction(layout: Layout, truth: Truth | None, request: Request) -> tuple[b
     """Whether higher is better, and whether that is more than a guess."""
     table = layout.table
     names = [truth.metric.name] if truth else [layout.score, layout.roles.get("score", "")]
-    measures = [table.names_ever(c) for c in table.columns if vocabulary.names_measure(c)]
+    stated = layout.roles.get("measure")
+    measures = [
+        table.names_ever(c) for c in table.columns if vocabulary.names_measure(c) or c == stated
+    ]
     others = chain(table.frame.columns, METRICS, *measures)
     known = (
         truth.metric.higher_is_better

@@ -16,7 +16,7 @@ def noting_mixed_units(found: Observations) -> Observations:
     fractions, rest = values[fractional[codes]], values[~fractional[codes]]
     if not len(fractions) or not rest.mean() / 2 < 100 * fractions.mean() < 2 * rest.mean():
         return found
-    if _has_percent_signs(found):
+    if np.median(rest) <= 1 or found.measures or _has_percent_signs(found):
         return found
     return found.noting(
         "mixed_units",

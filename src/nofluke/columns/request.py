@@ -73,6 +73,9 @@ class Request:
     cluster: str | None = declare_column("Groups items that are not independent.")
     sample: str | None = declare_column("Names repeated draws from one model on one item.")
     step: str | None = declare_column("Holds the steps of training, for learning curves.")
+    measure: str | None = declare_column(
+        "Names the score that each row holds. Directions may differ by task."
+    )
     label: str | None = declare_column("Holds the true labels.")
     prediction: str | None = declare_column("Holds the predictions or probabilities.")
     sd: str | None = declare_column("Holds the standard deviations of published means.")
@@ -99,9 +102,17 @@ class Request:
         "Average this many logged steps, ending there.", kind=int, heading=READING
     )
     missing: str = declare(
-        "Refuse gaps, or drop the units that have them.",
+        "Refuse gaps, drop the units that have them, or give each the worst score on its unit.",
         "error",
-        choices=("error", "drop"),
+        choices=("error", "drop", "worst"),
+        heading=READING,
+    )
+    fill_from: str | None = declare(
+        "Give each gap this model's score on the same unit.", metavar="MODEL", heading=READING
+    )
+    normalize: str | None = declare(
+        "Rescale each data set's scores, from 0 (its worst model) to 1 (its best).",
+        choices=("range",),
         heading=READING,
     )
     positive: str | float | None = declare(

@@ -22,7 +22,7 @@ from nofluke.table import Labels, Table
 KEY_ROLES = ("dataset", "item", "fold", "run", "sample", "cluster")
 FILE = "file"  # the column that tells several files apart, where none has a column of models
 FEWEST_STEPS = 12  # for a column that is not called a step to be taken for one
-_OTHER_ROLES = ("score", "label", "prediction", "sd", "n", "step")
+_OTHER_ROLES = ("score", "label", "prediction", "sd", "n", "step", "measure")
 
 
 @dataclass(kw_only=True, eq=False)

@@ -68,6 +68,8 @@ def _claimed(table: Table, request: Request) -> Reading | None:
     for design in [design_named(request.design)] if request.design else all_designs():
         if design.claim and (study := design.claim(table, request)):
             refuse_unused_options(design, request, table.source, study.roles)
+            if request.fill_from is not None or request.missing == "worst":
+                raise NoflukeError(f"The {design.name} design has no scores to fill gaps with.")
             return Reading(study=study, table=table, request=request, found=None)
     return None
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from nofluke.columns.observations import Observations
@@ -31,7 +32,8 @@ def request_from(given: Mapping[str, Any]) -> Request:
 
 def checked_request(table: Table, request: Request) -> Request:
     """With the design that an option selects, and the unit of the design that is known so far."""
-    checks.one_of(request.missing, ("error", "drop"), option("missing"))
+    checks.one_of(request.missing, ("error", "drop", "worst"), option("missing"))
+    checks.one_of(request.normalize or "range", ("range",), option("normalize"))
     if request.design is not None:
         checks.one_of(request.design, DESIGNS, option("design"))
     if request.metric not in METRICS and request.metric in table.columns:
@@ -47,7 +49,14 @@ def checked_request(table: Table, request: Request) -> Request:
         raise NoflukeError(
             f"higher_is_better must be True or False, not {request.higher_is_better!r}."
         )
-    selected = (design.name for design in all_designs() if design.selected_by in request.own)
+    selected = chain(
+        (
+            each.name
+            for each in all_designs()
+            if each.takes_over and each.takes_over(table, request)
+        ),
+        (each.name for each in all_designs() if each.selected_by in request.own),
+    )
     name = request.design or next(selected, None)
     known = name or table.hints.design
     possible = [design_named(known)] if known else all_designs()

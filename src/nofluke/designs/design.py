@@ -40,6 +40,8 @@ class Design:
     options: tuple[Option, ...] = ()  # its own, which arrive in `Request.own`
     roles: tuple[OwnRole, ...] = ()  # its own, which arrive in `Observations.keys`
     selected_by: str | None = None  # an option of its own that stands for --design
+    # Whether it has the table, although an option that was given stands for another design.
+    takes_over: "Callable[[Table, Request], bool] | None" = None
     is_paired: bool = True
 
     # Looks at the table before any score column is sought, and gives None if it is not its own.

@@ -14,7 +14,7 @@ from nofluke.core.working import Step
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
-from nofluke.inference.study import Study
+from nofluke.inference.study import Row, Study
 
 if TYPE_CHECKING:
     from nofluke.inference.planning import Goal
@@ -192,6 +192,11 @@ class Analysis(ABC, Generic[StudyType]):
     def parts(self) -> Mapping[str, Study]:
         """The tasks or data sets that get a result of their own, beside the overall one."""
         return {}
+
+    def rows(self) -> Sequence[Row]:
+        """For the table of scores: each data set or task, or else the study as one row."""
+        parts = self.parts() or {self.study.score: self.study}
+        return [Row(name=name, study=study) for name, study in parts.items()]
 
     def omissions(self) -> Iterator[tuple[str, Study]]:
         """The study without each one data set, cluster or run, and the name of what is gone."""

@@ -4,11 +4,13 @@ Models and units are in the natural order of their names, so that row order cann
 are finite and in the user's own units and direction.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+from nofluke.core.arrays import Floats
 from nofluke.core.curves import Curves
+from nofluke.core.measures import Measure
 from nofluke.core.pairing import Pairing
 from nofluke.core.results import Caveat, Guess
 
@@ -30,6 +32,27 @@ class Study:
     pairing: Pairing | None = None
     # Each model's share of scores that the design itself left out, such as runs that stop early.
     lost: Mapping[str, float] = field(default_factory=dict)
+    failures: Mapping[str, int] = field(default_factory=dict)  # each model's scores filled in
+    # By task, where they differ. If their directions do too, the scores of losses are negated.
+    measures: Mapping[str, Measure] = field(default_factory=dict)
+
+    @property
+    def direction(self) -> bool | None:
+        """Whether higher is better in the user's table; None where that differs by task."""
+        return None if any(map(self.is_negated, self.measures)) else self.higher_is_better
+
+    @property
+    def has_one_scale(self) -> bool:
+        """If not, a mean over tasks says little."""
+        return not self.measures
+
+    def score_on(self, task: str) -> tuple[str, bool]:
+        """The task's own measure, and whether higher is better."""
+        own = self.measures.get(task)
+        return (own.name, own.higher_is_better) if own else (self.score, self.higher_is_better)
+
+    def is_negated(self, task: str) -> bool:
+        return self.score_on(task)[1] != self.higher_is_better
 
     @property
     def guesses(self) -> tuple[Guess, ...]:
@@ -45,6 +68,16 @@ class Study:
     def sign(self) -> int:
         """Multiplies scores so that more is better."""
         return 1 if self.higher_is_better else -1
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Row:
+    """One data set or task, in the table of scores."""
+
+    name: str
+    study: Study
+    scores: Sequence[Floats] | None = None  # each model's; needed where no analysis can be run
+    testable: bool = True
 
 
 def unit_noun(unit: str) -> str:

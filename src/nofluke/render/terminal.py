@@ -8,7 +8,7 @@ from itertools import pairwise
 from rich.cells import cell_len
 
 from nofluke.core.charts import Tone
-from nofluke.render.grids import cells
+from nofluke.render.grids import cells, panels
 from nofluke.render.text import one_line
 from nofluke.render.wrapping import wrap
 from nofluke.report.bibliography import passages
@@ -23,6 +23,8 @@ _SPELLED = {
     **dict(zip("–—−─×≈·’‘“”šáéíö", "----x~.''\"\"saeio", strict=True)),
     **{letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβδεηθμνπσχω"},
     "±": "+/-",
+    "↑": "^",
+    "↓": "v",
     "∞": "inf",
     "≤": "<=",
     "≥": ">=",
@@ -98,11 +100,29 @@ def _section(section: Section, screen: Screen) -> list[list[str]]:
         if isinstance(block, Paragraph):
             parts.append(list(screen.prose("".join(text for text, _ in passages(block)))))
         elif isinstance(block, Grid):
-            caption = screen.prose(block.caption, "muted") if block.caption else ()
-            parts.append([*_table(block, screen), *caption])
+            grid = _starred(block) if block.is_matrix else block
+            widths = [
+                GAP + max(cell_len(screen.clean(cell.text)) for cell in column)
+                for column in zip([Cell(c.title) for c in grid.columns], *cells(grid), strict=True)
+            ]
+            widths[0] = min(widths[0], 2 * NARROWEST_TEXT)  # a longer name runs on
+            parts += [
+                list(_table(each, screen)) for each in panels(grid, widths, screen.width + GAP)
+            ]
+            parts[-1] += screen.prose(grid.caption, "muted") if grid.caption else ()
     if parts and section.title:
         parts[0][:0] = screen.prose(section.title, strong=True)
     return parts
+
+
+def _starred(grid: Grid) -> Grid:
+    """Bold is lost in a log or a pipe."""
+    rows = tuple(
+        tuple(replace(cell, text="*" * cell.strong + cell.text) for cell in row)
+        for row in cells(grid)
+    )
+    caption = grid.caption.replace("Bold marks", "* marks").replace("(bold)", "(*)")
+    return replace(grid, rows=rows, caption=caption)
 
 
 def _table(grid: Grid, screen: Screen) -> Iterator[str]:
@@ -118,7 +138,7 @@ def _table(grid: Grid, screen: Screen) -> Iterator[str]:
     for place, (heading, row) in enumerate(zip(headings, rows, strict=True)):
         yield from wrap(heading, screen.width) if heading else ()
         yield from _row([(row[at], grid.columns[at], widths[at]) for at in widths], screen)
-        if place == 0:
+        if place == 0 or (grid.foot and place == len(grid.rows) - grid.foot):
             yield screen.paint(screen.clean("─") * min(_span(widths), screen.width), "muted")
 
 

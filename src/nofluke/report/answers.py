@@ -29,8 +29,10 @@ def answer(comparison: Comparison) -> str:
 
 def pair_sentence(comparison: Comparison, pair: Pair) -> str:
     if pair.verdict in ("better", "worse"):
-        return f"{pair.a} is {pair.verdict} than {pair.b}, by {_size(comparison, pair)}."
+        return f"{pair.a} is {pair.verdict} than {pair.b}, {_size(comparison, pair)}."
     difference = f"the difference is {_amount(comparison, pair, 1, signed=True)}"
+    if phrases.hides_means(comparison) and pair.record and pair.verdict == "inconclusive":
+        difference = f"{pair.a} leads on {pair.record[0]:,} and trails on {pair.record[2]:,}"
     if pair.verdict == "equivalent":
         margin = comparison.settings.margin
         return f"{pair.a} is equivalent to {pair.b}, to within {margin:g}: {difference}."
@@ -122,7 +124,7 @@ def _among_all(comparison: Comparison, best: tuple[str, ...]) -> tuple[str, str]
     if beaten == len(rivals):
         return (
             f"{leader} is better than {'both' if beaten == 2 else f'all {beaten}'} other models.",
-            f"It leads the runner-up, {rivals[0].b}, by {_size(comparison, rivals[0])}.",
+            f"It leads the runner-up, {rivals[0].b}, {_size(comparison, rivals[0])}.",
         )
     placing = f"{leader} places first, " + (
         f"and is shown to be better than {beaten} of the other {len(rivals)}."
@@ -149,9 +151,12 @@ def _among_all(comparison: Comparison, best: tuple[str, ...]) -> tuple[str, str]
 
 
 def _size(comparison: Comparison, pair: Pair) -> str:
-    """A shown difference as a positive amount."""
+    """A shown difference as a positive amount, or as a count where no unit is shared."""
+    if phrases.hides_means(comparison) and pair.record:
+        count = pair.record[0 if pair.verdict == "better" else 2]
+        return f"on {count:,} of {comparison.n:,} {phrases.plural(comparison.unit)}"
     turn = comparison.study.sign * (1 if pair.verdict == "better" else -1)
-    return _amount(comparison, pair, turn, signed=False)
+    return f"by {_amount(comparison, pair, turn, signed=False)}"
 
 
 def _amount(comparison: Comparison, pair: Pair, turn: int, *, signed: bool) -> str:

@@ -13,6 +13,8 @@ MOST_RIVALS = 15
 
 def ranking_charts(comparison: Comparison) -> list[Chart]:
     usual = _rank_diagram if _has_rank_diagram(comparison) else _leaderboard
+    if usual is _leaderboard and phrases.hides_means(comparison):
+        return list(comparison.figures())
     return [usual(comparison), *comparison.figures()]
 
 

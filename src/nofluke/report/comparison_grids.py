@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
 from nofluke.analyses.comparison.robustness import MOST_OMISSIONS, Robustness
@@ -55,11 +56,20 @@ def ranking(comparison: Comparison, *, most: int | None, full: bool) -> Grid:
         columns[Column("Mean rank", numeric=True)] = [
             Cell(numbers.fixed(model.mean_rank, 2), model.mean_rank) for model in shown
         ]
-    columns[Column(f"{title} ± sd" if with_sd else title, numeric=True)] = list(map(score, shown))
-    columns[_interval_column(comparison, optional=True)] = [
-        Cell(numbers.span(model.low, model.high, places), model.low) for model in shown
-    ]
     notes = [_ranking_subject(comparison, with_sd)] if full else []
+    if phrases.hides_means(comparison):
+        notes = ["The data sets' scores are on unlike scales, so no mean is shown."]
+        ranks = columns[Column("Mean rank", numeric=True)]
+        ranks[:] = [replace(c, strong=score(m).strong) for c, m in zip(ranks, shown, strict=True)]
+    else:
+        heading = f"{title} ± sd" if with_sd else title
+        columns[Column(heading, numeric=True)] = list(map(score, shown))
+        columns[_interval_column(comparison, optional=True)] = [
+            Cell(numbers.span(model.low, model.high, places), model.low) for model in shown
+        ]
+    if failures := comparison.study.failures:
+        counts = [failures[model.name] for model in shown]
+        columns[Column("Failed", numeric=True)] = [Cell(f"{n:,}", n) for n in counts]
     if best is not None and comparison.pairs:
         columns[Column("Could rank", numeric=True)] = [
             Cell(rank_range(model), model.rank_low) for model in shown
@@ -82,7 +92,7 @@ def _ranking_subject(comparison: Comparison, with_sd: bool) -> str:
     study = comparison.study
     score = phrases.capitalised(phrases.score_name(comparison.estimand.models, study.score))
     spread = f" ± standard deviation over {phrases.plural(comparison.unit)}" if with_sd else ""
-    return f"{score}{spread}; {'higher' if study.higher_is_better else 'lower'} is better."
+    return f"{score}{spread}; {phrases.better_way(study)}."
 
 
 def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) -> Grid:
@@ -99,6 +109,7 @@ def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) 
     columns[Column("Verdict")] = [_verdict(pair.verdict) for pair in shown]
     difference = phrases.difference_name(comparison.estimand.pairs, study.score)
     notes = [f"{phrases.capitalised(difference)}, first model minus second."]
+    notes += ["Scores for which lower is better are negated."] * (study.direction is None)
     notes += phrases.widening(comparison)
     if full:
         notes.append("The verdict is about the first.")

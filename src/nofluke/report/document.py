@@ -48,6 +48,9 @@ class Grid:
     columns: tuple[Column, ...]
     rows: tuple[tuple[Cell | str, ...], ...]
     caption: str = ""  # under the table, in every format
+    foot: int = 0  # how many of the last rows sum up the others
+    # Its bold cells carry a finding, and where it is too wide, its columns go into panels.
+    is_matrix: bool = False
 
     @classmethod
     def by_column(

@@ -38,7 +38,7 @@ def comparison_methods(comparison: Comparison) -> Paragraph:
     study, settings = comparison.study, comparison.settings
     parts: list[str | Cite] = [
         f"We evaluated {counted(len(study.models), 'model')} by {study.score} "
-        f"({'higher' if study.higher_is_better else 'lower'} is better), with "
+        f"({phrases.better_way(study)}), with "
         f"{comparison.extent}. ",
         phrases.exclusions(study),
     ]

@@ -38,8 +38,11 @@ def fixed(value: float | None, places: int, *, signed: bool = False) -> str:
         digits = min(max(places + math.floor(math.log10(abs(value))), 1), 16)
         return f"{value:{sign}.{digits}e}"
     text = f"{value:{sign}.{max(places, 0)}f}"
+    if float(text):
+        return text
     # What would round to zero keeps one digit, which tells on which side of zero it lies.
-    return text if float(text) else f"{value:{sign}.1g}"
+    needed = -math.floor(math.log10(abs(float(f"{value:.0e}"))))
+    return f"{value:{sign}.{needed}f}" if needed <= 6 else f"{value:{sign}.0e}"
 
 
 def plus_minus(mean: float, sd: float | None, places: int) -> str:

@@ -65,8 +65,22 @@ def rounded_up(count: int) -> int:
 
 
 def direction(study: Study) -> str:
+    if study.measures:
+        return f"{study.score}: {better_way(study)}"
     guessed = "" if study.direction_guess is None else " (a guess: --direction settles it)"
     return f"{study.score}, {_way(study)} is better{guessed}"
+
+
+def better_way(study: Study) -> str:
+    """'higher is better', or 'auc, higher is better; rmse, lower is better'."""
+    if not study.measures:
+        return f"{_way(study)} is better"
+    ways = {each.name: each.higher_is_better for each in study.measures.values()}
+    return "; ".join(
+        f"{listing(names, most=6)}, {word} is better"
+        for way, word in ((True, "higher"), (False, "lower"))
+        if (names := [name for name in ways if ways[name] == way])
+    )
 
 
 def directions(studies: Iterable[Study]) -> str:
@@ -92,6 +106,9 @@ def exclusions(study: Study) -> str:
     gone = [*(f"{each}, by choice of rows" for each in study.unselected), *study.left_out]
     assumed = "" if study.direction_guess is None else f"That {_way(study)} is better was assumed. "
     read = f"Each run was scored {study.curves.read}. " if study.curves else ""
+    if study.direction is None:
+        read += "Scores for which lower is better were negated. "
+    read += "".join(f"{c.message} " for c in study.caveats if c.code == "failures_filled")
     return read + assumed + (f"We left out {'; and '.join(gone)}. " if gone else "")
 
 
@@ -128,6 +145,11 @@ def difference_name(estimand: str, score: str) -> str:
 def have_intervals(pairs: Iterable[Pair]) -> bool:
     """Tests of mean ranks give none."""
     return not all(math.isnan(pair.low) for pair in pairs)
+
+
+def hides_means(comparison: Comparison) -> bool:
+    """Mean ranks stand in for them where the data sets share no scale."""
+    return comparison.models[0].mean_rank is not None and not comparison.study.has_one_scale
 
 
 def is_widened(comparison: Comparison) -> bool:

@@ -6,7 +6,7 @@ from nofluke.designs.design import Design, Wording
 DESIGN = Design(
     name="datasets",
     units=("dataset",),
-    uses=("dataset", "run", "fold", "item", "sample", "test_fraction"),
+    uses=("dataset", "run", "fold", "item", "sample", "test_fraction", "normalize"),
     fits=lambda found, _: "dataset" in found.keys,
     build=deferred(f"{__name__}.study", "datasets_study"),
     analysis=deferred(f"{__name__}.analysis", "DatasetsAnalysis"),

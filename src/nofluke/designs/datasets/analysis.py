@@ -13,6 +13,7 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
 from nofluke.designs.datasets.mean_ranks import MEAN_RANK_TESTS
 from nofluke.designs.datasets.study import DatasetsStudy
+from nofluke.designs.runs.rows import row_of_runs
 from nofluke.inference.analysis import Test
 from nofluke.inference.blocked import (
     BLOCKED_DUNNETT,
@@ -24,11 +25,10 @@ from nofluke.inference.blocked import (
 from nofluke.inference.caveats import named_pairs
 from nofluke.inference.contrasts import Contrasts
 from nofluke.inference.paired import PAIRED_T
-from nofluke.inference.study import Study
+from nofluke.inference.study import Row, Study
 from nofluke.inference.verdicts import margin_pvalues
 
 _POSTERIORS = "nofluke.designs.datasets.posteriors"
-_VERY_DIFFERENT_SCALES = 30  # the largest tenth of the data sets' scores over the smallest tenth
 
 
 class DatasetsAnalysis(BlockedAnalysis[DatasetsStudy]):
@@ -70,15 +70,13 @@ class DatasetsAnalysis(BlockedAnalysis[DatasetsStudy]):
             yield from self._largest_losses(a, b, contrasts, self.settings.margin)
 
     def _different_scales(self, *_: object) -> Iterator[Caveat]:
-        sizes = np.sort(np.abs(self.scores).max(axis=1))
-        sizes = sizes[sizes > 0]
-        tenth = len(sizes) // 10
-        if len(sizes) and sizes[-1 - tenth] > _VERY_DIFFERENT_SCALES * sizes[tenth]:
+        if sizes := self.study.unlike_sizes:
             yield Caveat(
                 code="different_scales",
                 message=f"The data sets' scores are on very different scales (from {sizes[0]:.3g} "
-                f"to {sizes[-1]:.3g}), so those with large scores weigh most. Normalise them, or "
-                f"count only wins and losses with {option('test', 'sign')}.",
+                f"to {sizes[-1]:.3g}), so those with large scores weigh most. Pass "
+                f"{option('normalize', 'range')}, or count only wins and losses with "
+                f"{option('test', 'sign')}.",
             )
 
     def _disagreeing_means(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
@@ -123,8 +121,20 @@ class DatasetsAnalysis(BlockedAnalysis[DatasetsStudy]):
     def parts(self) -> Mapping[str, Study]:
         return self.study.folds
 
+    def rows(self) -> Sequence[Row]:
+        study, count = self.study.unscaled or self.study, len(self.study.models)
+        if study.folds:
+            return super().rows()
+        cells = study.cells() if study.cells else list(study.scores.reshape(-1, 1))
+        return [
+            row_of_runs(
+                study, name, cells[row * count : (row + 1) * count], testable=study.has_runs
+            )
+            for row, name in enumerate(study.datasets)
+        ]
+
     def omissions(self) -> Iterator[tuple[str, Study]]:
         names = self.study.datasets
         for row, name in enumerate(names if self.n > 2 else ()):
             kept, scores = names[:row] + names[row + 1 :], np.delete(self.scores, row, axis=0)
-            yield name, replace(self.study, datasets=kept, scores=scores, folds={})
+            yield name, replace(self.study, datasets=kept, scores=scores, folds={}, cells=None)

@@ -1,21 +1,26 @@
 """The study of many data sets, and its builder."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.completeness import complete
 from nofluke.columns.keys import Key, grouped
+from nofluke.columns.normalizing import in_range, normalized
 from nofluke.columns.observations import Observations, score_matrix
 from nofluke.columns.request import Request
 from nofluke.columns.splits import folds_are_countable, stated_fraction, without_private_runs
+from nofluke.core import ties
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
 from nofluke.designs.folds.study import FoldsStudy
 from nofluke.inference.study import Study
+
+_VERY_DIFFERENT_SCALES = 30  # the largest tenth of the data sets' scores over the smallest tenth
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -28,6 +33,24 @@ class DatasetsStudy(Study):
     scores: Floats  # data sets × models, with runs and folds averaged
     averaged: tuple[int, int] = (1, 1)  # fewest and most scores behind a cell
     folds: Mapping[str, FoldsStudy] = field(default_factory=dict)  # by data set
+    cells: Callable[[], Sequence[Floats]] | None = None  # the scores behind each, row by row
+    has_runs: bool = False  # whether those are independent runs
+    unscaled: "DatasetsStudy | None" = None  # before --normalize
+
+    @property
+    def unlike_sizes(self) -> tuple[float, float] | None:
+        """The smallest and largest of the data sets' scales, if they are very different."""
+        sizes = np.sort(np.abs(self.scores).max(axis=1))
+        sizes = sizes[sizes > 0]
+        tenth = len(sizes) // 10
+        differ = len(sizes) and sizes[-1 - tenth] > _VERY_DIFFERENT_SCALES * sizes[tenth]
+        return (sizes[0], sizes[-1]) if differ else None
+
+    @property
+    def has_one_scale(self) -> bool:
+        """Rates share a scale, however small some are."""
+        sizes = self.unlike_sizes
+        return not self.measures and (sizes is None or sizes[1] <= 1)
 
 
 def datasets_study(found: Observations, request: Request) -> DatasetsStudy:
@@ -48,13 +71,29 @@ def datasets_study(found: Observations, request: Request) -> DatasetsStudy:
             f"Only one data set in {found.source} has scores for every model. To compare them on "
             f"it alone, pass {option('where', only)}."
         )
-    counts = found.key("dataset", "model").counts()
-    return DatasetsStudy(
+    cell = found.key("dataset", "model")
+    counts = cell.counts()
+    study = DatasetsStudy(
         **found.study_fields(),
         datasets=found.keys["dataset"].names,
         scores=score_matrix(found, "dataset"),
         averaged=(int(counts.min()), int(counts.max())),
         folds=_folds_by_dataset(found, request, fold_counts) if has_splits else {},
+        cells=partial(grouped, found.values, cell),
+        has_runs=not shared,
+    )
+    return _normalized(study) if request.normalize else study
+
+
+def _normalized(study: DatasetsStudy) -> DatasetsStudy:
+    means = ties.snap(study.scores, ties.tolerance(study.scores))  # or rescaling would break ties
+    return replace(
+        study,
+        scores=in_range(means, means, study.sign),
+        score=normalized(study.score),
+        higher_is_better=True,
+        measures={},
+        unscaled=study,
     )
 
 
@@ -91,8 +130,8 @@ def _folds_by_dataset(
     repeats = np.bincount(datasets.codes[found.key("dataset", "run").members()])
     matrices = grouped(score_matrix(found, "dataset", "run", "fold"), owner)
     fields = found.study_fields()
-    fields["caveats"] = ()
-    return {
+    fields.update({"caveats": (), "failures": {}})
+    studies = {
         name: FoldsStudy(
             **fields,
             scores=scores,
@@ -102,3 +141,12 @@ def _folds_by_dataset(
         )
         for name, scores, count in zip(datasets.names, matrices, repeats, strict=True)
     }
+    return {name: _by_own_measure(study, name) for name, study in studies.items()}
+
+
+def _by_own_measure(study: FoldsStudy, name: str) -> FoldsStudy:
+    score, higher_is_better = study.score_on(name)
+    scores = -study.scores if study.is_negated(name) else study.scores
+    return replace(
+        study, scores=scores, score=score, higher_is_better=higher_is_better, measures={}
+    )

@@ -10,7 +10,7 @@ DESIGN = Design(
     units=("item",),
     uses=(
         *("dataset", "run", "fold", "item", "sample", "cluster"),
-        *("label", "prediction", "metric", "positive"),
+        *("label", "prediction", "metric", "positive", "aggregate"),
     ),
     options=(
         Option(
@@ -22,7 +22,12 @@ DESIGN = Design(
     ),
     roles=(OwnRole("gold"),),
     selected_by="gold",
-    fits=lambda found, _: "item" in found.keys or found.truth is not None,
+    takes_over=lambda table, request: (
+        "aggregate" in request.own and deferred(f"{__name__}.study", "has_tasks")(table, request)
+    ),
+    fits=lambda found, request: (
+        found.truth is not None or ("item" in found.keys and not request.normalize)
+    ),
     build=deferred(f"{__name__}.study", "items_study"),
     analysis=deferred(f"{__name__}.analysis", "items_analysis"),
     assumes=("sd", "accuracy", "disagreement", "cluster_size", "icc"),

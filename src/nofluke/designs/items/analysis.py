@@ -1,5 +1,6 @@
 """Models on one test set. The kind of score chooses the analysis."""
 
+from nofluke.designs.items.equal_tasks import EqualTasksAnalysis
 from nofluke.designs.items.metrics import MetricAnalysis
 from nofluke.designs.items.outcomes import OutcomesAnalysis
 from nofluke.designs.items.score_range import ScoreRange, item_scores
@@ -19,5 +20,7 @@ def items_analysis(study: ItemsStudy, settings: Settings) -> Analysis[ItemsStudy
         return MetricAnalysis(study, settings, study.truth)
     plain = study.clusters is None and all(len(runs) == 1 for runs in scores)
     seen = ScoreRange.of(study, scores)
+    if study.equal_tasks and study.tasks is not None:
+        return EqualTasksAnalysis(study, settings, scores, seen, study.tasks)
     kind = OutcomesAnalysis if plain and seen.two_valued else ScoresAnalysis
     return kind(study, settings, scores, seen)

@@ -12,6 +12,8 @@ from nofluke.columns.completeness import complete
 from nofluke.columns.keys import Key, counts_up, determines, grouped, joint, key_of, name_at, subset
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
+from nofluke.columns.roles import find_roles
+from nofluke.columns.selection import select_rows
 from nofluke.columns.truth import Truth
 from nofluke.core import checks
 from nofluke.core.arrays import Floats, Ints
@@ -21,6 +23,7 @@ from nofluke.core.remedies import option
 from nofluke.core.ties import keep_precision
 from nofluke.designs.items.order import noting_order
 from nofluke.inference.study import Study
+from nofluke.table import Table
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -44,6 +47,7 @@ class ItemsStudy(Study):
     gold: Floats | None = None  # models × items, NaN where only a judge's score is known
     clusters: Grouping | None = None
     tasks: Grouping | None = None
+    equal_tasks: bool = False  # each task weighs the same, rather than each item
     samples: float = 1  # mean number of samples behind a score
     sample_variances: Floats | None = None  # each model's mean variance among an item's samples
     runs: tuple[tuple[str, ...], ...] = ()  # each model's run labels, where there is such a column
@@ -53,8 +57,29 @@ class ItemsStudy(Study):
         return self.gold is None
 
 
+def has_tasks(table: Table, request: Request) -> bool:
+    """Whether the rows are items of several tasks."""
+    keys = find_roles(select_rows(table, request.where), request).keys
+    return "dataset" in keys and "item" in keys
+
+
+def _check_aggregate(found: Observations, aggregate: str) -> None:
+    if aggregate != "mean":
+        raise Question(
+            f"{option('aggregate', aggregate)} is for runs, and {found.source} holds items.",
+            [Choice({"aggregate": "mean"}, "to weigh the tasks equally")],
+        )
+    if "gold" in found.layout.roles or (found.truth and not found.truth.metric.item_score):
+        raise NoflukeError(
+            f"{option('aggregate', 'mean')} needs a trusted score for each item. Leave it out, or "
+            "give a score for each task."
+        )
+
+
 def items_study(found: Observations, request: Request) -> ItemsStudy:
     truth = found.truth
+    if "aggregate" in request.own:
+        _check_aggregate(found, request.own["aggregate"])
     if truth is not None and "sample" in found.keys:
         column = found.layout.roles["sample"]
         raise NoflukeError(
@@ -89,6 +114,7 @@ def items_study(found: Observations, request: Request) -> ItemsStudy:
         truth=truth,
         clusters=_grouping(found, "cluster", examples),
         tasks=_grouping(found, "dataset", examples),
+        equal_tasks="aggregate" in request.own,
         samples=len(found.values) / values.size,
         sample_variances=variances,
         runs=tuple(

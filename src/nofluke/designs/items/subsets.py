@@ -13,9 +13,18 @@ def by_task(study: ItemsStudy) -> dict[str, ItemsStudy]:
     if study.tasks is None or len(study.tasks.names) < 2:
         return {}
     return {
-        name: replace(_with_items(study, study.tasks.codes == task), tasks=None)
+        name: _as_task(_with_items(study, study.tasks.codes == task), name)
         for task, name in enumerate(study.tasks.names)
     }
+
+
+def _as_task(study: ItemsStudy, name: str) -> ItemsStudy:
+    score, higher_is_better = study.score_on(name)
+    if study.is_negated(name):
+        study = replace(study, values=tuple(-runs for runs in study.values), score_range=None)
+    return replace(
+        study, tasks=None, score=score, higher_is_better=higher_is_better, measures={}, failures={}
+    )
 
 
 def omissions(study: ItemsStudy) -> Iterator[tuple[str, ItemsStudy]]:

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.columns.completeness import complete, without_blank_scores, without_padding
+from nofluke.columns.completeness import complete, without_blank_scores
+from nofluke.columns.filling import filled
+from nofluke.columns.gaps import without_padding
 from nofluke.columns.keys import Key, grouped, name_at
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
 from nofluke.columns.units import BY_POSITION
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.pairing import Pairing
 from nofluke.core.remedies import option
 from nofluke.inference.study import Study
 
@@ -37,7 +40,8 @@ def runs_study(found: Observations, request: Request) -> RunsStudy:
             )
         found = complete(found, ["run"], drop=drop)
     else:
-        found = without_blank_scores(without_padding(found), drop=drop)
+        found = filled(without_padding(found), Pairing(roles=tuple(found.keys), units=()))
+        found = without_blank_scores(found, drop=drop)
 
     runs = found.keys["run"]
     is_unordered = by_position and not paired

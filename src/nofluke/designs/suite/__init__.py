@@ -7,7 +7,7 @@ from nofluke.designs.design import Design, Wording
 DESIGN = Design(
     name="suite",
     units=("dataset",),
-    uses=("dataset", "run"),
+    uses=("dataset", "run", "normalize"),
     options=(
         Option(
             "aggregate",

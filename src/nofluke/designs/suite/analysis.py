@@ -13,6 +13,7 @@ from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
+from nofluke.designs.runs.rows import row_of_runs
 from nofluke.designs.suite.profiles import profile_chart
 from nofluke.designs.suite.standard_errors import Errors, SuiteCurve, task_variances, welch_df
 from nofluke.designs.suite.study import SuiteStudy
@@ -23,7 +24,7 @@ from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
 from nofluke.inference.student import intervals
-from nofluke.inference.study import Study
+from nofluke.inference.study import Row, Study
 from nofluke.stats.effective_rates import effective_wilson
 from nofluke.stats.student import t_half_width
 from nofluke.stats.task_suites import TaskScores, superiority
@@ -184,6 +185,10 @@ class SuiteAnalysis(Analysis[SuiteStudy]):
                 f"{option('aggregate', 'iqm')}.",
             )
         yield from self._scale_caveats(tasks)
+
+    def rows(self) -> Sequence[Row]:
+        by_task = zip(self.study.tasks, zip(*self.study.scores, strict=True), strict=True)
+        return [row_of_runs(self.study, name, scores) for name, scores in by_task]
 
     def omissions(self) -> Iterator[tuple[str, Study]]:
         study = self.study

@@ -7,6 +7,7 @@ import numpy as np
 
 from nofluke.columns.completeness import complete
 from nofluke.columns.keys import grouped
+from nofluke.columns.normalizing import in_range, normalized
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
 from nofluke.core.arrays import Floats
@@ -31,8 +32,14 @@ def suite_study(found: Observations, request: Request) -> SuiteStudy:
     # Runs of different tasks are unrelated, so their labels give no order worth keeping.
     cells = [np.sort(own) for own in grouped(found.values, found.key("model", "dataset"))]
     tasks = found.keys["dataset"].names
+    fields = found.study_fields()
+    if request.normalize:
+        sign, count = 1 if found.higher_is_better else -1, len(tasks)
+        means = np.reshape([own.mean() for own in cells], (-1, count))
+        cells = [np.sort(in_range(own, means[:, at % count], sign)) for at, own in enumerate(cells)]
+        fields.update({"score": normalized(found.score), "higher_is_better": True, "measures": {}})
     return SuiteStudy(
-        **found.study_fields(),
+        **fields,
         tasks=tasks,
         scores=tuple(tuple(cells[at : at + len(tasks)]) for at in range(0, len(cells), len(tasks))),
         aggregate=request.own.get("aggregate", "iqm"),

@@ -1,8 +1,10 @@
 """booktabs tables that fit the page."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
 
-from nofluke.render.grids import cells
+from nofluke.render.grids import cells, panels
 from nofluke.render.latex.escaping import escape, printed_width
 from nofluke.render.text import slug
 from nofluke.report.document import Cell, Grid
@@ -19,19 +21,49 @@ _SMALLER_EMS = {"footnotesize": 8.5, "scriptsize": 8.0, "tiny": 6.8}
 
 def as_table(grid: Grid, *, room: float, placement: str) -> str:
     """`room` is the width of the page's text in points."""
+    em = _SMALLER_EMS["scriptsize"]
+    first, *rest = panels(grid, [em * ems + 2 * COLUMN_GAP for ems in _natural(grid)], room)
+    if (1 + len(rest)) * (len(grid.rows) + 1) <= MOST_LINES:
+        return _table([first, *rest], room, placement)
+    continued = [
+        replace(panel, name=f"{grid.name} {number}", caption="The previous table, continued.")
+        for number, panel in enumerate(rest, start=2)
+    ]
+    return "\n\n".join(_table([panel], room, placement) for panel in (first, *continued))
+
+
+def _natural(grid: Grid) -> list[float]:
     rows = cells(grid)
-    natural = [
+    return [
         max([_heading_width(column.title), *(_width(row[place]) for row in rows)])
         for place, column in enumerate(grid.columns)
     ]
+
+
+def _head(grid: Grid) -> list[str]:
+    titles = [_heading(column.title, "r" if column.numeric else "l") for column in grid.columns]
+    return [_row(titles), r"\midrule"]
+
+
+def _body(grid: Grid) -> list[str]:
+    lines = [_row([_cell(cell) for cell in row]) for row in cells(grid)]
+    if grid.foot:
+        lines.insert(-grid.foot, r"\midrule")
+    return lines
+
+
+def _table(stack: Sequence[Grid], room: float, placement: str) -> str:
+    """Panels go one under another, in the columns of the first."""
+    grid, rows = stack[0], cells(stack[0])
+    natural = list(map(max, zip_longest(*map(_natural, stack), fillvalue=0.0)))
     size, widths = _fit(grid, natural, room - 2 * COLUMN_GAP * len(natural))
     layout = "".join(
         "r" if column.numeric else "l" if width == full else _wrapping_column(width)
         for column, width, full in zip(grid.columns, widths, natural, strict=True)
     )
-    titles = [_heading(column.title, "r" if column.numeric else "l") for column in grid.columns]
-    head = [r"\toprule", _row(titles), r"\midrule"]
-    body = [_row([_cell(cell) for cell in row]) for row in rows]
+    head, body = [r"\toprule", *_head(grid)], _body(grid)
+    for panel in stack[1:]:
+        body += [r"\midrule[\heavyrulewidth]", *_head(panel), *_body(panel)]
     setup = rf"\{size}\setlength{{\tabcolsep}}{{{COLUMN_GAP}pt}}"
     label = rf"\label{{tab:{slug(grid.name)}}}"
     caption = rf"\caption[]{{{escape(grid.caption or grid.name.capitalize())}}}{label}"

@@ -1,0 +1,144 @@
+"""The table that a benchmark paper prints: each model's score on each data set."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nofluke.analyses.comparison.outcomes import Comparison
+from nofluke.core import ties
+from nofluke.core.arrays import Floats, Ints
+from nofluke.core.errors import NoflukeError
+from nofluke.core.progress import track
+from nofluke.designs import analysis_of
+from nofluke.inference.analysis import Analysis
+from nofluke.inference.contrasts import Method
+from nofluke.inference.family import family
+from nofluke.inference.settings import Settings
+from nofluke.inference.study import Row, Study
+from nofluke.inference.verdicts import FOR_EQUALITY_ONLY, Verdict, rule, weigh
+
+_OPPOSITE: Mapping[Verdict, Verdict] = {"better": "worse", "worse": "better"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    dataset: str
+    model: str
+    mean: float
+    sd: float | None
+    n: int
+    verdict: Verdict | None  # against the baseline, or else the row's best; None if untested
+    could_be_best: bool  # not shown worse than the row's best; if untested, level with it
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ScoreRow:
+    name: str
+    score: str
+    sign: int
+    unit: str  # what the sd is over
+    method: Method | None
+    entries: tuple[Entry, ...]  # any baseline, then in the order of the overall ranking
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ScoreTable:
+    comparison: Comparison
+    correction: str  # within each row
+    rows: tuple[ScoreRow, ...]
+
+    @property
+    def oriented(self) -> Floats:
+        """Rows × models, with higher being better."""
+        return np.array([[row.sign * entry.mean for entry in row.entries] for row in self.rows])
+
+
+def score_table(comparison: Comparison) -> ScoreTable:
+    study, asked = comparison.study, comparison.settings
+    rows = analysis_of(study, asked).rows()
+    is_whole = rows[0].study is study
+    settings = Settings(
+        baseline=asked.baseline,
+        alpha=asked.alpha,
+        test=asked.test if is_whole else None,
+        correction="holm" if asked.correction in FOR_EQUALITY_ONLY else asked.correction,
+        resamples=asked.resamples,
+        seed=asked.seed,
+    )
+    order = [study.models.index(model.name) for model in comparison.models]
+    order.sort(key=lambda model: study.models[model] != asked.baseline)
+    return ScoreTable(
+        comparison=comparison,
+        correction=settings.correction,
+        rows=tuple(_row(row, order, settings) for row in track(rows, "Testing rows", len(rows))),
+    )
+
+
+def _row(row: Row, order: Sequence[int], settings: Settings) -> ScoreRow:
+    study, analysis = row.study, None
+    try:
+        analysis = analysis_of(study, settings) if row.testable else None
+    except NoflukeError as error:
+        if row.scores is None:
+            raise NoflukeError(f"There is no row of scores for {row.name}. {error}") from None
+    means, sds, counts = _summaries(row, analysis)
+    ranks = ties.midranks(-study.sign * means)
+    ranking, models = np.argsort(ranks, kind="stable"), range(len(means))
+    method, verdicts, beaten = None, dict[int, Verdict](), ranks > ranks.min()
+    if analysis is not None and len(means) > 1:
+        # The best was picked by these scores, so its tests allow for every pair.
+        has_all = not analysis.test.needs_baseline
+        method, verdicts = _against(analysis, ranking, None if has_all else settings.baseline)
+        beaten = np.array([has_all and verdicts.get(model) == "worse" for model in models])
+        if settings.baseline is not None:
+            _, verdicts = _against(analysis, ranking, settings.baseline)
+    return ScoreRow(
+        name=row.name,
+        score=study.score,
+        sign=study.sign,
+        unit=analysis.unit if analysis else "score",
+        method=method,
+        entries=tuple(
+            Entry(
+                dataset=row.name,
+                model=study.models[model],
+                mean=float(means[model]),
+                sd=None if math.isnan(sds[model]) else float(sds[model]),
+                n=counts[model],
+                verdict=verdicts.get(model),
+                could_be_best=not beaten[model],
+            )
+            for model in order
+        ),
+    )
+
+
+def _summaries(row: Row, analysis: Analysis[Study] | None) -> tuple[Floats, Floats, list[int]]:
+    """Each model's mean, sd (NaN where there is none) and number of scores."""
+    scores = row.scores
+    if scores is None:
+        assert analysis is not None
+        stated = analysis.sds()
+        if stated is None or (scores := analysis.unit_scores()) is None:
+            means = np.array([each.estimate for each in analysis.estimates()])
+            return means, np.nan * means if stated is None else stated, [analysis.n] * len(means)
+    sds = [
+        math.nan if len(own) < 2 else 0.0 if ties.is_constant(own) else own.std(ddof=1)
+        for own in scores
+    ]
+    return np.array([own.mean() for own in scores]), np.array(sds), list(map(len, scores))
+
+
+def _against(
+    analysis: Analysis[Study], ranking: Ints, baseline: str | None
+) -> tuple[Method, dict[int, Verdict]]:
+    """Each other model's verdict against the baseline, or else against the first in `ranking`."""
+    a, b = family(analysis.study, ranking, baseline)
+    contrasts = analysis.contrasts(a, b)
+    evidence = weigh(contrasts, analysis.study.sign, None)
+    verdicts = rule(evidence, contrasts, analysis.settings).verdicts[: len(ranking) - 1]
+    if baseline is None:
+        a, verdicts = b, [_OPPOSITE.get(verdict, verdict) for verdict in verdicts]
+    return contrasts.method, dict(zip(a.tolist(), verdicts, strict=False))

@@ -1,0 +1,105 @@
+"""Tasks that weigh equally, however many items they have. The tasks are fixed, as strata."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nofluke.core.arrays import Floats, Ints
+from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.remedies import option
+from nofluke.designs.items.score_range import ScoreRange
+from nofluke.designs.items.scores import ScoresAnalysis
+from nofluke.designs.items.study import Grouping, ItemsStudy
+from nofluke.designs.items.variance import Spread, Units
+from nofluke.inference.analysis import Test
+from nofluke.inference.contrasts import Method
+from nofluke.inference.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Strata(Units):
+    tasks: Ints
+
+    @cached_property
+    def task_sizes(self) -> Ints:
+        return np.bincount(self.tasks)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each item's share of the score."""
+        return np.asarray(1 / (len(self.task_sizes) * self.task_sizes[self.tasks]))
+
+    @cached_property
+    def leverage(self) -> Floats:
+        """For each item, the share of its task that its unit holds."""
+        if self.codes is None:
+            return np.asarray(1 / self.task_sizes[self.tasks])
+        cells = np.unique_all(self.tasks * self.count + self.codes)
+        return np.asarray(cells.counts[cells.inverse_indices] / self.task_sizes[self.tasks])
+
+    @cached_property
+    def df(self) -> float:
+        """Satterthwaite's, were all items equally variable. Small tasks then decide it."""
+        variances = np.bincount(self.tasks, self.leverage) / self.task_sizes  # of each task's mean
+        df = variances.sum() ** 2 / np.sum(variances**3 / (1 - variances))
+        return float(min(df, self.count - 1))
+
+    def centred(self, runs: Floats) -> Floats:
+        means = np.array([np.bincount(self.tasks, run) for run in runs]) / self.task_sizes
+        return np.asarray(runs - means[:, self.tasks])
+
+    def deviations(self, residuals: Floats) -> Floats:
+        return self.sums(residuals / np.sqrt(1 - self.leverage))
+
+
+class EqualTasksAnalysis(ScoresAnalysis):
+    units: Strata
+
+    def __init__(
+        self,
+        study: ItemsStudy,
+        settings: Settings,
+        scores: Sequence[Floats],
+        seen: ScoreRange,
+        tasks: Grouping,
+    ) -> None:
+        super().__init__(study, settings, scores, seen)
+        self.units = Strata(items=self.units.items, codes=self.units.codes, tasks=tasks.codes)
+        if len(lone := np.unique(tasks.codes[self.units.leverage == 1])):
+            raise NoflukeError(
+                f"There is only one {self.unit} in {listing(tasks.names[t] for t in lone)}, which "
+                f"shows nothing of how that task's score varies. Leave out {option('aggregate')}."
+            )
+
+    def tests(self) -> Sequence[Test]:
+        method = Method(
+            key="stratified_t",
+            name="paired t test within tasks",
+            detail="The score was the mean of the tasks' means, and its variance was summed over "
+            "the tasks, with Satterthwaite's degrees of freedom.",
+            cites=("student1908", "satterthwaite1946"),
+        )
+        return (self.t_test(method.key, method),)
+
+    def extent(self) -> str:
+        return super().extent().replace("pooled over", "with equal weight for each of")
+
+    def posterior(self, a: Ints, b: Ints) -> None:
+        """The models of pooled items do not apply, so the test gives the likelihood."""
+
+    def confirmation(self, a: int, b: int, margin: float) -> None:
+        """The wild bootstrap is for a pooled mean."""
+
+    def _spread(self) -> Spread:
+        units = self.units
+        return Spread.of_runs(
+            (
+                (runs @ units.weights, units.deviations(units.centred(runs) * units.weights))
+                for runs in self.values
+            ),
+            scale=float(np.abs(self.range.extremes).max()) or 1.0,
+            slack=self._rounding / np.sqrt(units.count),
+            df=units.df,
+        )
