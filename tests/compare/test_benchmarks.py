@@ -7,6 +7,7 @@ from scipy import stats
 
 import nofluke
 from nofluke import NoflukeError
+from tests.shared_data import shared
 
 
 def estimates(result):
@@ -46,6 +47,25 @@ def test_a_failure_is_filled_and_counted(absent, score, options, filled):
     counts = {each["model"]: each["count"] for each in result.to_dict()["failures"]}
     assert counts == {"const": 0, "flaky": 2, "steady": 0}
     assert "failures_filled" in codes(result)
+
+
+def test_a_model_that_is_not_compared_can_lend_its_scores():
+    result = nofluke.compare(with_failures(), fill_from="const", only=["flaky", "steady"])
+    assert estimates(result) == pytest.approx({"flaky": 0.6, "steady": 0.575})
+    assert result.to_dict()["left_out"] == []
+    sides = {"candidate": "flaky", "baseline": "steady"}
+    (check,) = nofluke.gate(with_failures(), fill_from="const", margin=0.1, **sides).to_dict()[
+        "checks"
+    ]
+    assert check["candidate_estimate"] == pytest.approx(0.6)
+
+
+def test_a_public_benchmark_with_failed_fits():
+    path = shared("corpus/amlb_1h/all_results.csv")
+    result = nofluke.compare(path, score="score", fill_from="constantpredictor")
+    ranks = [1.571, 2.743, 3.543, 3.571, 3.943, 5.914, 6.714]
+    assert [model.mean_rank for model in result.models] == pytest.approx(ranks, abs=5e-4)
+    assert "34 failed fits" in str(result)
 
 
 def test_what_cannot_be_filled_is_refused():

@@ -12,7 +12,7 @@ from nofluke.api.commands import GATE
 from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
 from nofluke.api.options import table_from
-from nofluke.api.parts import read_parts, several, shared_settings
+from nofluke.api.parts import read_parts, several, shared_settings, with_measures_apart
 from nofluke.api.result import Provenance, Result
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
@@ -129,7 +129,7 @@ def gate(data: object, **options: Any) -> GateResult:
     asked = options | {"only": (candidate, baseline)}
     settings = shared_settings({key: asked[key] for key in asked if key != "baseline"})
     table = table_from(data, options)
-    parts = read_parts(table, asked)
+    parts = read_parts(table, with_measures_apart(table, asked))
     for part in parts:
         refuse_mixed_units(part.study)
     terms = Terms(

@@ -18,6 +18,16 @@ def filled(found: Observations, pairing: Pairing) -> Observations:
     if found.fill_from is None and not found.fill_worst:
         return found
     _check(found)
+    done = replace(_filled(found, pairing), fill_from=None, fill_worst=False)
+    if not found.lends_only:
+        return done
+    done = done.keeping(done.keys["model"].codes != done.models.index(str(found.fill_from)))
+    # Or the lender would count as left out for its own gaps.
+    layout = replace(done.layout, keys={**done.layout.keys, "model": done.keys["model"]})
+    return replace(done, layout=layout)
+
+
+def _filled(found: Observations, pairing: Pairing) -> Observations:
     gapped = with_gaps(found, pairing)
     values, sources = gapped.values, []
     noun = NOUNS[pairing.units[-1]] if pairing.units else None
@@ -29,18 +39,19 @@ def filled(found: Observations, pairing: Pairing) -> Observations:
         values = np.where(np.isnan(values), _worst(gapped, pairing), values)
         sources.append("the worst score seen" + (f" on the same {noun}" if noun else ""))
     is_filled = np.isnan(gapped.values) & ~np.isnan(values)
-    done = replace(found, fill_from=None, fill_worst=False)
     if not is_filled.any():
-        return done
+        return found
     counts = np.bincount(gapped.keys["model"].codes[is_filled], minlength=len(found.models))
     failures = dict(zip(found.models, counts.tolist(), strict=True))
+    if found.lends_only:
+        del failures[str(found.fill_from)]
     most_first = sorted(filter(failures.get, failures), key=lambda model: -failures[model])
     thing = "missing score" if "item" in found.keys else "failed fit"
     return replace(
-        done, keys=gapped.keys, cells=gapped.cells, values=values, failures=failures
+        found, keys=gapped.keys, cells=gapped.cells, values=values, failures=failures
     ).noting(
         "failures_filled",
-        f"{counted(int(counts.sum()), thing)} got {', or else '.join(sources)}: "
+        f"{counted(sum(failures.values()), thing)} got {', or else '.join(sources)}: "
         f"{listing((f'{failures[model]:,} of {model}' for model in most_first), most=6)}.",
     )
 
@@ -54,7 +65,7 @@ def _check(found: Observations) -> None:
         )
     if found.fill_from not in (None, *found.models):
         raise NoflukeError(
-            f"{option('fill_from', found.fill_from)} is not among the models that are compared: "
+            f"{option('fill_from', found.fill_from)} is not among the models: "
             f"{listing(found.models, most=12)}."
         )
 

@@ -52,6 +52,7 @@ class Observations:
     measures: Mapping[str, Measure] = field(default_factory=dict)  # by task, where they differ
     fill_from: str | None = None  # these two say how gaps are still to be filled
     fill_worst: bool = False
+    lends_only: bool = False  # `fill_from` was read for its scores, and is not to be compared
     failures: Mapping[str, int] = field(default_factory=dict)  # how many were, for each model
 
     @property

@@ -32,6 +32,10 @@ from nofluke.table import Table
 
 
 def observe(table: Table, request: Request) -> Observations:
+    chosen = [request.only] if isinstance(request.only, str) else list(map(str, request.only))
+    if chosen and request.fill_from not in (None, *chosen):
+        found = observe(table, replace(request, only=[*chosen, str(request.fill_from)]))
+        return replace(found, lends_only=True)
     layout = _layout(table, request)
     if (scored := table.scored_by(layout.columns[0])) is not table:
         layout = _layout(scored, request)
@@ -57,7 +61,7 @@ def observe(table: Table, request: Request) -> Observations:
         higher_is_better=higher_is_better,
         direction_guess=guess,
         caveats=(*layout.table.caveats, *layout.caveats, *similar_names(typed)),
-        fill_from=None if request.fill_from is None else str(request.fill_from),
+        fill_from=request.fill_from,
         fill_worst=request.missing == "worst",
     )
     if other := reconsidered(found, request):

@@ -139,8 +139,8 @@ def _notes(table: ScoreTable) -> Iterator[str]:
     way = "higher" if first.sign > 0 else "lower"
     way = f"{way} is better" if is_one_score else "arrows point the better way"
     yield f"{phrases.capitalised(subject)}; {way}."
-    if any(comparison.study.failures.values()):
-        yield f"Scores were filled in for {counted(sum(comparison.study.failures.values()), 'failure')}."
+    if failures := sum(comparison.study.failures.values()):
+        yield f"Scores were filled in for {counted(failures, 'failure')}."
     methods = dict.fromkeys(phrases.with_article(row.method.name) for row in rows if row.method)
     if not methods:
         yield "Bold marks each row's best. Nothing within a row was tested."
