@@ -4,10 +4,10 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy import stats
+from shared_data import shared
 
 import nofluke
 from nofluke import NoflukeError
-from tests.shared_data import shared
 
 
 def estimates(result):
@@ -157,7 +157,7 @@ def test_normalising_by_range():
 
 def test_tasks_of_equal_weight():
     rng, sizes = np.random.default_rng(0), {"big": 40, "mid": 12, "small": 6}
-    scores = {task: rng.normal(size=(2, n)) + np.array([[n], [0]]) for task, n in sizes.items()}
+    scores = {task: rng.normal(size=(2, n)) + np.array([[2 / n], [0]]) for task, n in sizes.items()}
     rows = [
         {"model": model, "task": task, "item": item, "reward": value}
         for task, both in scores.items()

@@ -91,6 +91,7 @@ class LineChart(Chart):
     steps: bool = False
     dates: bool = False  # x counts days since 1970
     spans: tuple[tuple[float, float], ...] = ()  # shaded ranges of x
+    spans_label: str = ""
     x_marks: tuple[tuple[float, str], ...] = ()  # labelled vertical rules
     y_marks: tuple[tuple[float, str], ...] = ()
 

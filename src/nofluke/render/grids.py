@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from nofluke.report.document import Cell, Grid
 
 
@@ -14,9 +16,8 @@ def panels(grid: Grid, widths: Sequence[float], room: float) -> list[Grid]:
     """The fewest tables of about equal size that fit, each with the first column."""
     others = range(1, len(widths))
     for count in others if grid.is_matrix else ():
-        size = -(-len(others) // count)
-        groups = [[0, *others[start : start + size]] for start in range(0, len(others), size)]
-        if size == 1 or all(sum(widths[place] for place in group) <= room for group in groups):
+        groups = [[0, *part.tolist()] for part in np.array_split(others, count)]
+        if count == len(others) or all(sum(widths[at] for at in each) <= room for each in groups):
             return [
                 replace(
                     grid,

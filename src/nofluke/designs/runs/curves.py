@@ -127,6 +127,7 @@ class _View:
                 y_axis=subject,
                 y_marks=((0.0, "level"),),
                 spans=tuple(span for spans in self._ahead().values() for span in spans),
+                spans_label="a difference is shown",
             )
 
 

@@ -54,8 +54,7 @@ def draw(chart: LineChart, axes: Axes) -> None:
             axes.fill_between(line.x, line.y, step=step, color=curve.get_color(), alpha=0.4, lw=0)
         if line.low is not None and line.high is not None:
             axes.fill_between(line.x, line.low, line.high, fc=curve.get_color(), alpha=0.15)
-    for start, end in chart.spans:
-        axes.axvspan(start, end, color=GREY, alpha=0.2)
+    shades = [axes.axvspan(start, end, color=GREY, alpha=0.2) for start, end in chart.spans]
     _draw_rules(chart, axes)
     if chart.log_x:
         _use_log_scale(axes)
@@ -73,7 +72,7 @@ def draw(chart: LineChart, axes: Axes) -> None:
         drop = 0.28 + LINE_HEIGHT * line_count(axes.get_xlabel())
         below = offset_copy(axes.transAxes, axes.get_figure(root=True), y=-drop)
         axes.legend(
-            curves,
+            [*curves[: len(names) - bool(shades)], *shades[:1]],
             names,
             loc="upper left",
             bbox_to_anchor=(0, 0),
@@ -87,8 +86,9 @@ def draw(chart: LineChart, axes: Axes) -> None:
 
 def _legend(chart: LineChart) -> tuple[list[str], int]:
     names = [label(line.label, 64) for line in chart.lines]
+    names = (names if any(names) else []) + [chart.spans_label] * bool(chart.spans)
     room = AXES_WIDTH - text_width(label(text, 16) for _, text in chart.y_marks)
-    return names if any(names) else [], max(int(room // (text_width(names) + KEY)), 1)
+    return names, max(int(room // (text_width(names) + KEY)), 1)
 
 
 def _use_log_scale(axes: Axes) -> None:

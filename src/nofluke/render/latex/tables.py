@@ -1,5 +1,6 @@
 """booktabs tables that fit the page."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
@@ -14,6 +15,9 @@ NARROWEST_TEXT = 8.0  # ems
 COLUMN_GAP = 4  # points on each side
 BOLD = 1.15  # how much wider bold type is
 
+_SHRUNK = 0.85  # how far a float may be scaled down, to keep its panels together
+_SPREAD = re.compile(r" ± \S+")
+
 # Points in an em of each size, in a 10-point document.
 _SMALL_EM = 9.25
 _SMALLER_EMS = {"footnotesize": 8.5, "scriptsize": 8.0, "tiny": 6.8}
@@ -21,15 +25,35 @@ _SMALLER_EMS = {"footnotesize": 8.5, "scriptsize": 8.0, "tiny": 6.8}
 
 def as_table(grid: Grid, *, room: float, placement: str) -> str:
     """`room` is the width of the page's text in points."""
-    em = _SMALLER_EMS["scriptsize"]
-    first, *rest = panels(grid, [em * ems + 2 * COLUMN_GAP for ems in _natural(grid)], room)
-    if (1 + len(rest)) * (len(grid.rows) + 1) <= MOST_LINES:
-        return _table([first, *rest], room, placement)
+    stack = _panels(grid, room)
+    if len(stack) == 1:
+        return _table(stack, room, placement)
+    stack = _panels(grid, room / _SHRUNK)
+    if len(stack) * (len(grid.rows) + 1) <= MOST_LINES:
+        return _table(stack, room, placement)
+    first, *rest = _panels(_with_spreads_below(grid), room)
     continued = [
         replace(panel, name=f"{grid.name} {number}", caption="The previous table, continued.")
         for number, panel in enumerate(rest, start=2)
     ]
     return "\n\n".join(_table([panel], room, placement) for panel in (first, *continued))
+
+
+def _panels(grid: Grid, room: float) -> list[Grid]:
+    names, *numbers = _natural(grid)
+    ems = [min(names, NARROWEST_TEXT), *numbers]  # names can wrap
+    return panels(grid, [_SMALLER_EMS["scriptsize"] * each + 2 * COLUMN_GAP for each in ems], room)
+
+
+def _with_spreads_below(grid: Grid) -> Grid:
+    """A second line for each row's ± sd nearly halves the table's width."""
+    rows: list[tuple[Cell, ...]] = []
+    for name, *row in cells(grid):
+        spreads = [Cell("".join(_SPREAD.findall(cell.text)).replace(" ", "")) for cell in row]
+        rows.append((name, *(replace(cell, text=_SPREAD.sub("", cell.text)) for cell in row)))
+        if any(spread.text for spread in spreads):
+            rows.append((Cell(""), *spreads))
+    return replace(grid, rows=tuple(rows))
 
 
 def _natural(grid: Grid) -> list[float]:
@@ -47,6 +71,10 @@ def _head(grid: Grid) -> list[str]:
 
 def _body(grid: Grid) -> list[str]:
     lines = [_row([_cell(cell) for cell in row]) for row in cells(grid)]
+    for place, row in enumerate(cells(grid) if grid.is_matrix else ()):
+        if place and not row[0].text:  # spreads stay with their means, and apart from the next
+            lines[place - 1] += "*"
+            lines[place] += "[0.4ex]"
     if grid.foot:
         lines.insert(-grid.foot, r"\midrule")
     return lines
@@ -57,6 +85,8 @@ def _table(stack: Sequence[Grid], room: float, placement: str) -> str:
     grid, rows = stack[0], cells(stack[0])
     natural = list(map(max, zip_longest(*map(_natural, stack), fillvalue=0.0)))
     size, widths = _fit(grid, natural, room - 2 * COLUMN_GAP * len(natural))
+    if len(stack) > 1 and size == "tiny":
+        size = "scriptsize"  # the box around a float shrinks it as far as is needed
     layout = "".join(
         "r" if column.numeric else "l" if width == full else _wrapping_column(width)
         for column, width, full in zip(grid.columns, widths, natural, strict=True)
