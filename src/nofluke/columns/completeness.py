@@ -16,6 +16,9 @@ from nofluke.core.pairing import Pairing
 from nofluke.core.remedies import option
 
 _SHOWN = 4
+_AS_FAILURES = (
+    f" To count them as failures, pass {option('missing', 'worst')} or {option('fill_from')}."
+)
 
 
 def refuse_blank_labels(found: Observations) -> None:
@@ -93,6 +96,8 @@ def complete(
             f"{found.source}: {_missing(int(lacking.sum()))}: "
             f"{_some(gaps, int((~whole).sum()), noun)}.{first} "
             f"{_remedy(int(whole.sum()), unit.size, noun, len(found.models))}"
+            + _AS_FAILURES
+            * bool(found.truth is None and counts.all() and not drop)
         )
 
     examples = unit.members()[~whole]
@@ -156,8 +161,7 @@ def _remedy(whole: int, total: int, noun: str, models: int) -> str:
         fewer = f", or choose models with {option('only')}" if models > 2 else ""
         return (
             f"Pass {option('missing', 'drop')} to use the {whole:,} of {counted(total, noun)} "
-            f"that every model has{fewer}. To count them as failures, pass "
-            f"{option('missing', 'worst')} or {option('fill_from')}."
+            f"that every model has{fewer}."
         )
     return (
         f"{'Only one' if whole else 'No'} {noun} has a score for every model, so even "

@@ -51,6 +51,16 @@ class Study:
         own = self.measures.get(task)
         return (own.name, own.higher_is_better) if own else (self.score, self.higher_is_better)
 
+    def row_of(self, task: str, scores: Sequence[Floats], *, are_runs: bool) -> "Row":
+        """From each model's scores on the task as the study holds them, to the task's own."""
+        score, higher_is_better = self.score_on(task)
+        return Row(
+            name=task,
+            study=Study(models=self.models, score=score, higher_is_better=higher_is_better),
+            scores=tuple(-own if self.is_negated(task) else own for own in scores),
+            are_runs=are_runs,
+        )
+
     def is_negated(self, task: str) -> bool:
         return self.score_on(task)[1] != self.higher_is_better
 
@@ -76,8 +86,8 @@ class Row:
 
     name: str
     study: Study
-    scores: Sequence[Floats] | None = None  # each model's; needed where no analysis can be run
-    testable: bool = True
+    scores: Sequence[Floats] | None = None  # each model's, where the study has no design
+    are_runs: bool = False  # whether those are independent, and so can be tested
 
 
 def unit_noun(unit: str) -> str:

@@ -9,12 +9,13 @@ import numpy as np
 from nofluke.analyses.comparison.outcomes import Comparison
 from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.errors import NoflukeError
+from nofluke.core.errors import NoflukeError, marked
 from nofluke.core.progress import track
 from nofluke.designs import analysis_of
-from nofluke.inference.analysis import Analysis
+from nofluke.inference.analysis import Analysis, Test
 from nofluke.inference.contrasts import Method
 from nofluke.inference.family import family
+from nofluke.inference.independent import WELCH_T, IndependentAnalysis, Moments
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Row, Study
 from nofluke.inference.verdicts import FOR_EQUALITY_ONLY, Verdict, rule, weigh
@@ -55,6 +56,21 @@ class ScoreTable:
         return np.array([[row.sign * entry.mean for entry in row.entries] for row in self.rows])
 
 
+class _Runs(IndependentAnalysis[Study]):
+    """One data set's runs."""
+
+    def __init__(self, study: Study, settings: Settings, moments: Moments) -> None:
+        self._moments = moments
+        super().__init__(study, settings)
+
+    @property
+    def moments(self) -> Moments:
+        return self._moments
+
+    def tests(self) -> Sequence[Test]:
+        return (WELCH_T,)
+
+
 def score_table(comparison: Comparison) -> ScoreTable:
     study, asked = comparison.study, comparison.settings
     rows = analysis_of(study, asked).rows()
@@ -77,13 +93,9 @@ def score_table(comparison: Comparison) -> ScoreTable:
 
 
 def _row(row: Row, order: Sequence[int], settings: Settings) -> ScoreRow:
-    study, analysis = row.study, None
-    try:
-        analysis = analysis_of(study, settings) if row.testable else None
-    except NoflukeError as error:
-        if row.scores is None:
-            raise NoflukeError(f"There is no row of scores for {row.name}. {error}") from None
-    means, sds, counts = _summaries(row, analysis)
+    study = row.study
+    moments, analysis = _read(row, settings)
+    means, sds = moments.means, moments.sds
     ranks = ties.midranks(-study.sign * means)
     ranking, models = np.argsort(ranks, kind="stable"), range(len(means))
     method, verdicts, beaten = None, dict[int, Verdict](), ranks > ranks.min()
@@ -106,7 +118,7 @@ def _row(row: Row, order: Sequence[int], settings: Settings) -> ScoreRow:
                 model=study.models[model],
                 mean=float(means[model]),
                 sd=None if math.isnan(sds[model]) else float(sds[model]),
-                n=counts[model],
+                n=int(moments.counts[model]),
                 verdict=verdicts.get(model),
                 could_be_best=not beaten[model],
             )
@@ -115,20 +127,31 @@ def _row(row: Row, order: Sequence[int], settings: Settings) -> ScoreRow:
     )
 
 
-def _summaries(row: Row, analysis: Analysis[Study] | None) -> tuple[Floats, Floats, list[int]]:
-    """Each model's mean, sd (NaN where there is none) and number of scores."""
-    scores = row.scores
-    if scores is None:
-        assert analysis is not None
-        stated = analysis.sds()
-        if stated is None or (scores := analysis.unit_scores()) is None:
-            means = np.array([each.estimate for each in analysis.estimates()])
-            return means, np.nan * means if stated is None else stated, [analysis.n] * len(means)
+def _read(row: Row, settings: Settings) -> tuple[Moments, Analysis[Study] | None]:
+    """An sd is NaN where there is none, and a row that cannot be tested has no analysis."""
+    if row.scores is not None:
+        moments = _moments(row.scores)
+        is_testable = row.are_runs and moments.counts.min() > 1
+        return moments, _Runs(row.study, settings, moments) if is_testable else None
+    try:
+        analysis = analysis_of(row.study, settings)
+    except NoflukeError as error:
+        raise NoflukeError(f"There is no row of scores for {row.name}. {marked(error)}") from None
+    sds = analysis.sds()
+    if sds is not None and (scores := analysis.unit_scores()) is not None:
+        return _moments(scores), analysis
+    means = np.array([each.estimate for each in analysis.estimates()])
+    counts = np.full(len(means), analysis.n)
+    return Moments(means=means, sds=np.nan * means if sds is None else sds, counts=counts), analysis
+
+
+def _moments(scores: Sequence[Floats]) -> Moments:
     sds = [
         math.nan if len(own) < 2 else 0.0 if ties.is_constant(own) else own.std(ddof=1)
         for own in scores
     ]
-    return np.array([own.mean() for own in scores]), np.array(sds), list(map(len, scores))
+    means, counts = np.array([own.mean() for own in scores]), np.array(list(map(len, scores)))
+    return Moments(means=means, sds=np.array(sds), counts=counts)
 
 
 def _against(

@@ -13,7 +13,6 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
 from nofluke.designs.datasets.mean_ranks import MEAN_RANK_TESTS
 from nofluke.designs.datasets.study import DatasetsStudy
-from nofluke.designs.runs.rows import row_of_runs
 from nofluke.inference.analysis import Test
 from nofluke.inference.blocked import (
     BLOCKED_DUNNETT,
@@ -127,9 +126,7 @@ class DatasetsAnalysis(BlockedAnalysis[DatasetsStudy]):
             return super().rows()
         cells = study.cells() if study.cells else list(study.scores.reshape(-1, 1))
         return [
-            row_of_runs(
-                study, name, cells[row * count : (row + 1) * count], testable=study.has_runs
-            )
+            study.row_of(name, cells[row * count : (row + 1) * count], are_runs=study.has_runs)
             for row, name in enumerate(study.datasets)
         ]
 

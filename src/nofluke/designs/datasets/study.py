@@ -33,7 +33,8 @@ class DatasetsStudy(Study):
     scores: Floats  # data sets × models, with runs and folds averaged
     averaged: tuple[int, int] = (1, 1)  # fewest and most scores behind a cell
     folds: Mapping[str, FoldsStudy] = field(default_factory=dict)  # by data set
-    cells: Callable[[], Sequence[Floats]] | None = None  # the scores behind each, row by row
+    # The scores behind each cell, row by row, sorted out only if they are asked for.
+    cells: Callable[[], Sequence[Floats]] | None = field(default=None, repr=False)
     has_runs: bool = False  # whether those are independent runs
     unscaled: "DatasetsStudy | None" = None  # before --normalize
 
@@ -79,10 +80,14 @@ def datasets_study(found: Observations, request: Request) -> DatasetsStudy:
         scores=score_matrix(found, "dataset"),
         averaged=(int(counts.min()), int(counts.max())),
         folds=_folds_by_dataset(found, request, fold_counts) if has_splits else {},
-        cells=partial(grouped, found.values, cell),
+        cells=partial(_sorted_cells, found.values, cell),
         has_runs=not shared,
     )
     return _normalized(study) if request.normalize else study
+
+
+def _sorted_cells(values: Floats, cell: Key) -> list[Floats]:
+    return [np.sort(own) for own in grouped(values, cell)]
 
 
 def _normalized(study: DatasetsStudy) -> DatasetsStudy:

@@ -13,7 +13,6 @@ from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
-from nofluke.designs.runs.rows import row_of_runs
 from nofluke.designs.suite.profiles import profile_chart
 from nofluke.designs.suite.standard_errors import Errors, SuiteCurve, task_variances, welch_df
 from nofluke.designs.suite.study import SuiteStudy
@@ -188,7 +187,7 @@ class SuiteAnalysis(Analysis[SuiteStudy]):
 
     def rows(self) -> Sequence[Row]:
         by_task = zip(self.study.tasks, zip(*self.study.scores, strict=True), strict=True)
-        return [row_of_runs(self.study, name, scores) for name, scores in by_task]
+        return [self.study.row_of(name, scores, are_runs=True) for name, scores in by_task]
 
     def omissions(self) -> Iterator[tuple[str, Study]]:
         study = self.study
