@@ -32,7 +32,7 @@ CASES = {
     "score, then gaps": (
         "model,task,acc,f1;a,x,.1,.2;a,y,.2,.3;a,z,.4,.1;b,x,.3,.4;b,y,.5,.1",
         "",
-        ["datasets 2 acc", "datasets 3 acc"],
+        ["datasets 2 acc"] * 2,  # with the gap dropped, or counted as a failure
     ),
     "joint score, then design": (
         "ACC_a,F1_a,ACC_b,F1_b;.1,.2,.3,.4;.3,.1,.5,.9;.2,.6,.1,.1",

@@ -56,7 +56,7 @@ class Study:
         score, higher_is_better = self.score_on(task)
         return Row(
             name=task,
-            study=Study(models=self.models, score=score, higher_is_better=higher_is_better),
+            study=_OneTask(models=self.models, score=score, higher_is_better=higher_is_better),
             scores=tuple(-own if self.is_negated(task) else own for own in scores),
             are_runs=are_runs,
         )
@@ -80,13 +80,17 @@ class Study:
         return 1 if self.higher_is_better else -1
 
 
+class _OneTask(Study):
+    design = "one task"
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Row:
     """One data set or task, in the table of scores."""
 
     name: str
     study: Study
-    scores: Sequence[Floats] | None = None  # each model's, where the study has no design
+    scores: Sequence[Floats] | None = None  # each model's, where no design can analyse `study`
     are_runs: bool = False  # whether those are independent, and so can be tested
 
 
