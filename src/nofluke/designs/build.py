@@ -12,6 +12,7 @@ from nofluke.columns.request import Request
 from nofluke.columns.selection import select_rows, unselected
 from nofluke.columns.slices import sliced
 from nofluke.core.errors import NoflukeError, marked
+from nofluke.core.remedies import option
 from nofluke.core.results import Guess
 from nofluke.designs import all_designs, design_named
 from nofluke.designs.choice import checked_request, choose_design, refuse_unused_options
@@ -68,8 +69,11 @@ def _claimed(table: Table, request: Request) -> Reading | None:
     for design in [design_named(request.design)] if request.design else all_designs():
         if design.claim and (study := design.claim(table, request)):
             refuse_unused_options(design, request, table.source, study.roles)
-            if request.fill_from is not None or request.missing == "worst":
-                raise NoflukeError(f"The {design.name} design has no scores to fill gaps with.")
+            if request.fill_from is not None or request.missing == "worst" or request.measure:
+                raise NoflukeError(
+                    f"{option('fill_from')}, {option('missing', 'worst')} and {option('measure')} "
+                    f"are for tables of scores, and have no use in the {design.name} design."
+                )
             return Reading(study=study, table=table, request=request, found=None)
     return None
 

@@ -74,11 +74,11 @@ class _Runs(IndependentAnalysis[Study]):
 def score_table(comparison: Comparison) -> ScoreTable:
     study, asked = comparison.study, comparison.settings
     rows = analysis_of(study, asked).rows()
-    is_whole = rows[0].study is study
+    keeps_test = rows[0].study is study and not comparison.simultaneous
     settings = Settings(
         baseline=asked.baseline,
         alpha=asked.alpha,
-        test=asked.test if is_whole else None,
+        test=asked.test if keeps_test else None,
         correction="holm" if asked.correction in FOR_EQUALITY_ONLY else asked.correction,
         resamples=asked.resamples,
         seed=asked.seed,
@@ -101,9 +101,8 @@ def _row(row: Row, order: Sequence[int], settings: Settings) -> ScoreRow:
     method, verdicts, beaten = None, dict[int, Verdict](), ranks > ranks.min()
     if analysis is not None and len(means) > 1:
         # The best was picked by these scores, so its tests allow for every pair.
-        has_all = not analysis.test.needs_baseline
-        method, verdicts = _against(analysis, ranking, None if has_all else settings.baseline)
-        beaten = np.array([has_all and verdicts.get(model) == "worse" for model in models])
+        method, verdicts = _against(analysis, ranking, None)
+        beaten = np.array([verdicts.get(model) == "worse" for model in models])
         if settings.baseline is not None:
             _, verdicts = _against(analysis, ranking, settings.baseline)
     return ScoreRow(
@@ -137,6 +136,8 @@ def _read(row: Row, settings: Settings) -> tuple[Moments, Analysis[Study] | None
         analysis = analysis_of(row.study, settings)
     except NoflukeError as error:
         raise NoflukeError(f"There is no row of scores for {row.name}. {marked(error)}") from None
+    if isinstance(analysis, IndependentAnalysis):
+        return analysis.moments, analysis
     sds = analysis.sds()
     if sds is not None and (scores := analysis.unit_scores()) is not None:
         return _moments(scores), analysis
