@@ -23,7 +23,7 @@ from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
 from nofluke.inference.student import intervals
-from nofluke.inference.study import Study
+from nofluke.inference.study import Row, Study
 from nofluke.stats.effective_rates import effective_wilson
 from nofluke.stats.student import t_half_width
 from nofluke.stats.task_suites import TaskScores, superiority
@@ -184,6 +184,10 @@ class SuiteAnalysis(Analysis[SuiteStudy]):
                 f"{option('aggregate', 'iqm')}.",
             )
         yield from self._scale_caveats(tasks)
+
+    def rows(self) -> Sequence[Row]:
+        by_task = zip(self.study.tasks, zip(*self.study.scores, strict=True), strict=True)
+        return [self.study.row_of(name, scores, are_runs=True) for name, scores in by_task]
 
     def omissions(self) -> Iterator[tuple[str, Study]]:
         study = self.study
