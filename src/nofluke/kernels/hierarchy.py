@@ -55,24 +55,33 @@ def _jump(random: np.random.Generator, datasets: int) -> float:
     return math.exp(random.standard_normal() * 2.5 * datasets ** (-0.5 * random.random()))
 
 
+@kernel(inline="always")
+def _times(logged: float, product: float, factor: float) -> tuple[float, float]:
+    """A long product, as a logarithm and a remainder. That saves nearly all the logarithms."""
+    product *= factor
+    return (logged, product) if 1e-100 < product < 1e100 else (logged + math.log(product), 1.0)
+
+
 @kernel
 def _marginal(observed: Observed, state: State, centre: float, spread: float) -> float:
     """The log density of log(spread), with the δᵢ integrated out."""
-    total = math.log(spread)
+    misfit, logged, product = 0.0, 0.0, 1.0
     for i in range(len(observed.means)):
         variance = (
             spread**2 / state.precisions[i] + observed.variance_factors[i] * state.variances[i]
         )
-        total -= (math.log(variance) + (observed.means[i] - centre) ** 2 / variance) / 2
-    return total
+        misfit += (observed.means[i] - centre) ** 2 / variance
+        logged, product = _times(logged, product, variance)
+    return math.log(spread) - (misfit + logged + math.log(product)) / 2
 
 
 @kernel
 def _student(deltas: Floats, centre: float, spread: float, nu: float) -> float:
     """The log density of log(spread) given the δᵢ, with the λᵢ integrated out."""
-    tails = 0.0
+    logged, product, scale = 0.0, 1.0, 1 / (spread**2 * nu)
     for delta in deltas:
-        tails += math.log1p(((delta - centre) / spread) ** 2 / nu)
+        logged, product = _times(logged, product, 1 + (delta - centre) ** 2 * scale)
+    tails = logged + math.log(product)
     height = math.lgamma((nu + 1) / 2) - math.lgamma(nu / 2) - math.log(nu) / 2 - math.log(spread)
     return len(deltas) * height - (nu + 1) / 2 * tails + math.log(spread)
 

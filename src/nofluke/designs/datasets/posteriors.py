@@ -1,6 +1,6 @@
 """The Bayesian models of a difference across data sets."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, cast
 
@@ -108,28 +108,41 @@ class HierarchicalModel(Model):
         centre = f"centred on 0 and {self._worth(weight)}" if weight else "flat"
         return f"{centre} for the typical difference, and vague for the spreads and the tails"
 
-    def fit(self, weight: float, tails: hierarchy.TailPrior = hierarchy.USUAL_TAILS) -> Fit:
-        datasets = [self.study.folds[name] for name in self.study.datasets]
-        fits = [
-            hierarchy.fit_hierarchy(
-                [dataset.scores[:, i] for dataset in datasets],
-                [dataset.scores[:, j] for dataset in datasets],
-                np.array([dataset.test_fraction for dataset in datasets]),
-                margin=self.margin,
-                prior=weight,
-                draws=max(self.settings.resamples, hierarchy.FEWEST_DRAWS),
-                rng=self.settings.seed,
-                tails=tails,
-            )
-            for i, j in zip(self.a, self.b, strict=True)
-        ]
-        posteriors, shapes = zip(*fits, strict=True)
-        return Fit(posteriors=posteriors, shapes=shapes)
+    def fit(self, weight: float) -> Fit:
+        return _together(self._fit(*pair, weight) for pair in zip(self.a, self.b, strict=True))
 
     def alternatives(self, weight: float) -> Iterator[tuple[str, Fit]]:
         other = 0.0 if weight else 1.0
+
+        def screened(a: int, b: int) -> tuple[hierarchy.HierarchicalPosterior, Floats]:
+            """A short run will do, unless a probability comes out near the level."""
+            rough, shape = self._fit(a, b, other, hierarchy.OTHER_TAILS, share=0.2)
+            likeliest = max(rough.a_better, rough.equivalent, rough.b_better)
+            is_clear = abs(likeliest - self.settings.confidence) > 0.03
+            return (rough, shape) if is_clear else self._fit(a, b, other, hierarchy.OTHER_TAILS)
+
         words = f"{option('prior', other)} and another prior on the tails"
-        yield words, self.fit(other, hierarchy.OTHER_TAILS)
+        yield words, _together(map(screened, self.a, self.b))
+
+    def _fit(
+        self,
+        a: int,
+        b: int,
+        weight: float,
+        tails: hierarchy.TailPrior = hierarchy.USUAL_TAILS,
+        share: float = 1,
+    ) -> tuple[hierarchy.HierarchicalPosterior, Floats]:
+        datasets = [self.study.folds[name] for name in self.study.datasets]
+        return hierarchy.fit_hierarchy(
+            [dataset.scores[:, a] for dataset in datasets],
+            [dataset.scores[:, b] for dataset in datasets],
+            np.array([dataset.test_fraction for dataset in datasets]),
+            margin=self.margin,
+            prior=weight,
+            draws=max(round(share * self.settings.resamples), hierarchy.FEWEST_DRAWS),
+            rng=self.settings.seed,
+            tails=tails,
+        )
 
     def supplement(self, fit: Fit) -> dict[str, object]:
         names, fits = self.study.models, []
@@ -168,3 +181,8 @@ class HierarchicalModel(Model):
 
     def _posteriors(self, fit: Fit) -> Sequence[hierarchy.HierarchicalPosterior]:
         return cast(Sequence[hierarchy.HierarchicalPosterior], fit.posteriors)
+
+
+def _together(fits: Iterable[tuple[hierarchy.HierarchicalPosterior, Floats]]) -> Fit:
+    posteriors, shapes = zip(*fits, strict=True)
+    return Fit(posteriors=posteriors, shapes=shapes)
