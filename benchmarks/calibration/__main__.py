@@ -15,8 +15,10 @@ from benchmarks.calibration import (
     in_time,
     judges,
     learners,
+    metrics,
     parts,
     plans,
+    tuning,
     verdicts,
 )
 from benchmarks.calibration.scenario import OURS, judge, standard_error
@@ -31,6 +33,8 @@ SCENARIOS = [
     *battles.SCENARIOS,
     *judges.SCENARIOS,
     *in_time.SCENARIOS,
+    *tuning.SCENARIOS,
+    *metrics.SCENARIOS,
 ]
 PLANS = [*plans.PLANS, *battles.PLANS]
 LEAST_SHARE_OF_POWER = 0.8

@@ -157,7 +157,7 @@ def test_what_is_ambiguous_or_faulty_is_named(table, options, words):
         ({"cluster": "kind"}, "--cluster"),
         ({"design": "datasets", "aggregate": "iqm"}, "--aggregate"),
         ({"design": "runs"}, "--run dataset"),
-        ({"design": "trials"}, "--design"),
+        ({"design": "trails"}, "--design"),
         ({"missing": "skip"}, "--missing"),
     ],
 )

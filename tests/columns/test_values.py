@@ -166,7 +166,7 @@ def test_the_times_at_which_runs_began_select_nothing():
 @pytest.mark.parametrize(
     ("table", "words"),
     [
-        ("number,value,params_depth; 0,.5,3; 1,.6,4", "trials"),
+        ("number,value,params_depth; 0,.5,3; 1,.6,4", "2 finished trials"),
         ("model,item,judge,gold; a,1,1,; a,2,0,1; b,1,1,; b,2,1,0", "judge"),
     ],
 )

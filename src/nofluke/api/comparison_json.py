@@ -41,6 +41,7 @@ def as_dict(comparison: Comparison) -> dict[str, Any]:
         "pairs": map(_pair, comparison.pairs),
         "hierarchical": None,
         "best": comparison.best,
+        "picked": comparison.picked,
         "prior": comparison.bayes and comparison.bayes.prior,
         **reading_json([study]),
         "caveats": comparison.caveats,

@@ -13,7 +13,7 @@ from nofluke.columns.duplicates import refuse_duplicates
 from nofluke.columns.failures import account_for_failures
 from nofluke.columns.layout import ACROSS, UNNAMED, Layout, find_layout
 from nofluke.columns.observations import Observations
-from nofluke.columns.other_kinds import partial_gold, refuse_other_kinds
+from nofluke.columns.other_kinds import partial_gold
 from nofluke.columns.percentages import noting_mixed_units
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, find_roles
@@ -65,8 +65,6 @@ def observe(table: Table, request: Request) -> Observations:
 
 def _layout(table: Table, request: Request) -> Layout:
     roles = find_roles(table, request)
-    if not table.hints.is_log:
-        refuse_other_kinds(roles, request)
     assign_step(roles, request)
     for own in request.own_roles:
         own.assign(roles, request)

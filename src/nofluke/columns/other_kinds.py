@@ -1,4 +1,4 @@
-"""Kinds of result whose rows are not independent scores. Each is refused for what it is."""
+"""Signs that a table's rows are not plain, independent scores: times, and trusted labels."""
 
 import re
 
@@ -6,12 +6,9 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of
-from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
-from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
+from nofluke.columns.values import holds_times, readable
 from nofluke.columns.vocabulary import word_set
-from nofluke.core.errors import NoflukeError
-from nofluke.core.questions import Question
 from nofluke.table import Table
 from nofluke.table.labels import group_codes
 
@@ -19,50 +16,6 @@ _OF_A_RUN = word_set("started created finished ended submitted launched updated 
 _PERIODS = word_set("date year quarter month week day hour period")
 _BOOTSTRAP = re.compile("boot(strap)?(sample|iter|iteration|rep|replicate)?(id|idx|index)?")
 _GOLD = word_set("gold human expert manual annotator annotated verified reviewed adjudicated truth")
-
-
-def refuse_other_kinds(roles: Roles, request: Request) -> None:
-    """Before any score is sought, since such tables would only raise the wrong questions."""
-    table = roles.table
-    if _is_bare_history(roles) and request.design is None:
-        raise NoflukeError(
-            f"{table.source} holds training histories, in which a row is an epoch. Add a column "
-            "called epoch, and give several seeds of each model."
-        )
-    for column in roles.free if request.design is None else ():
-        if (
-            _BOOTSTRAP.fullmatch(vocabulary.stem(column))
-            and table.frame[column].n_unique() >= 50
-            and is_whole(readable(table, column))
-        ):
-            raise Question(
-                f"'{column}' in {table.source} numbers bootstrap resamples. They all come from the "
-                "same data, so with enough of them any difference would look certain.",
-                otherwise="Give the scores or predictions for each item, and nofluke resamples "
-                "them.",
-            )
-    if (trial := trial_column(table)) and request.model is None and "model" not in roles.keys:
-        raise NoflukeError(
-            f"{table.source} lists the trials of a search, in '{trial}', with one score each. That "
-            "shows nothing of how a score varies. Give several runs or folds of the best settings."
-        )
-
-
-def trial_column(table: Table) -> str | None:
-    """The counter of a search's table, as Optuna and Ray Tune write it."""
-    if not any(column.startswith(("params_", "config/", "Param ")) for column in table.columns):
-        return None
-    return next((c for c in table.columns if vocabulary.stem(c) in ("number", "trial")), None)
-
-
-def _is_bare_history(roles: Roles) -> bool:
-    """Losses in training and validation, the first falling, and nothing that numbers the rows."""
-    table = roles.table
-    if not {"loss", "val_loss"} <= {*roles.free} or "step" in roles.columns:
-        return False
-    losses = readable(table, "loss")[:SAMPLE]
-    is_numbered = any(vocabulary.is_step(column) for column in roles.free)
-    return not is_numbered and len(losses) >= 12 and float(np.mean(np.diff(losses) < 0)) > 0.75
 
 
 def time_column(roles: Roles) -> str | None:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 # Where nothing names the design, the first that claims or fits the table has it.
 DESIGNS = {
     "battles": "nofluke.designs.battles",
+    "trials": "nofluke.designs.trials",
     "series": "nofluke.designs.series",
     "items": "nofluke.designs.items",
     "datasets": "nofluke.designs.datasets",

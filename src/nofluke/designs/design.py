@@ -26,6 +26,7 @@ class Wording:
     omitted: str = "cluster, task or run"  # what the robustness check leaves out in turn
     runs_of: str = "a model"  # as in '5 runs a model'
     dots: bool = False  # whether the leaderboard draws each unit's score
+    lone: str = "{name} scores {score}. It is the only model here."
     power_ceiling: str = "The noise that is left does not shrink with them."
     undetectable: str = ""  # a sentence about {target}, where no number of units would detect it
 

@@ -1,5 +1,6 @@
 """What a design must supply. Verdicts, gates, plans and reports are built on this alone."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -55,6 +56,7 @@ class SamplingLaw:
     covariance: Floats
     df: Floats | float  # of each model's variance
     step: float = 0.0  # between the values that an estimate can take, where it is a count's share
+    range: tuple[float, float] = (-math.inf, math.inf)
 
 
 OnPairs = Callable[[Any, Ints, Ints], Value]  # takes the Analysis, then a and b

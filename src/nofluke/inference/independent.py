@@ -11,7 +11,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import counted
 from nofluke.core.results import Caveat, Interval
 from nofluke.core.working import Step
-from nofluke.inference.analysis import Analysis, Omnibus, StudyType, Test
+from nofluke.inference.analysis import Analysis, Omnibus, SamplingLaw, StudyType, Test
 from nofluke.inference.caveats import no_variation
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
@@ -72,6 +72,12 @@ class IndependentAnalysis(Analysis[StudyType]):
     def estimates(self) -> Sequence[Interval]:
         means, sds, counts = self.moments.means, self.moments.sds, self.moments.counts
         return student_intervals(means, sds / np.sqrt(counts), counts - 1, self.settings.confidence)
+
+    def sampling_law(self) -> SamplingLaw:
+        moments = self.moments
+        return SamplingLaw(
+            np.diag(moments.sds**2 / moments.counts), moments.counts.astype(float) - 1
+        )
 
     def _difference(self, a: Ints, b: Ints) -> Floats:
         first, second = self.moments.means[a], self.moments.means[b]

@@ -10,7 +10,7 @@ from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.results import Caveat, Interval
 from nofluke.core.working import Step
-from nofluke.inference.analysis import Analysis, StudyType, Test
+from nofluke.inference.analysis import Analysis, SamplingLaw, StudyType, Test
 from nofluke.inference.caveats import no_variation
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
@@ -87,6 +87,10 @@ class PairedAnalysis(Analysis[StudyType]):
         return student_intervals(
             self.scores.mean(axis=0), errors, self.n - 1, self.settings.confidence
         )
+
+    def sampling_law(self) -> SamplingLaw:
+        covariance = np.atleast_2d(np.cov(self.scores, rowvar=False))
+        return SamplingLaw(covariance / self.effective_n, self.n - 1)
 
     def t_contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
         differences = self.differences(a, b)

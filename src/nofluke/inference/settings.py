@@ -54,6 +54,11 @@ class Settings:
     )
     power: float = declare("The power to plan for.", 0.8, kind=float)
     bayes: bool = declare("Add posterior probabilities.", False, kind=bool)
+    picked: bool = declare(
+        "The winner was picked by these scores: correct its own. The default for a search.",
+        False,
+        kind=bool,
+    )
     prior: float | None = declare("The prior's weight, in observations.", kind=float)
     resamples: int = declare("How many draws, where a method needs them.", 10_000, kind=int)
     seed: int = declare(

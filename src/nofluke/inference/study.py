@@ -27,6 +27,7 @@ class Study:
     caveats: tuple[Caveat, ...] = ()
     curves: Curves | None = None  # where each score sums up a learning curve
     score_range: tuple[float, float] | None = None  # as the table or the metric shows it
+    searched: bool = False  # the models are the settings of a search
     pairing: Pairing | None = None
     # Each model's share of scores that the design itself left out, such as runs that stop early.
     lost: Mapping[str, float] = field(default_factory=dict)

@@ -93,11 +93,12 @@ def robustness_sentence(comparison: Comparison, checked: Robustness) -> str:
 def _lone_model(comparison: Comparison) -> str:
     (model,) = comparison.models
     places = numbers.places_for([model.high - model.low], model.estimate)
-    return (
-        f"{model.name} scores {numbers.fixed(model.estimate, places)} "
+    score = (
+        f"{numbers.fixed(model.estimate, places)} "
         f"({numbers.percent(comparison.settings.confidence)} CI "
-        f"{numbers.span(model.low, model.high, places)}). It is the only model here."
+        f"{numbers.span(model.low, model.high, places)})"
     )
+    return phrases.wording(comparison.study.design).lone.format(name=model.name, score=score)
 
 
 def _against_baseline(comparison: Comparison) -> str:

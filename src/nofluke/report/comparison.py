@@ -9,6 +9,7 @@ from nofluke.report import answers, phrases
 from nofluke.report import comparison_grids as grids
 from nofluke.report.document import Block, Document, Section, paragraph
 from nofluke.report.methods import CORRECTIONS, comparison_methods
+from nofluke.report.picked import picked_sections
 
 # How many rows a brief document shows.
 MOST_MODELS = 60
@@ -72,6 +73,7 @@ def _brief_sections(comparison: Comparison) -> Iterator[Section]:
     shown = _pairs_that_matter(comparison)
     if shown:
         yield Section(title="", blocks=(grids.pairs(comparison, shown), *_power_line(comparison)))
+    yield from picked_sections(comparison, full=False)
     yield from _supplement(comparison, title="")
     if comparison.parts:
         yield Section(title="", blocks=(grids.parts(comparison, most=MOST_PARTS),))
@@ -95,6 +97,7 @@ def _full_sections(comparison: Comparison, checked: Robustness | None) -> Iterat
             title="Effect sizes and power",
             blocks=(*_power_line(comparison), grids.power(comparison, shown)),
         )
+    yield from picked_sections(comparison, full=True)
     yield from _supplement(comparison, title="Further findings")
     if comparison.parts:
         title = f"Each {phrases.wording(comparison.study.design).part}"

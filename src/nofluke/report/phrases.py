@@ -26,6 +26,7 @@ _ESTIMANDS = {
     "mean": "mean",
     "median": "median",
     "iqm": "interquartile mean",
+    "expected_best": "expected best",
     "hodges_lehmann": "Hodges-Lehmann shift",
 }
 _EFFECTS = {

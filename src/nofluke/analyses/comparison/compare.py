@@ -9,6 +9,7 @@ import numpy as np
 
 from nofluke.analyses.comparison.caveats import caveats_of_correction, caveats_of_sizes
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
+from nofluke.analyses.comparison.picked import picked_winner
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError, listing, marked
@@ -38,6 +39,7 @@ def compare_study(study: Study, settings: Settings) -> Comparison:
     check_control(analysis)
     estimates = analysis.estimates()
     order = best_first(analysis, estimates)
+    is_picked = (settings.picked or study.searched) and len(order) > 1
     lone = Comparison(
         study=study,
         settings=settings,
@@ -47,6 +49,7 @@ def compare_study(study: Study, settings: Settings) -> Comparison:
         estimand=analysis.estimand,
         models=_standings(analysis, estimates, order),
         supplement=analysis.supplement(order),
+        picked=picked_winner(analysis, estimates, order) if is_picked else None,
         unit_scores=analysis.unit_scores(),
         figures=Lazy(partial(_figures, study, settings, order)),
         caveats=study.caveats,

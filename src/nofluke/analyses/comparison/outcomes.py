@@ -20,6 +20,7 @@ from nofluke.inference.verdicts import Verdict
 
 if TYPE_CHECKING:
     from nofluke.analyses.comparison.bayesian import BayesianView
+    from nofluke.analyses.comparison.picked import Picked
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +120,7 @@ class Comparison:
     omnibus: Omnibus | None = None
     pairs: tuple[Pair, ...] = ()
     parts: Mapping[str, "Comparison"] = field(default_factory=dict)
+    picked: "Picked | None" = None
     bayes: "BayesianView | None" = None
     caveats: tuple[Caveat, ...]
 

@@ -82,7 +82,7 @@ class FoldsAnalysis(PairedAnalysis[FoldsStudy]):
             yield Caveat(
                 code="selection_optimism",
                 message="The leading setting was chosen on these same folds, so its own score is "
-                "optimistic. To report a score, use fresh data or nested cross-validation.",
+                "optimistic. Report the corrected one, or use fresh data.",
             )
 
     def _narrow_wins(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:

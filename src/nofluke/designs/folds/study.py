@@ -26,7 +26,6 @@ class FoldsStudy(Study):
     repeats: int  # 1 where the table does not tell repeats from folds
     test_fraction: float
     test_fraction_given: bool  # by the user or the source, rather than read off the fold count
-    searched: bool = False  # the models are the settings of a search
 
 
 def folds_study(found: Observations, request: Request) -> FoldsStudy:

@@ -179,9 +179,13 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
         yield from caveats.of_design(self.study, self.units, self.runs)
         yield from self._metric_caveats()
 
-    def sampling_law(self) -> SamplingLaw | None:
+    def sampling_law(self) -> SamplingLaw:
         spread = self.spread
-        return SamplingLaw(spread.scale**2 * spread.covariance, spread.of_models().df)
+        return SamplingLaw(
+            spread.scale**2 * spread.covariance,
+            spread.of_models().df,
+            range=self._bounds() or (-np.inf, np.inf),
+        )
 
     def figures(self, order: Ints) -> Sequence[Chart]:
         return list(classifier_charts(self.study, order, self.settings.confidence))

@@ -1,6 +1,7 @@
 """Scores that are right or wrong, from one run of each model on independent items."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -11,7 +12,7 @@ from nofluke.designs.items.caveats import of_disagreements
 from nofluke.designs.items.contrasts import MeldedContrasts
 from nofluke.designs.items.power_curves import McNemarCurve
 from nofluke.designs.items.scores import ScoresAnalysis
-from nofluke.inference.analysis import Analysis, Omnibus, Test
+from nofluke.inference.analysis import Analysis, Omnibus, SamplingLaw, Test
 from nofluke.inference.caveats import named_pairs
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.max_t import JointLaw
@@ -52,6 +53,9 @@ class OutcomesAnalysis(ScoresAnalysis):
         bounds = proportion_bounds(hits, self.n, confidence=self.settings.confidence)
         value, low, high = self.range.low + self._step * np.array([hits / self.n, *bounds])
         return intervals("wilson", value, low, high, self.settings.confidence)
+
+    def sampling_law(self) -> SamplingLaw:
+        return replace(super().sampling_law(), df=np.inf, step=self._step / self.n)
 
     def _mcnemar(self, a: Ints, b: Ints) -> Contrasts:
         wins, losses = self._discordant_counts(a, b)

@@ -11,7 +11,7 @@ from nofluke.core.errors import counted
 from nofluke.core.results import Caveat, Interval
 from nofluke.designs.summaries.standard_errors import ErrorsAnalysis
 from nofluke.designs.summaries.study import SummariesStudy
-from nofluke.inference.analysis import Analysis, Test
+from nofluke.inference.analysis import Analysis, SamplingLaw, Test
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.independent import POOLED_T, WELCH_T, IndependentAnalysis, Moments
 from nofluke.inference.power_curves import PowerCurve
@@ -142,6 +142,11 @@ class RatesAnalysis(Analysis[SummariesStudy]):
             self.rates * study.counts, study.counts, confidence=confidence
         )
         return intervals("wilson", study.means, study.scale * low, study.scale * high, confidence)
+
+    def sampling_law(self) -> SamplingLaw:
+        scale, counts = self.study.scale, self.study.counts
+        variances = scale**2 * self.rates * (1 - self.rates) / counts
+        return SamplingLaw(np.diag(variances), np.inf, step=scale / self.n, range=(0.0, scale))
 
     def _score_test(self, a: Ints, b: Ints) -> Contrasts:
         items = self.study.counts

@@ -10,7 +10,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
 from nofluke.designs.summaries.study import SummariesStudy
-from nofluke.inference.analysis import Analysis, Test
+from nofluke.inference.analysis import Analysis, SamplingLaw, Test
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
@@ -56,6 +56,9 @@ class ErrorsAnalysis(Analysis[SummariesStudy]):
 
     def estimates(self) -> Sequence[Interval]:
         return student_intervals(self.study.means, self.errors, np.inf, self.settings.confidence)
+
+    def sampling_law(self) -> SamplingLaw:
+        return SamplingLaw(np.diag(self.errors**2), np.inf)
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         return [None] * len(a)

@@ -1,0 +1,125 @@
+"""The picked winner's interval, and the best score to expect of a search."""
+
+from functools import cache, partial
+
+import numpy as np
+from scipy import special
+
+import nofluke
+from benchmarks.calibration.scenario import OURS, Finding, Scenario
+from benchmarks.calibration.scores import Drawn, right_or_wrong
+from nofluke.analyses.comparison.picked import picked_winner
+from nofluke.api.options import study_from, table_from
+from nofluke.designs import analysis_of
+from nofluke.inference.family import best_first
+from nofluke.inference.settings import Settings
+
+# Quantile functions of a trial's score.
+LAWS = {
+    "normal": special.ndtri,
+    "uniform": lambda u: u,
+    "a long tail of failures": lambda u: -np.exp(-special.ndtri(u)),
+    "a long tail of successes": lambda u: -np.log1p(-u),
+    "rounded to 0.5 sd": lambda u: np.round(2 * special.ndtri(u)) / 2,
+}
+
+
+def settings_on_items(shared, rng, effect, items=200):
+    """`shared` is the sd of the items' difficulty, in logits."""
+    skills = 1.2 + 0.05 * rng.normal(size=40) + effect * (np.arange(40) == 0)
+    nodes, weights = np.polynomial.hermite_e.hermegauss(40)
+    truth = special.expit(skills[:, None] + shared * nodes) @ weights / weights.sum()
+    scores = right_or_wrong(rng, skills[:, None] + shared * rng.normal(size=items))
+    return Drawn(scores, ("item",), tuple(truth))
+
+
+def settings_on_folds(rng, effect):
+    drawn = settings_on_items(2.0, rng, effect, items=150)
+    return Drawn(drawn.scores.reshape(40, 5, 30).mean(axis=2), ("fold",), drawn.truth)
+
+
+def settings_on_runs(rng, effect):
+    truth = 0.1 * rng.normal(size=10) + effect * (np.arange(10) == 0)
+    return Drawn(rng.normal(truth[:, None], 1, (10, 5)), ("run",), tuple(truth))
+
+
+def winners_interval(drawn, *, corrected):
+    """It skips the 780 pairs, which cost far more than the winner."""
+    analysis = analysis_of(study_from(table_from(drawn.table(), {}), {}), Settings())
+    estimates = analysis.estimates()
+    order = best_first(analysis, estimates)
+    found = picked_winner(analysis, estimates, order) if corrected else estimates[order[0]]
+    truth = drawn.truth[int(analysis.study.models[order[0]])]
+    return Finding(not found.low <= truth <= found.high, False, found.high - found.low)
+
+
+def picked(name, draw, effect=1.5):
+    return Scenario(
+        name=f"Tuning, the best of {name}",
+        error="misses",
+        most_wrong=0.07,
+        effect=effect,
+        draw=draw,
+        methods={
+            OURS: partial(winners_interval, corrected=True),
+            "raw": partial(winners_interval, corrected=False),
+        },
+    )
+
+
+@cache
+def true_best(law, budget):
+    return LAWS[law](((np.arange(10**6) + 0.5) / 10**6) ** (1 / budget)).mean()
+
+
+def trials(law, sizes, rng, effect):
+    scores = [LAWS[law](rng.random(size)) + effect * (not m) for m, size in enumerate(sizes)]
+    return Drawn(scores, ("trial",), (effect, 0.0))
+
+
+def searched(drawn, budget):
+    return nofluke.compare(drawn.table(), trial="trial", budget=budget, resamples=999)
+
+
+def band(law, budget, drawn):
+    (found,) = searched(drawn, budget).models
+    truth = true_best(law, budget) + drawn.truth[0]
+    return Finding(not found.low <= truth <= found.high, False, found.high - found.low)
+
+
+def verdict(budget, drawn):
+    (pair,) = searched(drawn, budget).pairs
+    return drawn.finding([(pair.a, pair.b)] * (pair.verdict == "better"), pair.high - pair.low)
+
+
+SCENARIOS = [
+    picked("40 settings on 200 items", partial(settings_on_items, 0.0)),
+    picked("40 settings on 200 items of varied difficulty", partial(settings_on_items, 3.0)),
+    picked("40 settings on 5 folds of 30 rows", settings_on_folds),
+    picked("10 settings on 5 runs", settings_on_runs),
+    *(
+        Scenario(
+            name=f"Tuning, {budget} of {n} trials, {law}",
+            error="misses",
+            most_wrong=0.07,
+            effect=0.0,
+            draw=partial(trials, law, [n]),
+            methods={OURS: partial(band, law, budget)},
+        )
+        for law, n, budget in [
+            ("normal", 8, 8),
+            ("normal", 30, 5),
+            *((law, 30, 30) for law in LAWS),
+        ]
+    ),
+    *(
+        Scenario(
+            name=f"Tuning, two searches of 30 and 60 trials, a budget of {budget}",
+            error="false wins",
+            effect=1.0,
+            draw=partial(trials, "normal", [30, 60]),
+            methods={OURS: partial(verdict, budget)},
+        )
+        for budget in (5, 30)
+    ),
+]
