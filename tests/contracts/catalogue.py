@@ -239,6 +239,7 @@ DESIGNS = [
     (layouts.battles, 50, {"exempt": ["unit", "offset"]}),
     (layouts.SERIES, 1, {"time": "time", "exempt": ["order"]}),
     (layouts.judged, 1, {"score": "judge", "gold": "gold"}),
+    (layouts.TRIALS, 1, {"trial": "trial"}),
     (layouts.summaries, 1, {}),
     (layouts.regression, 1, {"metric": "rmse"}),
     (layouts.ANSWERS, 0.1, {"exempt": ["unit"]}),
@@ -260,6 +261,7 @@ COMMANDS = [
         for layout in (layouts.DATASETS, layouts.RUNS, layouts.FOLDS, layouts.ITEMS)
     ),
     Entry("compare", layouts.regression, metric="mse", exempt=["unit"], **FEW),
+    Entry("compare", layouts.FOLDS, picked=True),
     Entry("compare", layouts.DATASETS, test="nemenyi"),
     Entry("compare", layouts.DATASETS, test="quade"),
     Entry("compare", layouts.RUNS, test="dunn"),

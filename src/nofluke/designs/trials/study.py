@@ -95,7 +95,12 @@ def trials_study(table: Table, request: Request, trial: str | None) -> TrialsStu
         limit=float(higher) if is_bounded else sign * np.inf,
     )
     return replace(
-        study, caveats=(*table.caveats, *filter(None, [guess]), *_caveats(study, models, fates))
+        study,
+        caveats=(
+            *table.caveats,
+            *filter(None, [None if higher else guess]),
+            *_caveats(study, models, fates),
+        ),
     )
 
 
@@ -115,9 +120,10 @@ def _refuse_pooling(table: Table, taken: list[str | None]) -> None:
         is_a_task = column not in taken and tables.role_of(column) in ("dataset", "fold", "item")
         if is_a_task and 1 < len(names := table.labels(column).names) <= len(table) / 2:
             raise Question(
-                f"The trials in {table.source} differ in '{column}', so their scores do not compare.",
+                f"The trials in {table.source} differ in '{column}', and must not be pooled.",
                 [Choice({"where": {column: names[0]}})],
-                otherwise=f"For a grid of models, name its columns with {option('model')} and {option(str(tables.role_of(column)))}.",
+                otherwise=f"For a grid of models, name its columns with {option('model')} and "
+                f"{option(str(tables.role_of(column)))}.",
                 any_one=True,
             )
 
@@ -247,5 +253,6 @@ def _caveats(study: TrialsStudy, models: Labels, fates: np.ndarray) -> Iterator[
     if losses:
         yield Caveat(
             code="trials_left_out",
-            message=f"Left out: {'; '.join(losses)}. A budget counts finished trials only.",
+            message=f"Left out: {'; '.join(losses)}. A budget counts finished trials only"
+            f"{', which flatters a method that finishes fewer' * (len(models.names) > 1)}.",
         )
