@@ -1,11 +1,11 @@
 """The picked winner's interval, and the best score to expect of a search."""
 
 from functools import cache, partial
+from operator import itemgetter
 
 import numpy as np
 from scipy import special
 
-import nofluke
 from benchmarks.calibration.scenario import OURS, Finding, Scenario
 from benchmarks.calibration.scores import Drawn, right_or_wrong
 from nofluke.analyses.comparison.picked import picked_winner
@@ -24,9 +24,9 @@ LAWS = {
 }
 
 
-def settings_on_items(shared, rng, effect, items=200):
+def settings_on_items(shared, rng, effect, items=200, skill=1.2):
     """`shared` is the sd of the items' difficulty, in logits."""
-    skills = 1.2 + 0.05 * rng.normal(size=40) + effect * (np.arange(40) == 0)
+    skills = skill + 0.05 * rng.normal(size=40) + effect * (np.arange(40) == 0)
     nodes, weights = np.polynomial.hermite_e.hermegauss(40)
     truth = special.expit(skills[:, None] + shared * nodes) @ weights / weights.sum()
     scores = right_or_wrong(rng, skills[:, None] + shared * rng.normal(size=items))
@@ -43,27 +43,27 @@ def settings_on_runs(rng, effect):
     return Drawn(rng.normal(truth[:, None], 1, (10, 5)), ("run",), tuple(truth))
 
 
-def winners_interval(drawn, *, corrected):
+def winners_intervals(draw, rng, effect):
     """It skips the 780 pairs, which cost far more than the winner."""
+    drawn = draw(rng, effect)
     analysis = analysis_of(study_from(table_from(drawn.table(), {}), {}), Settings())
     estimates = analysis.estimates()
     order = best_first(analysis, estimates)
-    found = picked_winner(analysis, estimates, order) if corrected else estimates[order[0]]
+    both = picked_winner(analysis, estimates, order), estimates[order[0]]
     truth = drawn.truth[int(analysis.study.models[order[0]])]
-    return Finding(not found.low <= truth <= found.high, False, found.high - found.low)
+    return [
+        Finding(not each.low <= truth <= each.high, False, each.high - each.low) for each in both
+    ]
 
 
-def picked(name, draw, effect=1.5):
+def picked(name, draw, effect=0.0):
     return Scenario(
         name=f"Tuning, the best of {name}",
         error="misses",
         most_wrong=0.07,
         effect=effect,
-        draw=draw,
-        methods={
-            OURS: partial(winners_interval, corrected=True),
-            "raw": partial(winners_interval, corrected=False),
-        },
+        draw=partial(winners_intervals, draw),
+        methods={OURS: itemgetter(0), "raw": itemgetter(1)},
     )
 
 
@@ -78,23 +78,26 @@ def trials(law, sizes, rng, effect):
 
 
 def searched(drawn, budget):
-    return nofluke.compare(drawn.table(), trial="trial", budget=budget, resamples=999)
+    """The analysis alone, without the whole curve that a comparison adds."""
+    study = study_from(table_from(drawn.table(), {}), {"trial": "trial", "budget": budget})
+    return analysis_of(study, Settings(resamples=999))
 
 
 def band(law, budget, drawn):
-    (found,) = searched(drawn, budget).models
+    found = searched(drawn, budget).estimates()[0]
     truth = true_best(law, budget) + drawn.truth[0]
     return Finding(not found.low <= truth <= found.high, False, found.high - found.low)
 
 
 def verdict(budget, drawn):
-    (pair,) = searched(drawn, budget).pairs
-    return drawn.finding([(pair.a, pair.b)] * (pair.verdict == "better"), pair.high - pair.low)
+    (low,), (high,) = searched(drawn, budget).contrasts(np.array([0]), np.array([1])).interval(0.95)
+    return drawn.finding([(0, 1)] * int(low > 0) + [(1, 0)] * int(high < 0), high - low)
 
 
 SCENARIOS = [
-    picked("40 settings on 200 items", partial(settings_on_items, 0.0)),
-    picked("40 settings on 200 items of varied difficulty", partial(settings_on_items, 3.0)),
+    picked("40 settings on 200 items", partial(settings_on_items, 3.0)),
+    picked("40 settings on 200 items, with independent errors", partial(settings_on_items, 0.0)),
+    picked("40 settings on 200 items, 91% right", partial(settings_on_items, 2.0, skill=3.5)),
     picked("40 settings on 5 folds of 30 rows", settings_on_folds),
     picked("10 settings on 5 runs", settings_on_runs),
     *(

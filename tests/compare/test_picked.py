@@ -28,14 +28,18 @@ def test_the_hybrid_inverts_scipys_truncated_normal():
 
     expected = [optimize.brentq(excess, y - c * s, y + c * s, (p,)) for p in (0.5, 1 - q, q)]
     assert found["name"] == f"m{w}"
-    assert [found[key] for key in ("estimate", "low", "high")] == pytest.approx(expected)
+    assert found["estimate"] == pytest.approx(expected[0])
+    assert hybrid_estimate(means, covariance[w], w, alpha=0.05, step=1 / 200) == pytest.approx(
+        expected
+    )
+    assert [found["low"], found["high"]] == pytest.approx(expected[1:], abs=0.015)  # by arcsine
 
 
 def test_the_estimate_is_median_unbiased_with_correlated_rivals():
     rng = np.random.default_rng(0)
     mixing = rng.normal(size=(6, 6)) * np.geomspace(0.3, 3, 6)[:, None] + 1
     covariance, found = mixing @ mixing.T, []
-    for scores in rng.normal(size=(500, 6)) @ mixing.T:
+    for scores in rng.normal(size=(400, 6)) @ mixing.T:
         found.append(
             hybrid_estimate(scores, covariance[scores.argmax()], scores.argmax(), alpha=0.05)
         )

@@ -60,7 +60,10 @@ def assert_sound(result):
                 assert 0 <= value <= 1, place
             if key in HEADLINES and value is None:
                 assert result.caveats, f"{place}, with no caveat"
-        if record.get("low") is not None and record.get("high") is not None:
+        if isinstance(record.get("low"), list):  # a curve, checked point by point
+            points = zip(record["low"], record["estimate"], record["high"], strict=True)
+            assert all(None in point or sorted(point) == list(point) for point in points), path
+        elif record.get("low") is not None and record.get("high") is not None:
             assert record["low"] <= record["high"], f"{path} is upside down"
             estimate = record.get("estimate", record.get("difference"))
             if estimate is not None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -34,17 +35,21 @@ def picked_winner(analysis: Analysis[Study], estimates: Sequence[Interval], orde
         own = wide.estimates()[winner]
         return Picked(name=name, estimate=math.nan, low=own.low, high=own.high)
 
-    def hybrid(widening: float) -> tuple[float, float, float]:
-        covariances = widening**2 * law.covariance[winner]
-        return hybrid_estimate(gains, covariances, winner, alpha=settings.alpha, step=law.step)
-
+    covariances, step = law.covariance[winner], law.step
+    hybrid = partial(hybrid_estimate, winner=winner, alpha=settings.alpha)
+    estimate = float(np.clip(study.sign * hybrid(gains, covariances, step=step)[0], *law.range))
     # The hybrid takes the variances as known. On few units, its ends move as far as t's would.
     df, tail = np.broadcast_to(law.df, len(order))[winner], settings.alpha / 2
-    centre, ends = (
-        hybrid(1.0)[0],
-        hybrid(float(t_critical(df, tail) / t_critical(np.inf, tail)))[1:],
-    )
-    estimate, *bounds = np.clip(study.sign * np.array([centre, *ends]), *law.range).tolist()
-    return Picked(
-        name=name, estimate=estimate, low=min(estimate, *bounds), high=max(estimate, *bounds)
-    )
+    covariances = covariances * float(t_critical(df, tail) / t_critical(np.inf, tail)) ** 2
+    floor, width = law.range[0], law.range[1] - law.range[0]
+    if math.isinf(width):
+        ends = study.sign * np.array(hybrid(gains, covariances, step=step)[1:])
+    else:
+        # Near a bound, a lucky score also understates its own variance. Its arcsine does not.
+        shares = np.clip((study.sign * gains - floor) / width, 1e-9, 1 - 1e-9)
+        slopes = 1 / (2 * width * np.sqrt(shares * (1 - shares)))
+        angles, own = study.sign * np.arcsin(np.sqrt(shares)), slopes[winner]
+        reached = hybrid(angles, covariances * slopes * own, step=step * own)[1:]
+        ends = floor + width * np.sin(np.clip(study.sign * np.array(reached), 0, np.pi / 2)) ** 2
+    low, high = np.clip([min(estimate, *ends), max(estimate, *ends)], *law.range).tolist()
+    return Picked(name=name, estimate=estimate, low=low, high=high)

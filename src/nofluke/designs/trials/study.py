@@ -63,6 +63,11 @@ def trials_study(table: Table, request: Request, trial: str | None) -> TrialsStu
     table = _a_row_a_trial(table, trial, [*methods, *filter(None, [run])])
     table = _without_infinities(table, column)
     models, scores = _models(table, methods), checks.squarable(table.numbers(column), repr(column))
+    if request.missing == "error" and not tables.is_a_tuners(table) and np.isnan(scores).any():
+        raise NoflukeError(
+            f"{table.place(np.isnan(scores).argmax())}: '{column}' has no finite score. If such "
+            f"trials failed, pass {option('missing', 'drop')}."
+        )
     fates = _fates(table, scores)
     rows = _searches(table, models, run, trial, fates == "")
     searches = tuple(tuple(scores[each] for each in own) for own in rows)

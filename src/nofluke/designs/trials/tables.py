@@ -72,6 +72,11 @@ def _is_a_search(table: Table, trial: str, request: Request) -> bool:
     return table.frame.select(settings).n_unique() > groups
 
 
+def is_a_tuners(table: Table) -> bool:
+    """Whether a tuner wrote it, so that a blank score means a failed trial."""
+    return any(map(_SETTING.fullmatch, table.columns)) or bool(named(table, {"state", "status"}))
+
+
 def own_columns(table: Table) -> list[str]:
     """Those that are neither a trial's settings nor its attributes."""
     return [c for c in table.columns if not (_SETTING.fullmatch(c) or _ATTRIBUTE.fullmatch(c))]
