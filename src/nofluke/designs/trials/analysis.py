@@ -14,6 +14,7 @@ from nofluke.core.charts import Chart, Line, LineChart
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Interval
+from nofluke.core.streams import generator
 from nofluke.core.working import Step
 from nofluke.designs.trials.study import TrialsStudy
 from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
@@ -190,7 +191,7 @@ class SingleSearches(TuningAnalysis):
         )
         if ties.is_constant(scores):
             return np.full((len(budgets), count), np.nan)
-        rng = np.random.default_rng([self.settings.seed, model])
+        rng = generator(self.settings.seed)
         return sign * np.minimum(
             plausible_bests(sign * scores, budgets, count, rng), sign * self.study.limit
         )
@@ -211,7 +212,7 @@ class SingleSearches(TuningAnalysis):
         return PlausibleContrasts(
             method=_EXPECTED_BEST.method,
             estimate=ties.differences(expected[a, None], expected[b, None]).ravel(),
-            draws=draws[a] - draws[b],
+            draws=draws[a] - draws[b, ::-1],  # all share one seed, so this makes them independent
         )
 
     def power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
