@@ -1,8 +1,8 @@
 import numpy as np
 from scipy import stats
 
+from nofluke.core.streams import new_key
 from nofluke.kernels.bootstrap import drawn_counts, drawn_sums
-from nofluke.kernels.random_bits import new_key
 
 EDGES = np.array([0, 3, 16_388, 70_000])  # a short stratum, one just past a window, and a long one
 

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from nofluke.kernels.random_bits import new_key, random_below, random_binomial, random_word
+from nofluke.core.streams import new_key
+from nofluke.kernels.random_bits import random_below, random_binomial, random_word
+from nofluke.stats import task_suites
 
 
 def test_words_are_those_of_splitmix64():
@@ -27,3 +29,13 @@ def test_binomial_draws_follow_scipy(trials, chance):
     # Spreading each draw over its step of the distribution function makes it uniform.
     spread = law.cdf(draws) - np.random.default_rng(0).random(len(draws)) * law.pmf(draws)
     assert stats.kstest(spread, "uniform").pvalue > 0.01
+
+
+def test_few_draws_are_those_that_the_kernel_makes(monkeypatch):
+    rng = np.random.default_rng(0)
+    suite = task_suites.TaskScores.of([rng.normal(size=runs).round(1) for runs in (3, 5, 2, 8)])
+    few = suite.bootstrap("iqm", suite.runs - 1, 300, np.random.default_rng(1))
+    monkeypatch.setattr(task_suites, "FEW_DRAWS", 0)
+    assert few == pytest.approx(
+        suite.bootstrap("iqm", suite.runs - 1, 300, np.random.default_rng(1))
+    )

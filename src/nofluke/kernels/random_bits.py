@@ -8,24 +8,16 @@ from math import exp, lgamma, log, log1p
 
 import numpy as np
 
-from nofluke.core.streams import Seed, generator
+from nofluke.core.streams import FIRST_MIXER, SECOND_MIXER, STRIDE
 from nofluke.kernels.compile import kernel
-
-_STRIDE = np.uint64(0x9E3779B97F4A7C15)
-_FIRST_MIXER = np.uint64(0xBF58476D1CE4E5B9)
-_SECOND_MIXER = np.uint64(0x94D049BB133111EB)
-
-
-def new_key(rng: Seed) -> np.uint64:
-    return np.uint64(generator(rng).integers(2**64, dtype=np.uint64))
 
 
 @kernel
 def random_word(key: np.uint64, counter: int) -> np.uint64:
     """64 random bits."""
-    word = np.uint64(key) + np.uint64(counter + 1) * _STRIDE
-    word = (word ^ (word >> np.uint64(30))) * _FIRST_MIXER
-    word = (word ^ (word >> np.uint64(27))) * _SECOND_MIXER
+    word = np.uint64(key) + np.uint64(counter + 1) * STRIDE
+    word = (word ^ (word >> np.uint64(30))) * FIRST_MIXER
+    word = (word ^ (word >> np.uint64(27))) * SECOND_MIXER
     return word ^ (word >> np.uint64(31))
 
 

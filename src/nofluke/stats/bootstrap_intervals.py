@@ -12,7 +12,7 @@ from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import counted
 from nofluke.core.results import Alternative, Caveat, Interval
-from nofluke.core.streams import Seed
+from nofluke.core.streams import Seed, new_key
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import differences, is_constant
 from nofluke.stats.proportions import proportion_interval
@@ -99,7 +99,6 @@ def resample(
     resamples = checked_resamples(resamples, at_least=2)
     below, above = tail_areas(confidence, alternative)
 
-    from nofluke.kernels.random_bits import new_key
     from nofluke.stats.replicates import MeanReplicator, Replicator
 
     key = new_key(rng)

@@ -12,7 +12,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.core.results import Alternative, Caveat
-from nofluke.core.streams import Seed
+from nofluke.core.streams import Seed, new_key
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import is_constant
 from nofluke.stats.student import t_critical
@@ -128,8 +128,6 @@ def central_limit_check(
     error = 1 - confidence
     good_enough = confidence - max(EXCESS_ALLOWED * error, 3 * math.sqrt(error / DRAWS))
     population = _standardised(scores)
-
-    from nofluke.kernels.random_bits import new_key
 
     key = new_key(rng)
     for largest in sorted({max(size, n) for size in _LARGEST_SIZES}):

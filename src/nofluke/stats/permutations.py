@@ -11,7 +11,7 @@ from nofluke.core import checks
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative, Caveat, TestResult
-from nofluke.core.streams import Seed, generator
+from nofluke.core.streams import Seed, generator, new_key
 from nofluke.core.tails import pvalue_from_tails
 from nofluke.core.ties import differences, snap, tolerance
 from nofluke.stats.exact_sums import subset_sum_tails
@@ -121,7 +121,6 @@ def _paired_means(x: Floats, y: Floats, resamples: int, rng: Seed) -> _Tails:
 
     from nofluke.kernels.compile import chunk_size, in_chunks
     from nofluke.kernels.permutations import signed_sums
-    from nofluke.kernels.random_bits import new_key
 
     key, size = new_key(rng), max(chunk_size(len(sizes)), _RESAMPLES_A_TABLE)
     sums = in_chunks(
@@ -148,7 +147,6 @@ def _independent_means(x: Floats, y: Floats, resamples: int, rng: Seed) -> _Tail
 
     from nofluke.kernels.compile import chunk_size, in_chunks
     from nofluke.kernels.permutations import subset_sums
-    from nofluke.kernels.random_bits import new_key
 
     key, size = new_key(rng), chunk_size(len(pooled))
     sums = in_chunks(
@@ -201,7 +199,6 @@ def _arrangements(
 ) -> Callable[[int, int], Ints]:
     """A source of rows with 1 where a pooled value goes to x: all in turn, or random ones."""
     from nofluke.kernels.permutations import numbered_subsets, random_subsets, random_swaps
-    from nofluke.kernels.random_bits import new_key
 
     key = new_key(rng)
 

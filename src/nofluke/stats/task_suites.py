@@ -11,6 +11,7 @@ import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.chunks import chunks
+from nofluke.core.streams import FEW_DRAWS, new_key, numbers_below
 
 _CHUNK = 250_000  # scores drawn at once
 
@@ -80,14 +81,29 @@ class TaskScores:
         return len(self.scores) // 4 / len(self.scores)
 
     def _resampled_iqms(self, drawn: Ints, resamples: int, rng: np.random.Generator) -> Floats:
+        if drawn.sum() * resamples <= FEW_DRAWS:
+            return self._few_iqms(drawn, resamples, new_key(rng))
         from nofluke.kernels.compile import chunk_size, in_chunks
-        from nofluke.kernels.random_bits import new_key
         from nofluke.kernels.task_resamples import trimmed_means
 
         levels, level = np.unique(self.scores, return_inverse=True)
         work = partial(trimmed_means, new_key(rng), levels, level, self.runs, drawn, self._trim)
         size = chunk_size(2 * len(self.scores))
         return np.concatenate(in_chunks(work, resamples, size=size, label="Resampling runs"))
+
+    def _few_iqms(self, drawn: Ints, resamples: int, key: np.uint64) -> Floats:
+        task = np.repeat(np.arange(len(drawn)), drawn)
+        first, order = (np.cumsum(self.runs) - self.runs)[task], np.argsort(self.scores)
+        rank, shares = np.argsort(order), (1 / (len(drawn) * drawn))[self.task][order]
+        iqms = []
+        for chunk in chunks(resamples, _CHUNK // 8 // len(task), "Resampling runs"):
+            picks = first + numbers_below(key, range(resamples)[chunk], len(task), self.runs[task])
+            ranks = np.sort(rank[picks])
+            passed = np.clip(shares[ranks].cumsum(axis=1), self._trim, 1 - self._trim)
+            iqms.append(
+                np.sum(np.diff(passed, prepend=self._trim) * self.scores[order][ranks], axis=1)
+            )
+        return np.asarray(np.concatenate(iqms) / (1 - 2 * self._trim))
 
 
 def _of_means(how: str, scores: Floats, runs: Ints) -> Floats:

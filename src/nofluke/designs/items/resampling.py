@@ -9,7 +9,7 @@ import numpy as np
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.chunks import chunks
 from nofluke.core.errors import NoflukeError
-from nofluke.core.streams import generator
+from nofluke.core.streams import generator, new_key
 from nofluke.designs.items.variance import Units
 from nofluke.inference.contrasts import Method
 from nofluke.inference.settings import Settings
@@ -53,7 +53,6 @@ class Cells:
     def draw(self, rng: np.random.Generator, resamples: int) -> Floats:
         """Resamples × cells. A large cell's count is drawn whole, and the rest unit by unit."""
         from nofluke.kernels.cell_counts import drawn_counts
-        from nofluke.kernels.random_bits import new_key
 
         units, large = len(self.cell_of_unit), self.counts >= _BINOMIAL_COST
         rest = np.repeat(np.flatnonzero(~large), self.counts[~large])
