@@ -1,3 +1,4 @@
 from nofluke.cli import main
 
-main(prog_name="nofluke")
+if __name__ == "__main__":
+    main(prog_name="nofluke")

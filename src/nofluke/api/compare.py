@@ -9,7 +9,6 @@ from nofluke.analyses.comparison.compare import compare_study
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
 from nofluke.analyses.comparison.robustness import Robustness, robustness
 from nofluke.analyses.comparison.scores import ScoreTable, score_table
-from nofluke.analyses.comparison.working import comparison_working
 from nofluke.analyses.percentages import with_unit_checked
 from nofluke.api import comparison_json
 from nofluke.api.commands import COMPARE
@@ -115,6 +114,8 @@ class CompareResult(Result):
         return robustness(self._comparison)
 
     def _working(self) -> Iterable[Derivation]:
+        from nofluke.analyses.comparison.working import comparison_working
+
         return comparison_working(self._comparison)
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:

@@ -51,6 +51,7 @@ def takes(command: Command) -> Callable[[Function], Function]:
         signature = checked.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
         explained = "\n".join(map(_explained, declared.values()))
         checked.__doc__ = inspect.cleandoc(function.__doc__ or "").replace("{options}", explained)
+        function.__doc__ = checked.__doc__  # for tools that look through wrappers
         return cast(Function, checked)
 
     return decorate

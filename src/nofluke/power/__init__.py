@@ -1,55 +1,6 @@
 """Power, Type II error, sample size and the smallest detectable effect."""
 
-from nofluke.power.anova import anova_detectable, anova_power, anova_sample_size
-from nofluke.power.discordant import mcnemar_detectable, mcnemar_power, mcnemar_sample_size
-from nofluke.power.means import (
-    t_test_detectable,
-    t_test_power,
-    t_test_sample_size,
-    z_test_detectable,
-    z_test_power,
-    z_test_sample_size,
-)
-from nofluke.power.proportions import (
-    interval_sample_size,
-    proportion_detectable,
-    proportion_power,
-    proportion_sample_size,
-    two_proportions_detectable,
-    two_proportions_power,
-    two_proportions_sample_size,
-)
-from nofluke.power.simulation import (
-    SimulatedPower,
-    simulated_detectable,
-    simulated_power,
-    simulated_sample_size,
-)
-from nofluke.power.solving import Power
+import lazy_loader
 
-__all__ = [
-    "Power",
-    "SimulatedPower",
-    "anova_detectable",
-    "anova_power",
-    "anova_sample_size",
-    "interval_sample_size",
-    "mcnemar_detectable",
-    "mcnemar_power",
-    "mcnemar_sample_size",
-    "proportion_detectable",
-    "proportion_power",
-    "proportion_sample_size",
-    "simulated_detectable",
-    "simulated_power",
-    "simulated_sample_size",
-    "t_test_detectable",
-    "t_test_power",
-    "t_test_sample_size",
-    "two_proportions_detectable",
-    "two_proportions_power",
-    "two_proportions_sample_size",
-    "z_test_detectable",
-    "z_test_power",
-    "z_test_sample_size",
-]
+# The names are in __init__.pyi, and each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

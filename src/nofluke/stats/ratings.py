@@ -1,7 +1,6 @@
 """Ratings from battles between pairs of models."""
 
 import math
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,19 +10,11 @@ from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Interval
+from nofluke.stats.outcome_words import outcome_of
 from nofluke.stats.strengths import Battles, fit_strengths
 from nofluke.stats.student import t_half_width
 
 ELO_CENTRE, ELO_SCALE = 1000.0, 400 / math.log(10)
-
-_NOUN = "(model|player|system|agent|team|bot|llm|method|item|response|answer|output|assistant)?"
-FIRST, SECOND = "a|1|x|l|left|first|home|white", "b|2|y|r|right|second|away|black"
-_OUTCOMES = {
-    1.0: rf"{_NOUN}({FIRST})(wins?|won|(is)?better)?|a>>?b|b<<?a|win|won|w|1-0",
-    0.0: rf"{_NOUN}({SECOND})(wins?|won|(is)?better)?|b>>?a|a<<?b|loss|lose|lost|0-1",
-    0.5: r"(tied?|both|neither)(are)?(both)?(bad|good)?|drawn?|equal(ly(good|bad))?|same|even|"
-    r"nopreference|a=b|b=a|=|1/2-1/2|½-½|0\.5-0\.5",
-}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -124,12 +115,6 @@ def bradley_terry(
             for x, r in zip(fit.coefficients.tolist(), reach.tolist(), strict=True)
         ),
     )
-
-
-def outcome_of(word: str) -> float:
-    """The first side's share of the win, from a side's name or a word for a tie; else NaN."""
-    bare = re.sub(r"[\s_()\[\]]|(?<=[a-z])-", "", word.casefold())
-    return next((share for share, usual in _OUTCOMES.items() if re.fullmatch(usual, bare)), np.nan)
 
 
 def _shares(outcome: ArrayLike) -> Floats:

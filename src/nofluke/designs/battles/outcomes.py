@@ -14,7 +14,7 @@ from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
 from nofluke.designs.battles.sides import OUTCOME, bare, side_of, twins
-from nofluke.stats.ratings import outcome_of
+from nofluke.stats.outcome_words import outcome_of
 from nofluke.table import Labels, Table
 
 _WINS = re.compile(

@@ -14,7 +14,7 @@ from nofluke.columns.values import SAMPLE, is_whole, readable
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
 from nofluke.inference.study import Study
-from nofluke.stats.ratings import FIRST, SECOND, outcome_of
+from nofluke.stats.outcome_words import FIRST, SECOND, outcome_of
 from nofluke.table import Table
 
 OUTCOME = re.compile(
