@@ -1,5 +1,6 @@
 """False wins across data sets, runs and test items."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -46,6 +47,23 @@ def clustered(rng, effect):
     truth = lead(effect)
     logits = 0.5 + truth[:, None, None] + rng.normal(size=(20, 25)) + rng.normal(0, 0.8, (2, 20, 1))
     return Drawn(right_or_wrong(rng, logits), ("cluster", "item"), tuple(truth))
+
+
+@dataclass(frozen=True)
+class InTasks(Drawn):
+    tasks: tuple[int, ...] = ()  # each item's
+
+    def table(self):
+        return super().table() | {"task": np.tile(self.tasks, 2)}
+
+
+def unequal_tasks(sizes, rng, effect):
+    """One model leads on the largest task by as much as it trails on the smallest."""
+    truth, tasks = lead(effect), np.repeat(np.arange(len(sizes)), sizes)
+    tilt = (tasks == 0) * 0.5 - (tasks == len(sizes) - 1) * 0.5
+    logits = truth[:, None] + np.array([tilt, -tilt]) + rng.normal(size=len(tasks))
+    scores = right_or_wrong(rng, logits)
+    return InTasks(scores, ("item",), tuple(truth), {"aggregate": "mean"}, tuple(tasks))
 
 
 def leaderboard(ease, rng, effect):
@@ -142,6 +160,15 @@ SCENARIOS = [
         0.8,
         McNemar=peers.mcnemar,
         t_on_cluster_means=on_means(stats.ttest_rel, 1),
+    ),
+    *(
+        false_wins(
+            f"Tasks of equal weight, with {sizes} items",
+            partial(unequal_tasks, sizes),
+            effect,
+            pooled_McNemar=peers.mcnemar,
+        )
+        for sizes, effect in (((200, 50, 20), 1.0), ((40, 5, 5), 2.0))
     ),
     *(
         false_wins(

@@ -147,7 +147,11 @@ def _remedies(gate: Gate) -> Iterator[Paragraph]:
     needed = phrases.units(phrases.rounded_up(total), check.unit, check.study.design)
     needed += " in each slice" if check.slice else ""
     aim = "pass" if is_alone else "pass them all"
-    if total > check.n:
+    if total > phrases.FAR * check.n:
+        yield paragraph(
+            opening, f"it would take over {phrases.FAR:,} times this much data to {aim}."
+        )
+    elif total > check.n:
         yield paragraph(opening, f"about {needed} would {aim} {power} of the time.")
     else:
         yield paragraph(opening, f"this much data would {aim} at least {power} of the time.")
