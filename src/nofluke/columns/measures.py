@@ -66,8 +66,12 @@ def _names(found: Observations, request: Request) -> tuple[list[str], str]:
     used = {*found.layout.roles.values(), *found.layout.model_columns, *found.layout.columns}
     free = [column for column in table.columns if column not in used]
     for column in (column for column in free if not table.is_numeric(column)):
-        says = table.labels(column).names
-        if vocabulary.names_measure(column) or all(map(_is_a_measure, says)):
+        cells = table.frame[column].drop_nulls()
+        # One cell rules out most columns, and spares the cost of labelling a long one.
+        may_be = len(cells) > 0 and _is_a_measure(str(cells[0]))
+        if vocabulary.names_measure(column) or (
+            may_be and all(map(_is_a_measure, table.labels(column).names))
+        ):
             names = _of_each_task(found, column)
             if len(set(names)) > 1:
                 return names, f"By '{column}'"
