@@ -22,6 +22,7 @@ from nofluke.render.csv import as_csv
 from nofluke.render.formats import FORMATS, REPORT_SUFFIXES, Format, suffix_of
 from nofluke.render.terminal import Screen, as_text
 from nofluke.render.working import as_working
+from nofluke.report.caveats import with_ranked_caveats
 from nofluke.report.document import Document
 from nofluke.report.working import restated, steps_json, with_working
 
