@@ -2,13 +2,15 @@ from pathlib import Path
 
 from nofluke import Caveat
 from nofluke.report import caveats
-from nofluke.report.document import Document
+from nofluke.report.document import Document, paragraph
 
 
 def shown(*codes, full=False):
     given = tuple(Caveat(code=code, message=code) for code in codes)
-    document = Document(title="", facts=(), answer="", caveats=given)
-    ranked = caveats.with_ranked_caveats(document, full=full)
+    document = Document(
+        title="", facts=(), answer="", caveats=given, methods=paragraph() if full else None
+    )
+    ranked = caveats.with_ranked_caveats(document)
     return [text for _, text in ranked.facts], [caveat.code for caveat in ranked.caveats]
 
 

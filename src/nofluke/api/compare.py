@@ -95,7 +95,7 @@ class CompareResult(Result):
         if not self._shows_scores:
             return super()._shown(full=full)
         sections = scores_sections(self._score_tables, full=False)
-        return self._explained(replace(self._document(full=False), sections=sections))
+        return self._finished(replace(self._document(full=False), sections=sections))
 
     def _reported(self) -> Document:
         document = self._document(full=True)
@@ -103,7 +103,7 @@ class CompareResult(Result):
             first, *rest = document.sections
             sections = scores_sections(self._score_tables, full=True)
             document = replace(document, sections=(first, *sections, *rest))
-        return self._explained(document)
+        return self._finished(document)
 
     def _document(self, *, full: bool) -> Document:
         checked = self._robustness if full and self.pairs else None

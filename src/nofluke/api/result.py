@@ -160,7 +160,7 @@ class Result(ABC):
         return list(self._working())
 
     def _shown(self, *, full: bool) -> Document:
-        return self._explained(self._document(full=full))
+        return self._finished(self._document(full=full))
 
     def _reported(self) -> Document:
         return self._shown(full=True)
@@ -172,7 +172,8 @@ class Result(ABC):
             f"holds. Add {option('format', 'csv')}."
         )
 
-    def _explained(self, document: Document) -> Document:
+    def _finished(self, document: Document) -> Document:
+        document = with_ranked_caveats(document)
         return with_working(document, self._derivations) if self.provenance.explained else document
 
     def explain(self) -> Working:

@@ -24,9 +24,9 @@ ACCOUNTS = (
 REMARKS = ("shift_and_mean_disagree", "pairs_had_more_data", "lost_to_correction")
 
 
-def with_ranked_caveats(document: Document, *, full: bool) -> Document:
+def with_ranked_caveats(document: Document) -> Document:
     caveats = sorted(document.caveats, key=_rank)
-    if full or len(caveats) <= _ROOM:
+    if document.methods is not None or len(caveats) <= _ROOM:  # a full report has room
         return replace(document, caveats=tuple(caveats))
     accounts = list(filter(_is_account, caveats))
     rest = [caveat for caveat in caveats if caveat not in accounts]
