@@ -20,6 +20,7 @@ _DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _STEM = re.compile(r"([A-Za-z][\w/-]*)?", re.ASCII)
 _MANY = 5000  # below this, plain Python is quicker than starting a polars query
 _SLOT_BITS = 22
+_ROWS_AT_ONCE = 2**19
 _WIDTH = 20
 _PLAIN = {0xA0: " ", 0x202F: " "} | {
     0xFF10 + digit: str(digit) for digit in range(10)
@@ -119,7 +120,7 @@ def _distinct(column: pl.Series) -> tuple[list[Any], Spread]:
     return names.to_list(), spread
 
 
-def _by(index: Ints) -> Spread:
+def _by(index: Codes) -> Spread:
     return lambda codes: codes[index]
 
 
@@ -146,21 +147,27 @@ def _distinct_texts(text: pl.Series) -> tuple[pl.Series, Spread]:
     return names, _by(index)
 
 
-def _distinct_by_hash(text: pl.Series, seed: int = 0) -> tuple[pl.Series, Ints]:
+def _distinct_by_hash(text: pl.Series, seed: int = 0) -> tuple[pl.Series, Codes]:
+    slots = _slots(text.hash(seed).to_numpy())
+    examples = np.full(slots.max() + 1, -1, np.int32)
+    examples[slots] = np.arange(len(text), dtype=np.int32)
+    used = examples >= 0
+    names, codes = text.gather(examples[used]), (np.cumsum(used, dtype=np.int32) - 1)[slots]
+    # Two names can share a hash, about once in a billion tables.
+    parts = (slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(text), _ROWS_AT_ONCE))
+    is_right = all(names.gather(codes[part]).equals(text[part]) for part in parts)
+    return (names, codes) if is_right else _distinct_by_hash(text, seed + 1)
+
+
+def _slots(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
     """Hashes are scattered into slots, and only those that lose their slot are sorted."""
-    bits = min(len(text).bit_length() + 2, _SLOT_BITS)
-    hashes = text.hash(seed).to_numpy()
-    slots = (hashes >> np.uint64(64 - bits)).view(np.int64)
+    bits = min(len(hashes).bit_length() + 2, _SLOT_BITS)
+    slots = (hashes >> np.uint64(64 - bits)).astype(np.int32)
     holders = np.empty(2**bits, dtype=np.uint64)
     holders[slots] = hashes
     lost = np.flatnonzero(holders[slots] != hashes)
     slots[lost] = 2**bits + np.unique(hashes[lost], return_inverse=True)[1]
-    examples = np.full(slots.max() + 1, -1)
-    examples[slots] = np.arange(len(text))
-    used = examples >= 0
-    names, codes = text.gather(examples[used]), (np.cumsum(used, dtype=np.int32) - 1)[slots]
-    # Two names can share a hash, about once in a billion tables.
-    return (names, codes) if names.gather(codes).equals(text) else _distinct_by_hash(text, seed + 1)
+    return slots
 
 
 def _serial_order(names: pl.Series) -> Ints | None:
