@@ -102,3 +102,57 @@ def test_unnamed_numbers_in_json_have_no_known_direction(tmp_path):
     path = tmp_path / "out.json"
     path.write_text(json.dumps({m: {d: list(uniform(3)) for d in "xyz"} for m in "ab"}))
     assert study(path).direction_guess is not None
+
+
+def test_a_file_of_forecasts_for_each_model(tmp_path):
+    def forecast(seed):
+        days = {"ds": [f"2024-01-{day:02}" for day in range(1, 31)], "y": 9 * uniform(30)}
+        return days | {"yhat": days["y"] + uniform(30, seed)}
+
+    found = study(files(tmp_path, prophet=forecast(1), ets=forecast(2)), metric="mae")
+    assert (found.design, found.score) == ("series", "mae")
+    assert "--metric mae" in refusal(tmp_path)
+
+
+def test_the_truth_is_the_column_that_is_no_model():
+    rng = np.random.default_rng(0)
+    close = 100 + rng.normal(size=200).cumsum()
+    forecasts = {name: close + rng.normal(size=200) for name in ("LSTM", "ARIMA")}
+    assert "--label Close" in refusal({"Close": close} | forecasts)
+
+
+def test_a_column_of_values_beside_constants_and_ids():
+    table = {"run_id": range(100, 112), "data_name": [*"abcdef"] * 2, "uploader": [1] * 12}
+    table |= {"flow_name": ["svc"] * 6 + ["rf"] * 6, "value": uniform(12)}
+    assert study(table).models == ("rf", "svc")
+
+
+@pytest.mark.parametrize("headers", [("TP", "FP", "FN", "TN"), ("chrF", "COMET", "METEOR")])
+def test_scores_across_are_no_data_sets(headers):
+    table = {"model": list("abc")} | {name: 99 * uniform(3, i) for i, name in enumerate(headers)}
+    assert "one score for each model" in refusal(table)
+
+
+def test_a_count_among_percentages_is_no_data_set():
+    table = {"model": list("abc")} | {name: 99 * uniform(3, ord(name)) for name in "wxyz"}
+    assert study(table | {"likes": [3, 870, 45]}).datasets == tuple("wxyz")
+
+
+def test_merged_cells():
+    table = {"Dataset": ["iris", None, "wine", None], "Method": list("abab"), "acc": uniform(4)}
+    assert study(table).datasets == ("iris", "wine")
+    assert "is blank" in refusal(table | {"Dataset": ["iris", "iris", "wine", None]})
+
+
+def test_a_trackers_runs_belong_to_their_architecture():
+    table = {"Name": [f"calm-sun-{i}" for i in range(6)], "State": ["finished"] * 6}
+    table |= {"seed": [1, 2, 3] * 2, "test/acc": uniform(6)}
+    assert study(table | {"arch": ["gcn"] * 3 + ["gat"] * 3}).models == ("gat", "gcn")
+    names = [f"{model}-seed{seed}" for model in ("gcn", "gat") for seed in (1, 2, 3)]
+    assert study(table | {"Name": names}).models == ("gat", "gcn")
+
+
+def test_rows_along_a_sweep_are_doubted():
+    sizes = np.arange(100, 2100, 100)
+    table = {"n_labeled": sizes, "p": 1 - 30 / sizes, "q": 1 - 30 / sizes + uniform(20) / 999}
+    assert "reading_in_doubt" in codes(nofluke.compare(table, design="datasets"))

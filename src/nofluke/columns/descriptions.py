@@ -36,7 +36,7 @@ _RELATED = 0.5  # models do well on the same rows, so their ranks correlate at l
 def descriptions(table: Table, columns: Sequence[str], *, are_models: bool) -> dict[str, str]:
     """Each such column, with the reason. Among models, 'mean' is a baseline and no total."""
     subjects = [vocabulary.subject(column) for column in columns]
-    counts, bounds = _counts_among_rates(table, columns), _bounds(table, columns)
+    counts, bounds = _counts_among_rates(table, columns, are_models), _bounds(table, columns)
     reasons = {}
     for column, subject in zip(columns, subjects, strict=True):
         if column in bounds or (vocabulary.is_spread(column) and subjects.count(subject) > 1):
@@ -156,12 +156,15 @@ def _bounds(table: Table, columns: Sequence[str]) -> list[str]:
     return [column for column, (base, match) in found.items() if is_bound(column, base, match)]
 
 
-def _counts_among_rates(table: Table, columns: Sequence[str]) -> list[str]:
+def _counts_among_rates(table: Table, columns: Sequence[str], are_models: bool) -> list[str]:
     """Columns of whole numbers above 1, where two or more others all hold fractions of 1."""
     if len(columns) < 3 or vocabulary.numbered(columns):
         return []
     heads = np.column_stack([readable(table, column)[:SAMPLE] for column in columns])
     whole, large = ~np.any(heads % 1 > 0, axis=0), np.any(np.abs(heads) > 1, axis=0)
+    is_beyond = np.any(heads > 100, axis=0)
+    if not are_models and np.sum(~whole) > 3 and is_beyond.any() and whole[is_beyond].all():
+        whole = large = is_beyond  # among percentages
     if np.any(whole != large) or np.sum(~whole) < 2:
         return []
     return [column for column, is_count in zip(columns, whole, strict=True) if is_count]

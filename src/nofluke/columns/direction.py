@@ -86,6 +86,12 @@ def names_a_score(name: str) -> bool:
     return any(_vote(word) is not None for word in words(name))
 
 
+def is_a_score(name: str) -> bool:
+    """Whether the name is a score's and nothing more: chrF, but not wmt_chrF."""
+    found = vocabulary.telling_words(name)
+    return bool(found) and all(_vote(word) is not None or word in ("tp", "tn") for word in found)
+
+
 def says_lower(name: str) -> bool:
     return _reading(name) == (False, True)
 

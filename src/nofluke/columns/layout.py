@@ -9,6 +9,7 @@ import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.descriptions import descriptions
+from nofluke.columns.direction import is_a_score
 from nofluke.columns.joint_headers import joined_scores
 from nofluke.columns.keys import joint, key_of
 from nofluke.columns.prediction_columns import find_predictions, holds_predictions
@@ -189,6 +190,12 @@ def _holds_one_models_scores(roles: Roles, request: Request) -> bool:
     only = [request.only] if isinstance(request.only, str) else request.only
     if not set(numeric).isdisjoint(only):
         return False
+    if (
+        any(map(vocabulary.is_metric, numeric))
+        and (column := grid_model_column(roles))
+        and vocabulary.suggests_models(column)
+    ):
+        return True
     if len(numeric) == 1:  # under a name each, it may as well be one model on many data sets
         return FILE in roles.free or bool(vocabulary.metric_words(numeric[0])) or _repeats(roles)
     return bool(metric_columns(numeric)) and not joined_scores(numeric)
@@ -256,7 +263,9 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
                 f"({listing(columns, most=3)}) do not say what a column is"
             )
         if not roles.joined and (
-            metric_columns(columns) or any(map(vocabulary.is_metric, columns))
+            metric_columns(columns)
+            or any(map(vocabulary.is_metric, columns))
+            or 2 * sum(map(is_a_score, columns)) > len(columns)
         ):
             return None
         roles.notes.append(

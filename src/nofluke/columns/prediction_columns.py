@@ -119,9 +119,13 @@ def _least_smooth(table: Table, columns: Sequence[str]) -> str | None:
     if not len(values) or 0 <= values.min() <= values.max() <= 1 or is_whole(values):
         return None
     sds, widest = values.std(axis=0), int(values.std(axis=0).argmax())
+    unlike_models = [i for i, c in enumerate(columns) if vocabulary.share_of_models([c]) <= 0]
+    is_named = len(unlike_models) == 1  # the names then single it out
+    widest = unlike_models[0] if is_named else widest
     others = np.delete(values, widest, axis=1)
     errors = (others - values[:, [widest]]).std(axis=0)
     is_apart = np.diff(others).std(axis=0).mean() < 0.9 * errors.mean() < 0.7 * sds.max()
+    is_apart = is_apart or (is_named and errors.mean() < 0.7 * sds.max())
     return columns[widest] if is_apart and np.ptp(values.mean(axis=0)) < 0.15 * sds.max() else None
 
 

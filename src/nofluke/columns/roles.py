@@ -23,7 +23,15 @@ from nofluke.table import Labels, Table
 KEY_ROLES = ("dataset", "item", "fold", "run", "sample", "cluster")
 FILE = "file"  # the column that tells several files apart, where none has a column of models
 FEWEST_STEPS = 12  # for a column that is not called a step to be taken for one
-_BESIDE_PREDICTIONS = ("answer", "expected", "reference", "true")  # these then hold the labels
+_BESIDE_PREDICTIONS = (
+    "answer",
+    "expected",
+    "reference",
+    "y",
+    "observed",
+    "obs",
+    "real",
+)  # these then hold the labels
 _OTHER_ROLES = ("score", "label", "prediction", "sd", "n", "step", "measure")
 
 

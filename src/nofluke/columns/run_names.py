@@ -51,24 +51,31 @@ def models_and_runs(names: Sequence[str]) -> tuple[list[str], list[str], tuple[G
 def with_runs_from_names(table: Table, request: Request) -> Table:
     """Where nothing else repeats a model, a column of names such as ppo_seed1 becomes two."""
     usual = {column: usual_role(column) for column in table.columns}
-    if request.model or request.run or request.n or table.hints.roles or "sd" in usual.values():
+    if (
+        request.model
+        or request.run
+        or request.n
+        or table.hints.roles.keys() - {"model"}
+        or "sd" in usual.values()
+    ):
         return table
     named = [c for c in table.columns if usual[c] in ("model", "run") or stem(c) in _OF_RUNS]
     if request.score or any(map(is_metric, table.columns)):  # else the columns may be the models
         named += [column for column in table.columns[:1] if usual[column] is None]
     else:
         named = [column for column in named if usual[column] == "model"]
-    for column in named:
+    for column in list(table.hints.roles.values()) or named:
         first = table.frame[column].head(1).cast(pl.String).item()
         if not first or not _SEEDED.search(first):
             continue
-        others = (c for c in table.columns if c != column and usual[c] in _KEYS)
+        others = [c for c in table.columns if c != column and usual[c] in _KEYS]
+        others = [c for c in others if table.frame[c].n_unique() > 1]
         labels = table.labels(column)
         is_once = len(labels.names) == len(table) or is_training_log(table)
-        if not is_once or any(table.frame[c].n_unique() > 1 for c in others):
+        if not is_once or any(usual[c] != "run" for c in others):
             continue
         if all(map(_SEEDED.search, labels.names)) and (split := models_and_runs(labels.names)):
-            roles = {role: f"{column} ({role})" for role in ("model", "run")}
+            roles = {role: f"{column} ({role})" for role in ("model", "run")[: 2 - bool(others)]}
             parts = (
                 pl.Series(name, [*names, None], pl.String).gather(labels.codes)
                 for name, names in zip(roles.values(), split, strict=False)

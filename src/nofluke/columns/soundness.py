@@ -20,6 +20,7 @@ from nofluke.columns.values import (
     is_binary,
     is_counter,
     is_whole,
+    readable,
     serial_correlation,
 )
 from nofluke.columns.vocabulary import NOUNS
@@ -131,12 +132,19 @@ def is_ordered(found: Observations, role: str) -> bool:
         for weights in (found.values[used], None)
     )
     series = (sums / np.where(counts > 0, counts, np.nan)).reshape(-1, levels)[:20]
-    is_history = any(
-        name.startswith("val_") and name[4:] in found.layout.table.columns
-        for name in found.layout.table.columns
-    )
-    if role not in ("run", "sample", "step") and len(series) > 1 and not is_history:
+    is_curve = column == BY_POSITION and _has_a_sweep(found)
+    if role not in ("run", "sample", "step") and len(series) > 1 and not is_curve:
         series = np.diff(series, axis=0)  # items may well be listed from easy to hard
     return float(np.median([serial_correlation(row) for row in series])) > max(
         0.5, 3 / math.sqrt(levels)
+    )
+
+
+def _has_a_sweep(found: Observations) -> bool:
+    """Whether an unused column rises in equal steps, as sizes do but row numbers do not."""
+    table = found.layout.table
+    unused = (column for column in table.columns if column not in found.layout.columns)
+    steps = (np.diff(readable(table, column)[:FEWEST_STEPS]) for column in unused)
+    return any(
+        own.size and own[0] > 0 and own[0] != 1 and np.allclose(own, own[0]) for own in steps
     )

@@ -36,7 +36,7 @@ _ROLES = {
     "cluster": "cluster",
     "sample": "sample attempt draw generation",
     "label": (
-        "label ytrue truelabel groundtruth gold goldlabel truth target actual trueclass ytest "
+        "label true ytrue truelabel groundtruth gold goldlabel truth target actual trueclass ytest "
         "correctanswer goldanswer trueanswer expectedanswer expectedlabel "
         "actuallabel actualclass"
     ),
@@ -58,7 +58,7 @@ _LIKELY_ROLES = {
     "model": (
         "framework network net architecture arch backbone encoder policy solver optimizer "
         "optimiser variant configuration config strategy technique tool pipeline detector "
-        "retriever workflow wflow scheme forecaster engine checkpoint name modell methode "
+        "retriever flow workflow wflow scheme forecaster engine checkpoint name modell methode "
         "verfahren algorithmus klassifikator ansatz modelo metodo método algoritmo modèle modele "
         "méthode algorithme modello модель метод алгоритм 模型 方法 算法 モデル 手法 모델"
     ),
@@ -341,6 +341,11 @@ def is_neutral(name: str) -> bool:
 
 def metric_words(name: str) -> frozenset[str]:
     return (LOWER_METRICS | HIGHER_METRICS | _NEUTRAL).intersection(words(name))
+
+
+def telling_words(name: str) -> set[str]:
+    """Without those that only qualify a score, such as test and 5."""
+    return {word for word in words(name) if word not in _QUALIFIERS and not word.isdigit()}
 
 
 def is_metric(name: str) -> bool:

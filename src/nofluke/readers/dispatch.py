@@ -13,6 +13,7 @@ from nofluke.core.remedies import option
 from nofluke.readers.files import read_paths
 from nofluke.readers.fits import is_fits, read_fits
 from nofluke.readers.frames import read_pandas, read_polars
+from nofluke.readers.merged_cells import with_merged_cells_filled
 from nofluke.readers.objects import read_objects
 from nofluke.readers.scikit_learn import is_cv_results, read_cv_results, read_search
 from nofluke.readers.several import stack
@@ -47,7 +48,11 @@ def read(data: Any, *, sheet: str | None = None, decimal: Decimal | None = None)
             return read_chart(table)
         if is_fits(table):
             return read_fits(table)
-        return read_cv_results(table) if is_cv_results(table) else without_totals(as_export(table))
+        return (
+            read_cv_results(table)
+            if is_cv_results(table)
+            else without_totals(as_export(with_merged_cells_filled(table)))
+        )
 
     paths = data if isinstance(data, list | tuple) else [data]
     if paths and all(isinstance(path, str | os.PathLike) for path in paths):

@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 
 from nofluke.columns.duplicates import seems_swept
-from nofluke.columns.vocabulary import metric_words, usual_role
+from nofluke.columns.vocabulary import metric_words, suggests_models, usual_role
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
 from nofluke.readers import mlflow
@@ -67,6 +67,11 @@ def as_export(table: Table) -> Table:
     roles = {"model": estimator} if estimator else {}
     if not any(usual_role(name) == "model" for name in table.columns):
         filled = [name for name in run_names if table.labels(name).codes.min() >= 0]
+        texts = (short[name] for name in plain if not table.is_numeric(short[name]))
+        swept = [name for name in texts if suggests_models(name) and seems_swept(table, name)]
+        swept = [name for name in swept if table.frame[name].n_unique() > 1]
+        if len(swept) == 1 and (not filled or table.frame[filled[0]].is_unique().all()):
+            filled = swept
         roles = {"model": filled[0]} if filled else {}
     hints = Hints(
         roles=roles,
@@ -75,7 +80,7 @@ def as_export(table: Table) -> Table:
         + tuple(
             short[name]
             for name in plain
-            if name.lower().startswith("params.")
+            if (name.lower().startswith("params.") and short[name] not in roles.values())
             or (name not in (*bare, *scores, *roles.values()) and seems_swept(table, name))
         ),
     )
