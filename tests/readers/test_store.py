@@ -22,7 +22,10 @@ def test_version_1_opens():
 
 
 def test_the_command_reads_it_without_scikit_learn():
-    code = "import sys; sys.modules.update(sklearn=None, joblib=None); import nofluke.__main__"
+    code = (
+        "import sys; sys.modules.update(sklearn=None, joblib=None); import nofluke.cli as c; "
+        "c.main()"
+    )
     arguments = ["compare", STORE, "--only", "bayes", "--only", "tree", "--format", "json"]
     ran = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, check=True)
     result = json.loads(ran.stdout)

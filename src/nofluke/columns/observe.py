@@ -14,7 +14,7 @@ from nofluke.columns.failures import account_for_failures
 from nofluke.columns.layout import ACROSS, UNNAMED, Layout, find_layout
 from nofluke.columns.measures import with_measures
 from nofluke.columns.observations import Observations
-from nofluke.columns.other_kinds import partial_gold
+from nofluke.columns.other_kinds import partial_gold, refuse_other_kinds
 from nofluke.columns.percentages import noting_mixed_units
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, find_roles
@@ -77,6 +77,7 @@ def observe(table: Table, request: Request) -> Observations:
 def _layout(table: Table, request: Request) -> Layout:
     roles = find_roles(table, request)
     assign_step(roles, request)
+    refuse_other_kinds(roles, request)
     for own in request.own_roles:
         own.assign(roles, request)
     assign_structures(roles, request)

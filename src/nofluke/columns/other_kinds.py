@@ -6,9 +6,11 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of
-from nofluke.columns.roles import FILE, Roles
-from nofluke.columns.values import holds_times, readable
+from nofluke.columns.request import Request
+from nofluke.columns.roles import FEWEST_STEPS, FILE, Roles
+from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
 from nofluke.columns.vocabulary import word_set
+from nofluke.core.errors import NoflukeError
 from nofluke.table import Table
 from nofluke.table.labels import group_codes
 
@@ -16,6 +18,33 @@ _OF_A_RUN = word_set("started created finished ended submitted launched updated 
 _PERIODS = word_set("date year quarter month week day hour period")
 _BOOTSTRAP = re.compile("boot(strap)?(sample|iter|iteration|rep|replicate)?(id|idx|index)?")
 _GOLD = word_set("gold human expert manual annotator annotated verified reviewed adjudicated truth")
+
+
+def refuse_other_kinds(roles: Roles, request: Request) -> None:
+    """Before any score is sought, since such tables would only raise the wrong questions."""
+    table = roles.table
+    if request.design is not None or table.hints.is_log:
+        return
+    if _is_bare_history(roles):
+        raise NoflukeError(
+            f"{table.source} holds training histories, in which a row is an epoch. Add a column "
+            "called epoch, and give several seeds of each model."
+        )
+    for column in (c for c in roles.free if _BOOTSTRAP.fullmatch(vocabulary.stem(c))):
+        if table.frame[column].n_unique() >= 50 and is_whole(readable(table, column)):
+            raise NoflukeError(
+                f"'{column}' in {table.source} numbers bootstrap resamples. They all come from the "
+                "same data, so with enough of them any difference would look certain. Give the "
+                "scores or predictions for each item, and nofluke resamples them."
+            )
+
+
+def _is_bare_history(roles: Roles) -> bool:
+    """Losses in training and validation, the first falling, and nothing that numbers the rows."""
+    if not {"loss", "val_loss"} <= {*roles.free} or "step" in roles.columns:
+        return False
+    losses = readable(roles.table, "loss")[:SAMPLE]
+    return len(losses) >= FEWEST_STEPS and float(np.mean(np.diff(losses) < 0)) > 0.75
 
 
 def time_column(roles: Roles) -> str | None:
