@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from nofluke.api.outputs import read_outputs, scored_outputs
 from nofluke.columns.labels_file import with_labels
 from nofluke.columns.request import Request
 from nofluke.columns.soundness import DOUBTS
@@ -28,6 +29,8 @@ _MOST_TRIES, _ROWS_TO_TRY = 60, 3_000_000  # so that an error comes within a sec
 
 
 def table_from(data: object, options: Mapping[str, Any]) -> Table:
+    if (outputs := read_outputs(_paths(data), _paths(options.get("labels")), options)) is not None:
+        return outputs
     labels = [Path(path).resolve() for path in _paths(options.get("labels"))]
     # A pattern such as *.csv takes in the labels too, which would pass for a perfect model.
     data = [path for path in _paths(data) if Path(path).resolve() not in labels] or data
@@ -76,6 +79,8 @@ def labelled(table: Table, options: Mapping[str, Any]) -> tuple[Table, Request]:
     # On the command line, a count arrives as text, like a column's name.
     if isinstance(n := request.n, str) and n not in table.columns and _COUNT.fullmatch(n):
         request = replace(request, n=int(n.replace(",", "")))
+    if (scored := scored_outputs(table, request, _paths(request.labels))) is not None:
+        return scored
     if request.labels is not None:
         table, request = with_labels(table, labels_from(request.labels), request)
     return table, request

@@ -6,7 +6,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of, name_at, subset
 from nofluke.columns.observations import Observations
 from nofluke.columns.roles import FEWEST_STEPS, looks_like_scores
-from nofluke.columns.values import is_counter, readable
+from nofluke.columns.values import is_binary, is_counter, readable
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
@@ -33,6 +33,9 @@ def refuse_duplicates(found: Observations) -> None:
         problem += f", one of {len(repeated):,} such cases"
 
     apart = _telling_apart(found, key)
+    if _are_samples(found, key, apart):
+        choice = Choice({"metric": "pass@1"}, "if they are samples, or another pass@K")
+        raise Question(f"{problem}.", [choice])
     if apart:
         raise _question(problem, found, apart, entries[0])
     if found.values[entries[0]] == found.values[entries[1]]:
@@ -43,6 +46,20 @@ def refuse_duplicates(found: Observations) -> None:
     raise NoflukeError(
         f"{problem}. They differ only in the score, '{column}'. "
         f"Remove the rows that do not belong{number}."
+    )
+
+
+def _are_samples(found: Observations, key: Key, apart: dict[str, Labels]) -> bool:
+    """Every item passes or fails several times, and nothing but the outputs tells those apart."""
+    counts = key.counts()
+    return (
+        bool(found.having("item", "dataset"))
+        and "sample" not in found.keys
+        and found.truth is None
+        and counts.min() > 1
+        and is_binary(found.values)
+        and (not apart or any(len(labels.names) > counts.max() for labels in apart.values()))
+        and key.size < joint(key, Key((found.values == 1) * 1, 2)).size
     )
 
 

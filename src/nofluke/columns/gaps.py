@@ -163,7 +163,7 @@ def _worst_score(found: Observations) -> float | None:
 def _worst_predictions(found: Observations, truth: Truth) -> Floats | None:
     """For each entry, a prediction as wrong as any."""
     metric, labels = truth.metric, truth.labels[found.rows()]
-    if metric.finite_range is None or metric.takes == "numbers":
+    if metric.finite_range is None or metric.takes in ("numbers", "text"):
         return None
     if metric.takes == "scores":
         reach = np.nanmax(np.abs(found.values)) + 1

@@ -35,6 +35,8 @@ def with_labels(table: Table, truth: Table, request: Request) -> tuple[Table, Re
         keys = {ids[0][0]: ids[1][0]} if len(ids[0]) == len(ids[1]) == 1 else {}
     rows = _rows_by_id(table, truth, keys) if keys else _rows_by_position(table, truth, request)
     frame = table.frame.with_columns(truth.frame[label].gather(rows).alias(_LABEL))
+    if request.cluster and not table.has(request.cluster) and truth.has(request.cluster):
+        frame = frame.with_columns(truth.frame[truth.find(request.cluster)].gather(rows))
     joined = replace(table, frame=frame, unfiltered=None)
     if unused := len(truth) - len(np.unique(rows)):
         message = f"No model has a prediction for {counted(unused, 'item')} of {truth.source}."

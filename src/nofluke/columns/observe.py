@@ -17,6 +17,7 @@ from nofluke.columns.other_kinds import partial_gold, refuse_other_kinds
 from nofluke.columns.percentages import noting_mixed_units
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, find_roles
+from nofluke.columns.samples import assign_samples
 from nofluke.columns.soundness import checked_against_values
 from nofluke.columns.spelling import similar_names
 from nofluke.columns.steps import assign_step, reconsidered
@@ -25,7 +26,7 @@ from nofluke.core.checks import squarable
 from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
-from nofluke.stats.metrics import METRICS
+from nofluke.stats.metrics import METRICS, metric_of
 from nofluke.table import Table
 
 
@@ -33,13 +34,19 @@ def observe(table: Table, request: Request) -> Observations:
     layout = _layout(table, request)
     if (scored := table.scored_by(layout.columns[0])) is not table:
         layout = _layout(scored, request)
-    truth, score = None, layout.score
-    if "label" in layout.roles:
+    truth, score, metric = None, layout.score, metric_of(request.metric)
+    if metric.pass_rate and "label" in layout.roles:
+        marked, values = read_predictions(layout, replace(request, metric="accuracy"))
+        labels = np.tile(marked.labels, len(layout.columns))
+        values = np.where(np.isnan(values), np.nan, values == labels)
+    elif "label" in layout.roles:
         truth, values = read_predictions(layout, request)
         score = truth.metric.name
     else:
         values = layout.numbers()
     higher_is_better, is_known = _direction(layout, truth, request)
+    if metric.pass_rate:
+        score, is_known = metric.name, True
     guess = None if is_known else direction_guess(score, higher_is_better)
     typed = {
         layout.roles[role].replace(ACROSS, "the header"): layout.keys[role].names
@@ -67,6 +74,8 @@ def _layout(table: Table, request: Request) -> Layout:
     roles = find_roles(table, request)
     if not table.hints.is_log:
         refuse_other_kinds(roles, request)
+    if metric_of(request.metric).pass_rate:
+        assign_samples(roles, request)
     assign_step(roles, request)
     for own in request.own_roles:
         own.assign(roles, request)

@@ -1,6 +1,7 @@
 """Which columns hold labels and predictions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,8 @@ _FEWEST_PREDICTIONS = 10
 
 def find_predictions(roles: Roles, request: Request) -> None:
     """Give out the label and prediction roles, if the table is one of predictions."""
+    if metric_of(request.metric).pass_rate:
+        request = replace(request, metric=None)
     asked = [
         name
         for name in ("label", "prediction", "metric", "positive")

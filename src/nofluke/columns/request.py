@@ -35,8 +35,8 @@ class Slice:
 class Request:
     score: str | None = declare_column("The column of scores.", heading=COMMON)
     metric: str | Callable[..., float] | None = declare(
-        "Score predictions against labels: accuracy, f1, auc, rmse, ... In Python also a function "
-        "of labels and predictions.",
+        "Score predictions or samples: accuracy, f1, auc, rmse, pass@5, bleu, wer, ndcg@10, ... In "
+        "Python also a function of labels and predictions.",
         metavar="NAME",
         heading=COMMON,
     )
@@ -85,7 +85,7 @@ class Request:
     )
     labels: object = declare(
         "The true labels, apart from the predictions: a table, joined by its ids or else by "
-        "position. In Python also an array or a frame.",
+        "position; reference text; or qrels. In Python also an array or a frame.",
         metavar="FILE",
         repeatable=True,
         heading=READING,

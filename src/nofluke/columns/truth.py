@@ -10,6 +10,7 @@ from nofluke.columns.class_names import refuse_other_codings
 from nofluke.columns.keys import subset
 from nofluke.columns.layout import Layout
 from nofluke.columns.request import Request
+from nofluke.columns.texts import counted_texts
 from nofluke.columns.vocabulary import (
     canonical,
 )
@@ -38,13 +39,16 @@ def read_predictions(layout: Layout, request: Request) -> tuple[Truth, Floats]:
     table, column = layout.table, layout.roles["label"]
     metric = metric_of(request.metric)
     is_numeric = all(map(table.is_numeric, layout.columns))
-    if request.positive is not None and metric.takes in ("classes", "numbers"):
+    if request.positive is not None and metric.takes in ("classes", "numbers", "text"):
         raise NoflukeError(
             f"{option('positive')} has no use with {metric.name}. Leave it out, or pass a "
             f"{option('metric')} such as f1."
         )
     takes_numbers = metric.takes == "anything" and is_numeric
-    if metric.takes == "numbers" or (
+    if metric.text:
+        metric, labels, predictions = counted_texts(layout, metric)
+        truth = Truth(labels=labels, classes=(), metric=metric)
+    elif metric.takes == "numbers" or (
         takes_numbers and table.is_numeric(column) and request.positive is None
     ):
         truth = Truth(labels=table.numbers(column), classes=(), metric=metric)

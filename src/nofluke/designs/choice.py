@@ -42,7 +42,9 @@ def checked_request(table: Table, request: Request) -> Request:
             "column.",
             [Choice({"metric": None, "score": request.metric}, "in its place")],
         )
-    metric_of(request.metric)
+    if metric_of(request.metric).takes in ("samples", "text"):
+        checks.one_of(request.design or "items", ["items"], f"For {request.metric}, the design")
+        request = replace(request, design="items")
     if request.test_fraction is not None:
         checks.probability(request.test_fraction, option("test_fraction"))
     if request.higher_is_better not in (None, True, False):

@@ -32,9 +32,12 @@ class MonteCarloContrasts(CorrelatedContrasts):
     draws: Floats  # models × draws
     slack: Floats  # for each pair, how far rounding may have moved a draw
 
+    def gaps(self, pair: int) -> Floats:
+        return np.asarray(self.draws[self.law.a[pair]] - self.draws[self.law.b[pair]])
+
     def _pairs(self) -> Iterator[tuple[int, Floats]]:
-        for pair, (a, b) in enumerate(zip(self.law.a, self.law.b, strict=True)):
-            gaps = self.draws[a] - self.draws[b]
+        for pair in range(len(self.estimate)):
+            gaps = self.gaps(pair)
             if np.ptp(gaps) > self.slack[pair]:
                 yield pair, np.where(np.abs(gaps) <= self.slack[pair], 0.0, gaps)
 
@@ -54,7 +57,7 @@ class MonteCarloContrasts(CorrelatedContrasts):
         return low, high
 
     def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
-        gaps = self.draws[self.law.a[pair]] - self.draws[self.law.b[pair]]
+        gaps = self.gaps(pair)
         marks = {"observed": self.estimate[pair], "null": hypothesis.shift}
         name = "resamples" + f"_{pair + 1}" * (pair > 0)
         yield from resampling_steps(gaps, hypothesis.difference, marks, name)

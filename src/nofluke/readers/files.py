@@ -67,8 +67,10 @@ def _passed_over(paths: Sequence[Path], read: Sequence[Path | bytes]) -> list[Ca
     names = [
         str(file.relative_to(folder))
         for folder in filter(Path.is_dir, paths)
-        for file in _files_in(folder)
-        if file.resolve() not in used and file.name not in _INSPECT_INDEXES
+        for file in files_in(folder)
+        if file.resolve() not in used
+        and file.name not in _INSPECT_INDEXES
+        and not file.with_name("run_spec.json").exists()  # HELM's other records of a run
     ]
     message = f"Not read: {listing(names, most=4)}. If any holds scores, name the files to compare."
     return [Caveat(code="files_left_out", message=message)] if names else []
@@ -91,7 +93,7 @@ def _contents(path: Path) -> list[tuple[Path, Format | None]]:
 def _folder(folder: Path) -> list[tuple[Path, Format | None]]:
     """The logs at any depth; failing those, the tables; then event files; then any other text."""
     suffixes = {suffix for format in FORMATS if format.in_folders for suffix in format.suffixes}
-    files = _files_in(folder)
+    files = files_in(folder)
     files = [file for file in files if not _SETTINGS.fullmatch(file.name)] or files
     kinds = suffixes, {EVENTS}, _PLAIN_SUFFIXES
     files = next(filter(None, ([f for f in files if suffix_of(f) in kind] for kind in kinds)), [])
@@ -101,7 +103,7 @@ def _folder(folder: Path) -> list[tuple[Path, Format | None]]:
     return [(file, kind) for file, kind in found if kind] or found
 
 
-def _files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     files = sorted(
         file
         for file in folder.rglob("*")

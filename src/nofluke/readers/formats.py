@@ -42,6 +42,9 @@ EVENTS = ".tfevents"  # within a name, which ends with the time and the host
 FORMATS = [
     Format("lm-evaluation-harness", "lm_eval.read_lm_eval", "log", (".json", ".jsonl")),
     Format("Inspect", "inspect_ai.read_inspect", "log", (".eval", ".json", ".jsonl")),
+    Format("EvalPlus", "evalplus.read", "log", (".json",)),
+    Format("promptfoo", "promptfoo.read", "log", (".json", ".jsonl")),
+    Format("HELM", "helm.read", "log", (".json",)),
     Format("id list", "id_lists.read", "log", (".json",)),
     Format("TensorBoard", "tensorboard.read", "log", (EVENTS,), in_folders=False),
     Format("workbook", "workbook.read", "binary", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")),

@@ -9,8 +9,7 @@ from typing import Any
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Guess
 from nofluke.readers.columns import table_of
-from nofluke.readers.content import open_log
-from nofluke.readers.json_text import parse_json
+from nofluke.readers.json_text import json_in
 from nofluke.readers.several import stack
 from nofluke.readers.tree import levels_of
 from nofluke.table import Hints, Table
@@ -66,8 +65,7 @@ def read(paths: Sequence[Path], source: str) -> Table:
 
 
 def _lists(path: Path) -> dict[str, list[str]]:
-    with open_log(path) as file:
-        document: dict[str, Any] = parse_json(file.read(), path.name)
+    document: dict[str, Any] = json_in(path)
     return {
         key: ids
         for key, ids in document.items()

@@ -4,12 +4,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nofluke.core.errors import NoflukeError
 from nofluke.core.limits import JSON_DEPTH
+from nofluke.readers.content import open_log
 
 Pairs = list[tuple[str, Any]]
 _OTHER_BYTES = bytes(set(range(256)) - set(b'"[]{}'))
@@ -63,3 +65,8 @@ def check_depth(content: bytes, source: str) -> None:
         depths = depth + np.cumsum(steps * ~inside)
         JSON_DEPTH.check(int(depths.max()), source)
         depth, quoted = int(depths[-1]), bool(inside[-1])
+
+
+def json_in(path: Path) -> Any:
+    with open_log(path) as file:
+        return parse_json(file.read(), path.name)

@@ -5,6 +5,7 @@ agrees with scikit-learn. An empty ratio is 0, and a macro average is over the c
 whole test set has as labels, whatever a model predicts or a resample draws.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +18,8 @@ from nofluke.core import checks
 from nofluke.core.arrays import Bools, Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
-from nofluke.stats import fit_metrics, ordered_metrics
+from nofluke.stats import fit_metrics, ordered_metrics, text_metrics
+from nofluke.stats.pass_rates import PassRate
 from nofluke.stats.roc import placements
 
 if TYPE_CHECKING:
@@ -44,9 +46,11 @@ class Metric:
     name: str
     # classes: indices. positive_class: 1 for that class, else 0. either: indices, unless the user
     # names a positive class. scores and probabilities: of the positive class. anything: as given.
-    takes: Literal[
-        "classes", "positive_class", "either", "scores", "probabilities", "numbers", "anything"
-    ]
+    # samples: whether each passed, with no labels.
+    takes: (
+        Literal["classes", "positive_class", "either", "scores", "probabilities", "numbers"]
+        | Literal["anything", "samples", "text", "rankings"]
+    )
     higher_is_better: bool | None = True
     range: tuple[float, float] = (0.0, 1.0)
     item_score: Callable[[Floats, Floats], Floats] | None = None  # the metric is its mean
@@ -55,6 +59,10 @@ class Metric:
     # From labels, predictions and rows of weights on the items, a value for each row.
     weighted: Callable[[Floats, Floats, Floats], Floats] | None = None
     function: MetricFunction | None = None  # the user's own
+    pass_rate: PassRate | None = None
+    measure: str | None = None  # of rankings, as ir-measures names it
+    text: text_metrics.TextMetric | None = None  # once texts are counted, it has `sums` too
+    signature: str | None = None  # what counted them, and how
     bias: Callable[[Floats], float] | None = None  # the most that noise adds, from units × tallies
     curve: Literal["roc", "precision_recall", "reliability"] | None = None  # what it sums up
     # The items that decide it, which may be few however large the test set is.
@@ -63,7 +71,7 @@ class Metric:
 
     @property
     def has_classes(self) -> bool:
-        return self.takes not in ("numbers", "anything")
+        return self.takes not in ("numbers", "anything", "text")
 
     @property
     def takes_scores(self) -> bool:
@@ -173,6 +181,27 @@ def _sensitivity(name: str, specificity: float) -> Metric:
     return Metric(name=name, takes="scores", weighted=formula, curve="roc")
 
 
+def _of_samples(every: bool, name: str, k: int) -> Metric:
+    return Metric(name=name, takes="samples", pass_rate=PassRate(k, every))
+
+
+def _of_rankings(measure: str, name: str, cutoff: int | None = None) -> Metric:
+    return Metric(name=name, takes="rankings", measure=f"{measure}@{cutoff}" if cutoff else measure)
+
+
+def _of_text(name: str, formula: Callable[[Floats], Floats], kind: str | None = None) -> Metric:
+    """`kind` is sacrebleu's class, whose scores are percentages."""
+    count = text_metrics.sacrebleu_counts if kind else text_metrics.jiwer_counts
+    text = text_metrics.TextMetric(partial(count, kind or name), formula)
+    record = _loss if name.endswith("er") else partial(Metric, range=(0.0, 100.0))
+    return record(name=name, takes="text", text=text)
+
+
+def _up_to_k(member: Callable[..., Metric], first: object) -> MetricFamily:
+    check = partial(checks.whole_number, at_least=1)
+    return MetricFamily(parameter="K", check=check, member=partial(member, first))
+
+
 def _balanced_accuracy(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
     return _mean_ratio(hits, actual)
 
@@ -270,6 +299,12 @@ METRICS = {
         _loss(name="mse", takes="numbers", item_score=_squared_error),
         _loss(name="mape", takes="numbers", item_score=_relative_error, divides_by_label=True),
         _loss(name="smape", takes="numbers", item_score=_symmetric_error, range=(0.0, 2.0)),
+        _of_text("bleu", text_metrics.bleu, "BLEU"),
+        _of_text("chrf", text_metrics.chrf, "CHRF"),
+        _of_text("ter", partial(text_metrics.edit_rate, 100), "TER"),
+        _of_text("wer", partial(text_metrics.edit_rate, 1)),
+        _of_text("cer", partial(text_metrics.edit_rate, 1)),
+        *(_of_rankings(measure, measure.lower()) for measure in ("nDCG", "AP", "RR")),
     )
 }
 # By what comes before the number.
@@ -278,6 +313,10 @@ FAMILIES = {
     "sensitivity@": MetricFamily(
         parameter="SPECIFICITY", check=checks.probability, member=_sensitivity
     ),
+    "pass@": _up_to_k(_of_samples, False),
+    "pass^": _up_to_k(_of_samples, True),
+    **{f"{name.lower()}@": _up_to_k(_of_rankings, name) for name in ("nDCG", "AP", "RR", "P")},
+    "recall@": _up_to_k(_of_rankings, "R"),
 }
 # scikit-learn's and SciPy's names, less any neg_ before them and _score after.
 _ALIASES = {
@@ -295,6 +334,8 @@ _ALIASES = {
     "mean_absolute_percentage_error": "mape",
     "pearsonr": "pearson",
     "spearmanr": "spearman",
+    "map": "ap",
+    "mrr": "rr",
 }
 
 
@@ -312,8 +353,9 @@ def _named(name: str) -> Metric:
     bare = str(name).lower().removeprefix("neg_").removesuffix("_score")
     if known := METRICS.get(_ALIASES.get(bare, bare)):
         return known
+    name = re.sub("^m(ap|rr)@", r"\1@", bare).replace("precision@", "p@") if "@" in bare else name
     for start, family in FAMILIES.items():
-        if str(name).startswith(start):
+        if str(name).lower().startswith(start):
             subject, text = (
                 f"The {family.parameter} of {start}{family.parameter}",
                 name[len(start) :],

@@ -17,6 +17,8 @@ class Hints:
     failures: str | None = None  # the column that says why a fit has no score
     searched: bool = False  # the models are the candidates of one search
     is_log: bool = False  # an evaluation log, which may hold a single model
+    holds: str | None = None  # "rankings" or "text", which only labels turn into scores
+    labels: tuple[str, ...] = ()  # the files among those given that seem to hold them
     # Columns, such as a log's filter, whose values must not be pooled: --where picks one.
     choose_one: tuple[str, ...] = ()
     # For a score that only some of a log's tasks record: the other tasks. See Table.scored_by.

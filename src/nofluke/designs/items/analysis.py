@@ -5,6 +5,7 @@ from nofluke.designs.items.outcomes import OutcomesAnalysis
 from nofluke.designs.items.score_range import ScoreRange, item_scores
 from nofluke.designs.items.scores import ScoresAnalysis
 from nofluke.designs.items.study import ItemsStudy
+from nofluke.designs.items.texts import TextAnalysis
 from nofluke.inference.analysis import Analysis
 from nofluke.inference.settings import Settings
 
@@ -16,7 +17,9 @@ def items_analysis(study: ItemsStudy, settings: Settings) -> Analysis[ItemsStudy
         return JudgedAnalysis(study, settings)
     if (scores := item_scores(study)) is None:
         assert study.truth is not None
-        return MetricAnalysis(study, settings, study.truth)
+        return (TextAnalysis if study.truth.metric.text else MetricAnalysis)(
+            study, settings, study.truth
+        )
     plain = study.clusters is None and all(len(runs) == 1 for runs in scores)
     seen = ScoreRange.of(study, scores)
     kind = OutcomesAnalysis if plain and seen.two_valued else ScoresAnalysis

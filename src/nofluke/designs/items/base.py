@@ -19,6 +19,7 @@ from nofluke.core.results import Caveat, Interval
 from nofluke.designs.items import caveats, subsets, wild
 from nofluke.designs.items.contrasts import GuardedContrasts, RareLosses
 from nofluke.designs.items.figures import classifier_charts
+from nofluke.designs.items.passes import with_passes
 from nofluke.designs.items.power_curves import GuardedCurve
 from nofluke.designs.items.resampling import bootstrap_method
 from nofluke.designs.items.study import ItemsStudy
@@ -109,7 +110,8 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
         if study.tasks is not None and len(study.tasks.names) > 1:
             words += f", pooled over {counted(len(study.tasks.names), 'task')}"
         if study.samples > 1:
-            words += f", {round(study.samples, 1):g} samples an item, averaged"
+            words += f", {round(study.samples, 1):g} samples an item"
+            words += "" if study.passes else ", averaged"
         if most > 1:
             words += f", {f'{fewest} to ' if fewest < most else ''}{most} runs a model"
         return words
@@ -155,10 +157,11 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
             rare_losses=Lazy(partial(self._rare_losses, a, b)),
             sign=self.study.sign,
         )
-        curves = [curve]
+        curves: list[PowerCurve] = [curve]
         if self.study.samples > 1 and np.any(self.spread.noise.within > 0):
             samples = round(self.study.samples)
-            curves.append(replace(curve, unit="sample", current=samples, fewest=1))
+            by_sample = replace(curve, unit="sample", current=samples, fewest=1)
+            curves.append(with_passes(by_sample, self.study.passes))
         if len(retrained := [runs for runs in self.runs[np.union1d(a, b)] if runs > 1]):
             curves.append(replace(curve, unit="run", current=int(min(retrained))))
         return curves
@@ -184,6 +187,8 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
         return SamplingLaw(spread.scale**2 * spread.covariance, spread.of_models().df)
 
     def figures(self, order: Ints) -> Sequence[Chart]:
+        if self.study.passes:
+            return list(self.study.passes.charts(self.study.models, order))
         return list(classifier_charts(self.study, order, self.settings.confidence))
 
     def _metric_caveats(self) -> Iterator[Caveat]:

@@ -130,7 +130,7 @@ class MetricAnalysis(ItemsAnalysis):
     def _spread(self) -> Spread:
         scorer, labels, units = self.scorer, self.labels, self.units
         scores = [self._scores(model) for model in range(len(self.values))]
-        if self.test.resampled:
+        if self.test.resampled == "standard_error":
             deviations = resampling.bootstrap_deviations(
                 scorer, labels, self.values, self._cells, self.settings
             )

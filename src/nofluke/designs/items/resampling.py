@@ -1,7 +1,7 @@
 """Score resamples of a test set. All models and runs get the same draws."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -123,14 +123,17 @@ def subset_means(scores: Floats, units: Units, draws: int, seed: int) -> Floats:
     Flipping the signs of a subset's differences, less a shift, raises their sum just when the
     subset's mean is below the shift. So these give the sign-flip test at every shift at once.
     """
-    sums, rng, means = units.sums(scores), generator(seed), []
-    enumerated = units.count < draws.bit_length()
+    sums = units.sums(scores)
+    return np.hstack([sums @ each.T / (each @ units.sizes) for each in halves(units, draws, seed)])
+
+
+def halves(units: Units, draws: int, seed: int) -> Iterator[Floats]:
+    """Batches of subsets × units, as 0 and 1. No subset is empty."""
+    rng, enumerated = generator(seed), units.count < draws.bit_length()
     total = 2**units.count if enumerated else draws
     for chunk in chunks(total, _CHUNK // units.count, "Permuting"):
         if enumerated:
             chosen = np.arange(chunk.start, chunk.stop)[:, None] >> np.arange(units.count) & 1 == 1
         else:
             chosen = rng.integers(2, size=(chunk.stop - chunk.start, units.count), dtype=np.bool_)
-        weights = chosen[chosen.any(axis=1)].astype(float)
-        means.append(sums @ weights.T / (weights @ units.sizes))
-    return np.hstack(means)
+        yield chosen[chosen.any(axis=1)].astype(float)

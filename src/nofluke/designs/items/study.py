@@ -20,7 +20,9 @@ from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.ties import keep_precision
 from nofluke.designs.items.order import noting_order
+from nofluke.designs.items.passes import Passes, pass_rates
 from nofluke.inference.study import Study
+from nofluke.stats.metrics import metric_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -46,6 +48,7 @@ class ItemsStudy(Study):
     tasks: Grouping | None = None
     samples: float = 1  # mean number of samples behind a score
     sample_variances: Floats | None = None  # each model's mean variance among an item's samples
+    passes: Passes | None = None  # where the scores are pass@K or pass^K
     runs: tuple[tuple[str, ...], ...] = ()  # each model's run labels, where there is such a column
 
     @property
@@ -73,6 +76,11 @@ def items_study(found: Observations, request: Request) -> ItemsStudy:
     owner, item = found.key("model", "run"), found.key(*units)
     examples = item.members()
     values, variances = _matrix(found, owner, item)
+    samples, passes = len(found.values) / values.size, None
+    if rate := metric_of(request.metric).pass_rate:
+        rates, passes = pass_rates(found, joint(owner, item), rate)
+        values = rates.reshape(values.shape)
+        variances = passes.sample_variances(samples) if samples > 1 else None
     speakers = owner.members()
     model = Key(found.keys["model"].codes[speakers], len(found.models))
     ends = np.cumsum(model.counts())[:-1]
@@ -89,7 +97,8 @@ def items_study(found: Observations, request: Request) -> ItemsStudy:
         truth=truth,
         clusters=_grouping(found, "cluster", examples),
         tasks=_grouping(found, "dataset", examples),
-        samples=len(found.values) / values.size,
+        samples=samples,
+        passes=passes,
         sample_variances=variances,
         runs=tuple(
             tuple(name_at(found.keys["run"], entry) for entry in entries)

@@ -42,6 +42,7 @@ def _with_items(study: ItemsStudy, keep: Bools) -> ItemsStudy:
         truth=study.truth and replace(study.truth, labels=study.truth.labels[kept]),
         clusters=_regrouped(study.clusters, keep),
         tasks=_regrouped(study.tasks, keep),
+        passes=None,
         caveats=(),
     )
 

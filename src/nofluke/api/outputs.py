@@ -1,0 +1,222 @@
+"""Systems' raw outputs, rankings and texts, which only their labels turn into scores."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from nofluke.columns import rankings, texts, vocabulary
+from nofluke.columns.labels_file import with_labels
+from nofluke.columns.request import Request
+from nofluke.core.errors import NoflukeError, counted, listing
+from nofluke.core.questions import Choice, Question
+from nofluke.core.remedies import option
+from nofluke.core.results import Caveat
+from nofluke.readers import lines, read, trec
+from nofluke.readers.content import HEAD, open_log
+from nofluke.readers.files import files_in
+from nofluke.readers.formats import FORMATS, suffix_of
+from nofluke.stats.metrics import Metric, metric_of
+from nofluke.table import Hints, Table
+
+Paths = Sequence[str | os.PathLike[str]]
+
+_OF_TABLES = {suffix for format in FORMATS for suffix in format.suffixes}
+_REFERENCES = vocabulary.word_set("ref refs reference references refa refb refc gold truth target")
+_SOURCES = vocabulary.word_set("src source sources")
+
+
+def read_outputs(paths: Paths, labels: Paths, options: Mapping[str, Any]) -> Table | None:
+    """None unless the files are runs or sentences, or the metric says that they must be."""
+    asked = options.get("metric")
+    asked = asked if isinstance(asked, list | tuple) else [asked]
+    takes = {metric_of(name).takes for name in asked if _is_known(name)}
+    truths = [Path(path).expanduser() for path in labels]
+    aside = {key: options.get(key) for key in ("cluster", "by")}
+    groups = [Path(name) for name in aside.values() if isinstance(name, str) and _is_file(name)]
+    taken = {path.resolve() for path in (*truths, *groups)}
+    places = [Path(path).expanduser() for path in paths]
+    files = [file for place in places for file in (files_in(place) if place.is_dir() else [place])]
+    files = list({f.resolve(): f for f in files if f.resolve() not in taken}.values())
+    plain = [file for file in files if suffix_of(file) not in _OF_TABLES - {".tsv"}]
+    if not takes & {"rankings", "text"} and (takes or len(plain) < len(files)):
+        return None
+    heads = {file: _head(file) for file in plain if file.is_file()}
+    runs = [file for file, head in heads.items() if trec.is_run(head)]
+    qrels = [file for file, head in heads.items() if trec.is_qrels(head)]
+    if "rankings" in takes:
+        named = [file for file in files if "qrel" in file.name.lower()]
+        qrels = list(dict.fromkeys([*qrels, *named]))
+        # A file that was named, or is named like a run, is not passed over for a fault.
+        meant = [f for f in heads if f in places or f.suffix in {run.suffix for run in runs}]
+        meant = meant if runs else [f for f in files if f.suffix != ".tsv" and _may_be_run(f)]
+        runs = [file for file in dict.fromkeys([*runs, *meant]) if file not in qrels]
+    if runs:
+        hints = Hints(holds="rankings", labels=tuple(map(str, qrels)))
+        table = lines.of_systems(runs, list(map(trec.read_run, runs)), hints)
+        return _noting_unread(_with_groups(table, groups, "query"), files, [*runs, *qrels])
+    plain = [file for file in plain if suffix_of(file) != ".tsv" and file != Path("-")]
+    if "text" not in takes:
+        are_prose = [lines.are_sentences(heads.get(file, ())) for file in plain]
+        plain = plain if 2 * sum(are_prose) > len(files) else []
+    if not plain or any(f in places and f not in plain for f in files):
+        return None
+    plain = [file for file in plain if not _is_named(file, _SOURCES)] or plain
+    truths = truths or [file for file in plain if _is_named(file, _REFERENCES)]
+    systems = [file for file in plain if file not in truths] or plain
+    table = _read_texts(systems, truths, is_told=bool(labels))
+    return _noting_unread(_with_groups(table, groups, "segment"), files, [*systems, *truths])
+
+
+def _is_known(metric: Any) -> bool:
+    try:
+        return metric is not None and bool(metric_of(metric))
+    except NoflukeError:
+        return False  # it may be a column, which the reading will say
+
+
+def _is_file(name: str) -> bool:
+    return "." in name and Path(name).is_file()
+
+
+def _is_named(file: Path, words: frozenset[str]) -> bool:
+    return not words.isdisjoint(vocabulary.words(file.name))
+
+
+def _may_be_run(file: Path) -> bool:
+    if suffix_of(file) == ".json":
+        return "".join(_head(file)).lstrip().startswith("{")
+    return suffix_of(file) not in _OF_TABLES and file != Path("-")
+
+
+def _head(file: Path) -> list[str]:
+    with open_log(file) as opened:
+        head = opened.read(HEAD // 8)
+    text = head.decode(
+        "utf-16" if head[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace"
+    )
+    return text.split("\n")[:-1] or [text]
+
+
+def _read_texts(systems: Sequence[Path], truths: Sequence[Path], *, is_told: bool) -> Table:
+    """References in plain text are joined here, since they must agree line by line."""
+    truths = [path for path in truths if suffix_of(path) not in _OF_TABLES]
+    frames = lines.read_segments([*truths, *systems])
+    hints = Hints(
+        roles={"item": "segment", "prediction": "text"},
+        holds="text",
+        labels=() if is_told else tuple(map(str, truths)),
+    )
+    table = lines.of_systems(systems, frames[len(truths) :], hints)
+    frame = table.frame
+    for number, reference in enumerate(frames[: len(truths)], start=1):
+        named = reference.rename({"text": f"reference {number}" if truths[1:] else "reference"})
+        frame = frame.join(named, on="segment", how="left", maintain_order="left")
+    return replace(table, frame=frame)
+
+
+def _with_groups(table: Table, files: Sequence[Path], key: str) -> Table:
+    """A file of groups has a line a segment, or lines of an id and its group."""
+    frame, ids = table.frame, table.frame[key].unique(maintain_order=True)
+    for file in files:
+        groups = lines.lines_of(file)
+        pairs = groups.str.extract_groups(r"^(?<id>\S+)\s+(?<group>.+)$").struct.unnest()
+        if ids.is_in(pairs["id"].implode()).any() and pairs["id"].is_unique().all():
+            known = dict(pairs.iter_rows())
+        elif key == "segment" and len(groups) == len(ids):
+            known = dict(zip(ids, groups, strict=True))
+        else:
+            raise NoflukeError(
+                f"{file} has {counted(len(groups), 'line')} for {len(ids):,} items. Give a line "
+                f"for each {key}, with its id and its group."
+            )
+        frame = frame.with_columns(pl.col(key).replace_strict(known, default=None).alias(str(file)))
+    return replace(table, frame=frame)
+
+
+def _noting_unread(table: Table, files: Sequence[Path], used: Sequence[Path]) -> Table:
+    names = [file.name for file in files if file not in used]
+    message = f"Not read: {listing(names, most=4)}, as not holding a system's {table.hints.holds}."
+    return table.noting(Caveat(code="files_left_out", message=message)) if names else table
+
+
+def scored_outputs(table: Table, request: Request, labels: Paths) -> tuple[Table, Request] | None:
+    """None unless the table holds rankings or texts. `labels` are `request.labels`, if paths."""
+    metric = metric_of(request.metric) if _is_known(request.metric) else None
+    takes, holds = metric and metric.takes, table.hints.holds
+    if holds and takes != holds:
+        metric_of(request.metric)
+        raise _which_metric(table, request)
+    if metric is None or takes not in ("rankings", "text"):
+        if request.metric is None and request.score is None and _are_unscored_texts(table, request):
+            raise _which_metric(table, request)
+        return None
+    if not holds and table.has(str(request.metric)):
+        raise Question(
+            f"{option('metric')} scores raw outputs, and '{request.metric}' is a column.",
+            [Choice({"metric": None, "score": request.metric}, "in its place")],
+        )
+    if takes == "text":
+        return _with_references(table, request, labels)
+    return rankings.by_query(table, _qrels(table, request, labels, metric), metric, request)
+
+
+def _are_unscored_texts(table: Table, request: Request) -> bool:
+    references = [] if request.labels is not None else texts.reference_columns(table, request.label)
+    return any(texts.holds_sentences(table, column) for column in references) and not any(
+        table.is_numeric(c) and not (vocabulary.is_id(c) or vocabulary.likely_role(c))
+        for c in table.columns
+    )
+
+
+def _which_metric(table: Table, request: Request) -> Question:
+    if table.hints.holds == "rankings":
+        problem = f"{table.source} holds ranked documents, for ndcg@K, ap, rr, p@K or recall@K."
+        return Question(problem, [Choice({"metric": "ndcg@10"})], any_one=True)
+    problem = f"{table.source} holds sentences, for bleu, chrf, ter, wer or cer."
+    exact = "" if table.hints.holds else f"For exact matches, pass {option('metric', 'accuracy')}."
+    return Question(problem, [Choice({"metric": "bleu"})], otherwise=exact, any_one=True)
+
+
+def _qrels(table: Table, request: Request, labels: Paths, metric: Metric) -> pl.DataFrame:
+    given, found = request.labels, table.hints.labels
+    if given is None and len(found) != 1:
+        rankings.ranked_columns(table, metric)
+        raise Question(
+            f"{metric.name} needs the relevance judgements.",
+            [Choice({"labels": path}) for path in found],
+            otherwise="" if found else f"Give the qrels with {option('labels')}.",
+        )
+    paths = [Path(path).expanduser() for path in (found if given is None else labels)]
+    if paths and not any(suffix_of(path) in _OF_TABLES - {".tsv", ".json"} for path in paths):
+        return pl.concat(map(trec.read_qrels, paths))
+    if isinstance(given, Mapping) and all(isinstance(own, Mapping) for own in given.values()):
+        return trec.of_nested(given, "labels")
+    qrels = read(given)
+    return rankings.ranked(qrels, rankings.ranked_columns(qrels, metric, are_qrels=True))
+
+
+def _with_references(table: Table, request: Request, labels: Paths) -> tuple[Table, Request]:
+    plain = [Path(path).expanduser() for path in labels if suffix_of(Path(path)) not in _OF_TABLES]
+    own = [c for c in table.columns if table.hints.holds and c.startswith("reference")]
+    if own or request.labels is None:
+        references = own if table.hints.holds else texts.reference_columns(table, request.label)
+        if not references:
+            remedy = "" if table.hints.holds else f", or name their column with {option('label')}"
+            raise NoflukeError(
+                f"{request.metric} needs the references. Give them with {option('labels')}{remedy}."
+            )
+        return texts.with_text_roles(table, references, request)
+    if plain:
+        frames = lines.read_segments(plain)
+        truth = read({f"reference {n}": frame["text"] for n, frame in enumerate(frames, start=1)})
+    else:
+        is_list = not labels and isinstance(request.labels, list | tuple | pl.Series)
+        truth = read({"reference": request.labels} if is_list else request.labels)
+    references = texts.reference_columns(truth, request.label) or list(truth.columns[-1:])
+    truth, named = texts.with_text_roles(truth, references, replace(request, prediction="-"))
+    table, joined = with_labels(table, truth, replace(named, prediction=request.prediction))
+    return texts.with_text_roles(table, [str(joined.label)], joined)
