@@ -24,7 +24,7 @@ KEY_ROLES = ("dataset", "item", "fold", "run", "sample", "cluster")
 FILE = "file"  # the column that tells several files apart, where none has a column of models
 FEWEST_STEPS = 12  # for a column that is not called a step to be taken for one
 _BESIDE_PREDICTIONS = ("answer", "expected", "reference", "true")  # these then hold the labels
-_OTHER_ROLES = ("score", "label", "prediction", "sd", "n", "step")
+_OTHER_ROLES = ("score", "label", "prediction", "sd", "n", "step", "measure")
 
 
 @dataclass(kw_only=True, eq=False)

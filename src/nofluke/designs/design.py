@@ -26,6 +26,7 @@ class Wording:
     omitted: str = "cluster, task or run"  # what the robustness check leaves out in turn
     runs_of: str = "a model"  # as in '5 runs a model'
     dots: bool = False  # whether the leaderboard draws each unit's score
+    lone: str = "{name} scores {score}. It is the only model here."
     power_ceiling: str = "The noise that is left does not shrink with them."
     undetectable: str = ""  # a sentence about {target}, where no number of units would detect it
 
@@ -40,6 +41,8 @@ class Design:
     options: tuple[Option, ...] = ()  # its own, which arrive in `Request.own`
     roles: tuple[OwnRole, ...] = ()  # its own, which arrive in `Observations.keys`
     selected_by: str | None = None  # an option of its own that stands for --design
+    # Whether it has the table, although an option that was given stands for another design.
+    takes_over: "Callable[[Table, Request], bool] | None" = None
     is_paired: bool = True
 
     # Looks at the table before any score column is sought, and gives None if it is not its own.

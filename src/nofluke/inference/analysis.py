@@ -1,5 +1,6 @@
 """What a design must supply. Verdicts, gates, plans and reports are built on this alone."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,7 +15,7 @@ from nofluke.core.working import Step
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
-from nofluke.inference.study import Study
+from nofluke.inference.study import Row, Study
 
 if TYPE_CHECKING:
     from nofluke.inference.planning import Goal
@@ -55,6 +56,7 @@ class SamplingLaw:
     covariance: Floats
     df: Floats | float  # of each model's variance
     step: float = 0.0  # between the values that an estimate can take, where it is a count's share
+    range: tuple[float, float] = (-math.inf, math.inf)
 
 
 OnPairs = Callable[[Any, Ints, Ints], Value]  # takes the Analysis, then a and b
@@ -208,6 +210,11 @@ class Analysis(ABC, Generic[StudyType]):
     def parts(self) -> Mapping[str, Study]:
         """The tasks or data sets that get a result of their own, beside the overall one."""
         return {}
+
+    def rows(self) -> Sequence[Row]:
+        """For the table of scores: each data set or task, or else the study as one row."""
+        parts = self.parts() or {self.study.score: self.study}
+        return [Row(name=name, study=study) for name, study in parts.items()]
 
     def omissions(self) -> Iterator[tuple[str, Study]]:
         """The study without each one data set, cluster or run, and the name of what is gone."""
