@@ -43,6 +43,7 @@ nav:
       - planning.md
   - Evaluate language models:
       - items.md
+      - outputs.md
       - judges.md
       - battles.md
   - Evaluate agents and forecasts:

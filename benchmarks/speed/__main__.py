@@ -10,6 +10,7 @@ AREAS = (
     "suite",
     "battles",
     "raters",
+    "outputs",
     "in_time",
     "bayes",
     "anova",
