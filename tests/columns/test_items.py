@@ -113,7 +113,7 @@ def test_numbers_and_callables():
         (PETS, {"metric": "f1"}, "--positive.*macro_f1"),
         (PETS, {"metric": "f1", "positive": "cow"}, "no class 'cow'"),
         (PETS, {"positive": "cat"}, "--positive has no use"),
-        (PETS, {"metric": "bleu"}, "--metric must be"),
+        (PETS, {"metric": "rouge"}, "--metric must be"),
         (PETS, {"design": "runs", "label": "label"}, "--label has no use"),
         (
             "label,a,b;1,.9,.4;0,.2,.3;1,.4,.7",
