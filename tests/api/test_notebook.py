@@ -46,7 +46,7 @@ def test_a_transposed_table_keeps_its_models():
     ("keywords", "remedy"),
     [
         ({"score": RUNS.accuracy}, "one column's name"),
-        ({"score": ["accuracy"]}, "one column's name"),
+        ({"item": ["seed"]}, "one column's name"),
         ({"where": RUNS.seed < 3}, "filter the frame first"),
         ({"where": len}, "filter the frame first"),
         ({"lower_is_better": True}, "higher_is_better=False"),
