@@ -135,7 +135,10 @@ def _distinct_texts(text: pl.Series) -> tuple[pl.Series, Spread]:
         return names, lambda codes: np.repeat(spread(codes), runs["len"].to_numpy())
     if period := (text.slice(1) == text[0]).arg_max():
         period += 1
-        if text.slice(period).equals(text.head(-period)):
+        if all(
+            each.slice(period).equals(each.head(-period))
+            for each in (text.head(2 * period + 9), text)
+        ):
             names, spread = _distinct_texts(text.head(period))
             return names, lambda codes: np.resize(spread(codes), len(text))
     sample = text.gather_every(len(text) // _MANY + 1).unique(maintain_order=True)
