@@ -89,6 +89,8 @@ def test_too_few_samples_and_graded_scores_are_refused():
     _, table = sampled()
     with pytest.raises(NoflukeError, match=r"at least 6 samples.*model a, item 0 has 5"):
         nofluke.compare(table[1:], metric="pass@6")
+    with pytest.raises(NoflukeError, match="counts passes"):
+        nofluke.compare(table.rename({"passed": "error"}), metric="pass@2")
     with pytest.raises(NoflukeError, match="as 1 or 0"):
         nofluke.compare(table.with_columns(pl.col("passed") / 2), metric="pass@2")
 
@@ -105,3 +107,12 @@ def test_a_plan_weighs_samples_and_a_figure_shows_the_curve(tmp_path):
     _, table = sampled()
     assert "samples an item" in str(nofluke.plan(table, metric="pass@3", difference=0.2))
     assert nofluke.compare(table, metric="pass@3").plot(kind="pass_curve").axes
+
+
+@pytest.mark.parametrize("name", ["sample", "sample_id", "completion_id", "rollout"])
+def test_samples_of_numbered_tasks_are_not_taken_for_items(name):
+    passed, table = sampled()
+    table = table.with_columns(pl.format("HumanEval/{}", "item").alias("item"))
+    table = table.rename({"item": "task_id", "sample": name})
+    assert nofluke.compare(table).to_dict()["n"] == 30
+    assert estimates(nofluke.compare(table, metric="pass@6"))["a"] == passed[0].any(1).mean()

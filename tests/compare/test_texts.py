@@ -171,3 +171,26 @@ def test_without_the_extra_the_error_gives_the_command(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "sacrebleu", None)
     with pytest.raises(NoflukeError, match=r"pip install '\.\[text\]'"):
         nofluke.compare(written(tmp_path, texts()), metric="bleu")
+
+
+def test_ids_in_only_some_files_are_refused(tmp_path):
+    files = texts()
+    files["ref"] = [f"utt{number} {line}" for number, line in enumerate(files["ref"])]
+    with pytest.raises(NoflukeError, match="ids in every file"):
+        nofluke.compare(written(tmp_path, files), metric="wer")
+
+
+def test_each_system_may_have_a_folder_with_a_copy_of_the_references(tmp_path):
+    files = texts()
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        written(tmp_path / name, {"hyp": files[name], "ref": files["ref"]})
+    result = nofluke.compare(tmp_path, metric="wer")
+    assert estimates(result) == expected("wer", files)
+    assert [guess["about"] for guess in result.to_dict()["guesses"]] == ["labels"]
+
+
+def test_systems_are_never_their_own_references(tmp_path):
+    written(tmp_path, {f"{name}.target": texts()[name] for name in "ab"})
+    with pytest.raises(NoflukeError, match="needs the references"):
+        nofluke.compare(tmp_path, metric="bleu")

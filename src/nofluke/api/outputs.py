@@ -14,7 +14,7 @@ from nofluke.columns.request import Request
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat
+from nofluke.core.results import Caveat, Guess
 from nofluke.readers import lines, read, trec
 from nofluke.readers.content import HEAD, open_log
 from nofluke.readers.files import files_in
@@ -65,9 +65,21 @@ def read_outputs(paths: Paths, labels: Paths, options: Mapping[str, Any]) -> Tab
     if not plain or any(f in places and f not in plain for f in files):
         return None
     plain = [file for file in plain if not _is_named(file, _SOURCES)] or plain
-    truths = truths or [file for file in plain if _is_named(file, _REFERENCES)]
-    systems = [file for file in plain if file not in truths] or plain
-    table = _read_texts(systems, truths, is_told=bool(labels))
+    named = [file for file in plain if _is_named(file, _REFERENCES)]
+    named = named if options.get("labels") is None and len(named) < len(plain) else []
+    systems, truths = [file for file in plain if file not in named], truths or named
+    table = _read_texts(systems, truths)
+    if named:
+        message = f"Going by the name, the references were taken from {listing(named)}."
+        table = table.noting(
+            Guess(
+                code="paths_taken_as_roles",
+                message=f"{message} If not, give them with {option('labels')}.",
+                about="labels",
+                taken=listing(named),
+                remedy=option("labels", list(map(str, named))),
+            )
+        )
     return _noting_unread(_with_groups(table, groups, "segment"), files, [*systems, *truths])
 
 
@@ -101,19 +113,18 @@ def _head(file: Path) -> list[str]:
     return text.split("\n")[:-1] or [text]
 
 
-def _read_texts(systems: Sequence[Path], truths: Sequence[Path], *, is_told: bool) -> Table:
+def _read_texts(systems: Sequence[Path], truths: Sequence[Path]) -> Table:
     """References in plain text are joined here, since they must agree line by line."""
     truths = [path for path in truths if suffix_of(path) not in _OF_TABLES]
     frames = lines.read_segments([*truths, *systems])
-    hints = Hints(
-        roles={"item": "segment", "prediction": "text"},
-        holds="text",
-        labels=() if is_told else tuple(map(str, truths)),
-    )
+    hints = Hints(roles={"item": "segment", "prediction": "text"}, holds="text")
     table = lines.of_systems(systems, frames[len(truths) :], hints)
+    # Each system's folder may have its own copy.
+    references = {frozenset(own.iter_rows()): own for own in frames[: len(truths)]}
     frame = table.frame
-    for number, reference in enumerate(frames[: len(truths)], start=1):
-        named = reference.rename({"text": f"reference {number}" if truths[1:] else "reference"})
+    for number, reference in enumerate(references.values(), start=1):
+        name = f"reference {number}" if len(references) > 1 else "reference"
+        named = reference.rename({"text": name})
         frame = frame.join(named, on="segment", how="left", maintain_order="left")
     return replace(table, frame=frame)
 

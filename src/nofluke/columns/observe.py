@@ -83,8 +83,7 @@ def observe(table: Table, request: Request) -> Observations:
 
 def _layout(table: Table, request: Request) -> Layout:
     roles = find_roles(table, request)
-    if metric_of(request.metric).pass_rate:
-        assign_samples(roles, request)
+    assign_samples(roles, request)
     assign_step(roles, request)
     refuse_other_kinds(roles, request)
     for own in request.own_roles:

@@ -60,7 +60,9 @@ def with_runs_from_names(table: Table, request: Request) -> Table:
     ):
         return table
     named = [c for c in table.columns if usual[c] in ("model", "run") or stem(c) in _OF_RUNS]
-    if request.score is not None or any(map(is_metric, table.columns)):  # else the columns may be the models
+    if request.score is not None or any(
+        map(is_metric, table.columns)
+    ):  # else the columns may be the models
         named += [column for column in table.columns[:1] if usual[column] is None]
     else:
         named = [column for column in named if usual[column] == "model"]

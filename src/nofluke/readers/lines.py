@@ -16,6 +16,7 @@ from nofluke.table.places import Places
 
 # Kaldi's ids open a line, and sclite's close it.
 _WITH_ID = r"^(?<id>\S*\d\S*)(?:\s+(?<text>.*))?$", r"^(?<text>.*?)\s*\((?<id>\S*\d\S*)\)$"
+_SURELY_IDS = 10  # lines; fewer may all open with a number by chance
 
 
 def lines_of(path: Path) -> pl.Series:
@@ -46,12 +47,16 @@ def read_segments(paths: Sequence[Path]) -> list[pl.DataFrame]:
     """Each file's `segment` and `text`, by the ids that all the files have or else by line."""
     files = [lines_of(path) for path in paths]
     for pattern in _WITH_ID:
-        parts = [lines.str.extract_groups(pattern).struct.unnest() for lines in files]
-        ids = [part["id"] for part in parts]
-        if all(own.count() == own.n_unique() == len(own) > 2 for own in ids) and all(
-            2 * own.is_in(ids[0].implode()).sum() > len(own) for own in ids
-        ):
+        filled = (lines.filter(lines != "") for lines in files)
+        parts = [lines.str.extract_groups(pattern).struct.unnest() for lines in filled]
+        have_ids = [part["id"].count() == part["id"].n_unique() == len(part) > 2 for part in parts]
+        if all(have_ids):
             return [part.select(segment="id", text=pl.col("text").fill_null("")) for part in parts]
+        if any(has and len(part) >= _SURELY_IDS for has, part in zip(have_ids, parts, strict=True)):
+            raise NoflukeError(
+                f"Each line of {paths[have_ids.index(True)]} has an id of its own, unlike those of "
+                f"{paths[have_ids.index(False)]}. Give ids in every file, or in none."
+            )
     sizes = [len(lines) for lines in files]
     usual = max(sizes, key=sizes.count)
     for path, size in zip(paths, sizes, strict=True):

@@ -71,6 +71,11 @@ def pass_rates(found: Observations, cell: Key, rate: PassRate) -> tuple[Floats, 
             f"passed, as 1 or 0, and this has {found.values[entry]:g}. Name such a column with "
             f"{option('score')}."
         )
+    if not found.higher_is_better:
+        raise NoflukeError(
+            f"{found.score} counts passes, and lower is better in '{found.layout.score}'. Name a "
+            f"column in which 1 is a pass with {option('score')}."
+        )
     samples, examples = cell.counts(), cell.members()
     if (fewest := int(samples.min())) < rate.k:
         where = found.describe(examples[samples.argmin()], ["model", "run", "dataset", "item"])
