@@ -150,3 +150,9 @@ def test_trials_that_do_not_vary_bound_nothing():
     table = {"model": [*"aaabbb"], "t": [1, 2, 3] * 2, "f1": [0.5] * 3 + [0.1, 0.2, 0.3]}
     (pair,) = read(table, trial="t")["pairs"]
     assert (pair["verdict"], pair["pvalue"], pair["low"]) == ("inconclusive", 1, None)
+
+
+def test_repeats_called_trials_are_no_search_though_each_data_set_has_its_own_setting():
+    model, dataset, trial = np.indices((2, 6, 3)).reshape(3, -1)
+    table = {"model": model, "dataset": dataset, "trial": trial, "params_c": dataset + model / 2}
+    assert read(table | {"accuracy": np.sin(np.arange(36)) ** 2})["design"] == "datasets"

@@ -75,6 +75,8 @@ def _why_used(table: Table, column: str, role: str, request: Request) -> str:
         return "as the file's format or place says"
     if role == "step" and vocabulary.is_step(column):
         return "by its name"
+    if role in ("trial", "state"):
+        return "by its name"
     if vocabulary.likely_role(column) == role or (
         role == "score" and vocabulary.metric_words(column)
     ):
@@ -103,7 +105,8 @@ def _why_unused(table: Table, column: str, layout: Layout | None) -> str:
         }
         if role := fixed_by(keys, table, column):
             return f"fixed for each {NOUNS[role]}"
-    if column in table.hints.settings or vocabulary.is_setting(column):
+    is_tuned = column.startswith(("params_", "config/"))
+    if is_tuned or column in table.hints.settings or vocabulary.is_setting(column):
         return "a setting"
     if not is_numeric:
         return "text that is not needed to tell the rows apart"

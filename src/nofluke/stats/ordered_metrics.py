@@ -6,7 +6,7 @@ NaN where it is undefined.
 
 import numpy as np
 
-from nofluke.core.arrays import Floats, Ints
+from nofluke.core.arrays import Floats
 
 
 def true_and_false_positives(
@@ -15,9 +15,9 @@ def true_and_false_positives(
     """Rows × thresholds, from the highest score down. Tied scores pass together."""
     order = np.argsort(-scores)
     ends = np.flatnonzero(np.append(np.diff(scores[order]) != 0, True))
-    ordered = weights[:, order]
-    hits = np.cumsum(ordered * labels[order], axis=1)[:, ends]
-    return hits, np.cumsum(ordered, axis=1)[:, ends] - hits
+    ordered = weights.take(order, axis=1)
+    hits = np.cumsum(ordered * labels[order], axis=1).take(ends, axis=1)
+    return hits, np.cumsum(ordered, axis=1).take(ends, axis=1) - hits
 
 
 def average_precision(labels: Floats, scores: Floats, weights: Floats) -> Floats:
@@ -40,11 +40,11 @@ def spearman(labels: Floats, predictions: Floats, weights: Floats) -> Floats:
 
 
 def _centred_ranks(values: Floats, weights: Floats) -> Floats:
-    order: Ints = np.argsort(values)
-    _, starts, level = np.unique(values[order], return_index=True, return_inverse=True)
-    counts = np.add.reduceat(weights[:, order], starts, axis=1)
-    passed = np.cumsum(counts, axis=1)
-    return np.asarray((passed - counts / 2 - passed[:, -1:] / 2)[:, level[np.argsort(order)]])
+    order = np.argsort(values)
+    _, level, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    passed = np.cumsum(weights.take(order, axis=1), axis=1).take(np.cumsum(sizes) - 1, axis=1)
+    ranks = passed - np.diff(passed, prepend=0) / 2 - passed[:, -1:] / 2
+    return np.asarray(ranks.take(level, axis=1))
 
 
 def quotient(top: Floats, bottom: Floats) -> Floats:

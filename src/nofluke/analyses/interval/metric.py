@@ -45,7 +45,7 @@ def estimate_metric(reading: Reading, settings: IntervalSettings) -> Estimation:
         source=reading.table.source,
         unit=analysis.unit,
         extent=analysis.extent(),
-        resamples=judging.bootstrap_resamples if analysis.test.resampled else None,
+        resamples=analysis.settings.bootstrap_resamples if analysis.test.resampled else None,
         figures=Lazy(partial(_figures, study, judging)),
     )
     return Estimation(

@@ -31,6 +31,7 @@ _CLUSTERED_DELONG = Method(
     cites=("obuchowski1997", "bell2002"),
 )
 _MOST_WORK = 4e9  # a few seconds of resampling
+_MOST_RANKED = 10**8  # items in all resamples; 1,000 of them give a standard error to 2%
 _DRAW_COST = 20  # drawing a count takes as long as scoring it for this many runs
 
 
@@ -38,6 +39,9 @@ class MetricAnalysis(ItemsAnalysis):
     def __init__(self, study: ItemsStudy, settings: Settings, truth: Truth) -> None:
         self.labels, self.metric = truth.labels, truth.metric
         self.scorer = scorer_for(truth, study.values)
+        if self.metric.weighted and settings.resamples == Settings().resamples:
+            affordable = _MOST_RANKED // sum(runs.size for runs in study.values)
+            settings = replace(settings, resamples=min(settings.resamples, max(affordable, 1000)))
         super().__init__(study, settings, study.values)
         if self.metric.has_classes and np.ptp(self.labels) == 0:
             raise NoflukeError(

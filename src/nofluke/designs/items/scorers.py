@@ -99,7 +99,7 @@ class WeightedScorer(Scorer):
         self, labels: Floats, predictions: Floats, cells: Cells
     ) -> Callable[[Floats], Floats]:
         own = labels[cells.items], predictions[cells.items]
-        return lambda counts: self.formula(*own, counts[:, cells.cell_of_item])
+        return lambda counts: self.formula(*own, counts.take(cells.cell_of_item, axis=1))
 
     def deviations(self, labels: Floats, predictions: Floats, units: Units) -> Floats:
         return _rescored_jackknife(self, labels, predictions, units)

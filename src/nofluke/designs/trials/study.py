@@ -81,6 +81,7 @@ def trials_study(table: Table, request: Request, trial: str | None) -> TrialsStu
     seen = np.concatenate(every)
     is_bounded = vocabulary.is_share(name) and seen.max() <= 1 if higher else seen.min() >= 0
     roles = {"model": ", ".join(methods), "run": run, "trial": trial, "score": column}
+    roles["state"] = tables.state_column(table)
     study = TrialsStudy(
         models=models.names,
         score=name,
@@ -188,7 +189,7 @@ def _without_infinities(table: Table, column: str) -> Table:
 def _fates(table: Table, scores: Floats) -> np.ndarray:
     """Why each trial does not count; empty if it does. A pruned one's score is an early one."""
     fates = np.where(np.isnan(scores), "failed", "").astype(object)
-    if column := tables.named(table, {"state", "status"}):
+    if column := tables.state_column(table):
         states = table.labels(column)
         for code, state in enumerate(states.names):
             if word := next((word for word in _UNFINISHED if word in state.lower()), None):

@@ -69,12 +69,18 @@ def _is_a_search(table: Table, trial: str, request: Request) -> bool:
         return False
     # Where settings never vary within a model, its trials are repeats of one training.
     groups = len(table.labels(*methods).names) if methods else 1
+    if _bare(trial) == "trial":  # the usual word for a repeat, too
+        groups = max(groups, len(table) // 2)
     return table.frame.select(settings).n_unique() > groups
 
 
 def is_a_tuners(table: Table) -> bool:
     """Whether a tuner wrote it, so that a blank score means a failed trial."""
-    return any(map(_SETTING.fullmatch, table.columns)) or bool(named(table, {"state", "status"}))
+    return any(map(_SETTING.fullmatch, table.columns)) or bool(state_column(table))
+
+
+def state_column(table: Table) -> str | None:
+    return named(table, {"state", "status"})
 
 
 def own_columns(table: Table) -> list[str]:
