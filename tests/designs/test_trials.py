@@ -66,6 +66,7 @@ def test_pruned_failed_and_diverged_trials_do_not_count():
     [
         (optuna(SCORES, "value_loss"), False, False),
         (optuna(SCORES, user_attrs_rmse=SCORES, user_attrs_r2=1 - SCORES), False, False),
+        (optuna([*SCORES, None], **{"User Attrs MAE": [*SCORES, 9]}), False, False),
         (optuna(5 - np.log(np.arange(1, 21))), False, True),
         (optuna(5 + np.log(np.arange(1, 21))), True, True),
         (optuna([3, 2, 4, 7, 8, 9], state=["COMPLETE"] * 3 + ["PRUNED"] * 3), False, True),

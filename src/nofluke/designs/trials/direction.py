@@ -20,12 +20,13 @@ def objective_name(table: Table, column: str) -> str:
     if named_direction(name := without_prefix(column)) is not None:
         return name
     scores = readable(table, column)
+    scored = np.isfinite(scores)
     twins = (
         c
         for c in table.columns
         if c != without_prefix(c) and vocabulary.metric_words(without_prefix(c))
     )
-    same = (c for c in twins if np.array_equal(readable(table, c), scores, equal_nan=True))
+    same = (c for c in twins if np.array_equal(readable(table, c)[scored], scores[scored]))
     return without_prefix(next(same, column))
 
 

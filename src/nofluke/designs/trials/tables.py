@@ -15,7 +15,7 @@ from nofluke.inference.study import Study
 from nofluke.table import Table
 
 _SETTING = re.compile(r"(params?[_ ]|config[/.]).+", re.I)
-_ATTRIBUTE = re.compile(r"(user_attrs_|system_attrs_|intermediate_values_|UserAttribute ).+", re.I)
+_ATTRIBUTE = re.compile(r"((user|system).attrs|intermediate.values|UserAttribute)[_ ].+", re.I)
 _OBJECTIVE = re.compile(r"(values?|objective)([_ ].+)?", re.I)
 _COUNTERS = word_set("number trial trialid trialnumber trialno")
 _METHODS = word_set("sampler searcher search study studyname tuner strategy")
@@ -134,7 +134,7 @@ def objective_column(table: Table, request: Request, taken: Sequence[str | None]
 
 def without_prefix(column: str) -> str:
     """f1, for values_f1 and user_attrs_f1."""
-    return re.sub(r"(?i)^(values?_|user_attrs_|UserAttribute )(?=\D)", "", column)
+    return re.sub(r"(?i)^(values?|user.attrs|UserAttribute)[_ ](?=\D)", "", column)
 
 
 def is_counter(table: Table, trial: str) -> bool:
