@@ -9,7 +9,6 @@ from nofluke.analyses.comparison.compare import compare_study
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
 from nofluke.analyses.comparison.robustness import Robustness, robustness
 from nofluke.analyses.comparison.scores import ScoreTable, score_table
-from nofluke.analyses.comparison.working import comparison_working
 from nofluke.analyses.percentages import with_unit_checked
 from nofluke.api import comparison_json
 from nofluke.api.commands import COMPARE
@@ -96,7 +95,7 @@ class CompareResult(Result):
         if not self._shows_scores:
             return super()._shown(full=full)
         sections = scores_sections(self._score_tables, full=False)
-        return self._explained(replace(self._document(full=False), sections=sections))
+        return self._finished(replace(self._document(full=False), sections=sections))
 
     def _reported(self) -> Document:
         document = self._document(full=True)
@@ -104,7 +103,7 @@ class CompareResult(Result):
             first, *rest = document.sections
             sections = scores_sections(self._score_tables, full=True)
             document = replace(document, sections=(first, *sections, *rest))
-        return self._explained(document)
+        return self._finished(document)
 
     def _document(self, *, full: bool) -> Document:
         checked = self._robustness if full and self.pairs else None
@@ -115,6 +114,8 @@ class CompareResult(Result):
         return robustness(self._comparison)
 
     def _working(self) -> Iterable[Derivation]:
+        from nofluke.analyses.comparison.working import comparison_working
+
         return comparison_working(self._comparison)
 
     def _records(self) -> dict[str, list[dict[str, Any]]]:

@@ -22,6 +22,7 @@ from nofluke.render.csv import as_csv
 from nofluke.render.formats import FORMATS, REPORT_SUFFIXES, Format, suffix_of
 from nofluke.render.terminal import Screen, as_text
 from nofluke.render.working import as_working
+from nofluke.report.caveats import with_ranked_caveats
 from nofluke.report.document import Document
 from nofluke.report.working import restated, steps_json, with_working
 
@@ -159,7 +160,7 @@ class Result(ABC):
         return list(self._working())
 
     def _shown(self, *, full: bool) -> Document:
-        return self._explained(self._document(full=full))
+        return self._finished(self._document(full=full))
 
     def _reported(self) -> Document:
         return self._shown(full=True)
@@ -171,7 +172,8 @@ class Result(ABC):
             f"holds. Add {option('format', 'csv')}."
         )
 
-    def _explained(self, document: Document) -> Document:
+    def _finished(self, document: Document) -> Document:
+        document = with_ranked_caveats(document)
         return with_working(document, self._derivations) if self.provenance.explained else document
 
     def explain(self) -> Working:
