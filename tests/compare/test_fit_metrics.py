@@ -61,17 +61,19 @@ def test_a_metric_and_its_resamples_match_the_oracle(name):
     assert resampled == pytest.approx(expected, abs=1e-8)
 
 
-@pytest.mark.parametrize("name", [*METRICS, "pinball@0.9", "sensitivity@0.9"])
+KINDS = ("numbers", "scores", "probabilities", "classes", "positive_class", "either")
+NAMES = [name for name, metric in METRICS.items() if metric.takes in KINDS]
+
+
+@pytest.mark.parametrize("name", [*NAMES, "pinball@0.9", "sensitivity@0.9"])
 def test_one_model_gets_the_interval_that_it_has_in_a_comparison(name):
     takes = metric_of(name).takes
     if takes == "numbers":
         table = {"label": NUMBERS + 9, "a": FITTED + 9, "b": FITTED[::-1] + 9}
     elif takes in ("scores", "probabilities"):
         table = {"label": CLASSES, "a": CHANCES, "b": CHANCES[::-1]}
-    elif takes in ("classes", "positive_class", "either"):
-        table = {"label": CLASSES, "a": 1 * (CHANCES > 0.4), "b": 1 * (CHANCES > 0.6)}
     else:
-        pytest.skip("It takes neither classes nor numbers.")
+        table = {"label": CLASSES, "a": 1 * (CHANCES > 0.4), "b": 1 * (CHANCES > 0.6)}
     compared = nofluke.compare(table, metric=name, resamples=1000).models
     expected = next(model for model in compared if model.name == "a")
     for choice in ({"prediction": "a"}, {"only": "a"}):
