@@ -15,7 +15,7 @@ from nofluke.inference.study import Study
 from nofluke.table import Table
 
 _SETTING = re.compile(r"(params?[_ ]|config[/.]).+", re.I)
-_ATTRIBUTE = re.compile(r"(user_attrs_|system_attrs_|intermediate_values_|UserAttribute ).+", re.I)
+_ATTRIBUTE = re.compile(r"((user|system).attrs|intermediate.values|UserAttribute)[_ ].+", re.I)
 _OBJECTIVE = re.compile(r"(values?|objective)([_ ].+)?", re.I)
 _COUNTERS = word_set("number trial trialid trialnumber trialno")
 _METHODS = word_set("sampler searcher search study studyname tuner strategy")
@@ -69,12 +69,18 @@ def _is_a_search(table: Table, trial: str, request: Request) -> bool:
         return False
     # Where settings never vary within a model, its trials are repeats of one training.
     groups = len(table.labels(*methods).names) if methods else 1
+    if _bare(trial) == "trial":  # the usual word for a repeat, too
+        groups = max(groups, len(table) // 2)
     return table.frame.select(settings).n_unique() > groups
 
 
 def is_a_tuners(table: Table) -> bool:
     """Whether a tuner wrote it, so that a blank score means a failed trial."""
-    return any(map(_SETTING.fullmatch, table.columns)) or bool(named(table, {"state", "status"}))
+    return any(map(_SETTING.fullmatch, table.columns)) or bool(state_column(table))
+
+
+def state_column(table: Table) -> str | None:
+    return named(table, {"state", "status"})
 
 
 def own_columns(table: Table) -> list[str]:
@@ -128,7 +134,7 @@ def objective_column(table: Table, request: Request, taken: Sequence[str | None]
 
 def without_prefix(column: str) -> str:
     """f1, for values_f1 and user_attrs_f1."""
-    return re.sub(r"(?i)^(values?_|user_attrs_|UserAttribute )(?=\D)", "", column)
+    return re.sub(r"(?i)^(values?|user.attrs|UserAttribute)[_ ](?=\D)", "", column)
 
 
 def is_counter(table: Table, trial: str) -> bool:
