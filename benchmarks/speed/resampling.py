@@ -17,7 +17,7 @@ def paired_permutation(times=1) -> Race:
     return Race(
         name="Paired permutation test, 10,000 items, 10,000 draws",
         peer="scipy.stats.permutation_test",
-        target=500,
+        target=2200,
         ours=lambda: permutation_test(x, y, paired=True, resamples=DRAWS, rng=0),
         # Flipping the signs of the differences is SciPy's quickest way.
         theirs=lambda: stats.permutation_test(
@@ -37,7 +37,7 @@ def bca_mean(times=1) -> Race:
     return Race(
         name="BCa bootstrap of a mean, 10,000 items, 10,000 draws",
         peer="scipy.stats.bootstrap",
-        target=15,
+        target=30,
         ours=lambda: bootstrap(x, resamples=DRAWS, rng=0),
         theirs=lambda: stats.bootstrap((x,), np.mean, n_resamples=DRAWS, batch=100, rng=0),
         agree=agree,

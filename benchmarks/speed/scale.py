@@ -82,7 +82,7 @@ def ten_million_rows() -> Race:
     return Race(
         name="compare on a CSV of 100 models × 100,000 items",
         peer="polars.read_csv alone",
-        target=1 / 5,
+        target=1 / 3,
         ours=lambda: nofluke.compare(path),
         theirs=lambda: pl.read_csv(path),
         agree=agree,
