@@ -67,7 +67,7 @@ def result(line):
         ("compare new.csv renamed.csv", "the same name in each"),
         ("compare spam.csv", "at least two models"),
         ("compare spam.csv copy.csv --metric auc --positive spam", "'y_pred' holds classes"),
-        ("interval prices.csv", "each item's loss"),
+        ("interval prices.csv", "Choose a --metric"),
         ("anova long.csv --factor model", "Name the column of scores with --score. "),
         ("comapre long.csv", "'nofluke compare'"),
         ("long.csv", "'nofluke compare long.csv'"),

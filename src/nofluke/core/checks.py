@@ -126,7 +126,7 @@ def probability(value: object, name: str) -> float:
 
 def one_of(value: Option, options: Collection[str], name: str) -> Option:
     if value not in options:
-        raise NoflukeError(f"{name} must be {listing(options, most=20, last='or')}, not {value!r}.")
+        raise NoflukeError(f"{name} must be {listing(options, most=60, last='or')}, not {value!r}.")
     return value
 
 
