@@ -1,4 +1,4 @@
-"""python -m benchmarks.speed.floors: the whole command's CPU time, over that of its bare imports."""
+"""python -m benchmarks.speed.floors: the command's CPU time, over that of its bare imports."""
 
 import os
 import tempfile
