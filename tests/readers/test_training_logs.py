@@ -8,6 +8,7 @@ import pytest
 from typed_tables import refusal, study
 
 from nofluke.columns.run_names import models_and_runs
+from nofluke.readers import read
 
 RUNS = [(model, seed) for model in ("a2c", "ppo") for seed in (1, 2, 3)]
 
@@ -115,6 +116,14 @@ def test_tensorboard_runs_that_resumed(tmp_path, name):
         write_events(tmp_path / name.format(*run), run, range(5, 10), 1)
     assert_read(tmp_path)
     assert "one run" in refusal(tmp_path / name.format(*RUNS[0]))
+
+
+def test_a_damaged_event_file_is_named(tmp_path):
+    for run in RUNS:
+        write_events(tmp_path / "{}_{}".format(*run), run, range(10), 1)
+    assert not read(tmp_path).caveats
+    (next(tmp_path.iterdir()) / "events.out.tfevents.1700000002.host.0").write_bytes(b"x" * 50)
+    assert "last 50 bytes could not be read" in read(tmp_path).caveats[0].message
 
 
 def test_tensorboard_is_an_extra(tmp_path, monkeypatch):

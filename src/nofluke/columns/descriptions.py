@@ -37,6 +37,7 @@ def descriptions(table: Table, columns: Sequence[str], *, are_models: bool) -> d
     """Each such column, with the reason. Among models, 'mean' is a baseline and no total."""
     subjects = [vocabulary.subject(column) for column in columns]
     counts, bounds = _counts_among_rates(table, columns, are_models), _bounds(table, columns)
+    bounds += _ends_of_intervals(table, columns)
     reasons = {}
     for column, subject in zip(columns, subjects, strict=True):
         if column in bounds or (vocabulary.is_spread(column) and subjects.count(subject) > 1):
@@ -154,6 +155,28 @@ def _bounds(table: Table, columns: Sequence[str]) -> list[str]:
         return not np.any(gaps > 0 if kind.startswith(("l", "min")) else gaps < 0)
 
     return [column for column, (base, match) in found.items() if is_bound(column, base, match)]
+
+
+def _ends_of_intervals(table: Table, columns: Sequence[str]) -> list[str]:
+    """Two columns named as ends, however else, with a third between them in every row."""
+    pairs: dict[tuple[str, ...], dict[str, str]] = {}
+    for column in columns:
+        if end := vocabulary.interval_end(column):
+            rest = tuple(w for w in vocabulary.words(column) if not vocabulary.interval_end(w))
+            pairs.setdefault(rest, {})[end] = column
+    inner, found = [c for c in columns if not vocabulary.interval_end(c)], []
+    for pair in (pair for pair in pairs.values() if len(pair) == 2):
+        # gpt_low and gpt_high may be models, with gpt_medium between them.
+        is_plain = "low" in vocabulary.words(pair["low"]) and not vocabulary.is_interval(
+            pair["low"]
+        )
+        low, high = readable(table, pair["low"]), readable(table, pair["high"])
+        middles = (
+            readable(table, c) for c in inner if not is_plain or vocabulary.says_prediction(c)
+        )
+        if any(np.any(low < m) and not np.any((m < low) | (m > high)) for m in middles):
+            found += pair.values()
+    return found
 
 
 def _counts_among_rates(table: Table, columns: Sequence[str], are_models: bool) -> list[str]:

@@ -185,6 +185,8 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
         choices.insert(1, Choice({"dataset": column}, "if they are data sets"))
     if repeat not in found.keys:
         choices.insert(1, as_repeats)
+    if not found.layout.model_columns and not found.layout.table.is_numeric(column):
+        choices.append(Choice({"model": column}, "if they are the models"))
     if "step" not in found.keys and len(names) >= FEWEST_STEPS:
         choices.insert(0, Choice({"step": column}, "if they are steps of training"))
     return Question(f"{differ}.", choices)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from nofluke.columns import vocabulary
 from nofluke.table.table import folded
@@ -36,6 +37,17 @@ def joined_scores(columns: Sequence[str]) -> list[str]:
             if len(scores) > 1 and not all(map(_only_qualifies, rests)):
                 return scores
     return []
+
+
+def paired_headers(columns: Sequence[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """Two sets of columns that are of the same several things: a_pred, b_pred; a_prob, b_prob."""
+    by_part: dict[str, dict[str, str]] = {}
+    for column in columns:
+        for part, rest in _splits(column):
+            by_part.setdefault(part, {})[rest] = column
+    for first, second in combinations((own for own in by_part.values() if len(own) > 1), 2):
+        if first.keys() == second.keys():
+            yield list(first.values()), list(second.values())
 
 
 def _only_qualifies(name: str) -> bool:

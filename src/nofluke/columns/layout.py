@@ -15,7 +15,7 @@ from nofluke.columns.keys import joint, key_of
 from nofluke.columns.prediction_columns import find_predictions, holds_predictions
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
-from nofluke.columns.score_columns import choose_score, measures, metric_columns
+from nofluke.columns.score_columns import choose_score, measures, metric_columns, sd_beside
 from nofluke.columns.selection import choose_models
 from nofluke.columns.structure import (
     assign_grid,
@@ -30,6 +30,7 @@ from nofluke.columns.wide_columns import (
     model_columns,
     note_mostly_text,
     note_unused_columns,
+    recurring_models,
     without_descriptions,
 )
 from nofluke.core.arrays import Floats
@@ -130,12 +131,7 @@ def _find_unusual_model_column(roles: Roles, request: Request) -> None:
 
 def _repeating_models(roles: Roles) -> str | None:
     """A column such as 'solver' whose names recur, beside headers that are not those of models."""
-    table = roles.table
-    named = [
-        column
-        for column in filter(vocabulary.suggests_models, roles.free)
-        if not table.is_numeric(column) and 2 <= len(table.labels(column).names) <= len(table) / 2
-    ]
+    named = recurring_models(roles)
     is_clear = len(named) == 1 and not roles.joined and not roles.named("label")
     return named[0] if is_clear and vocabulary.share_of_models(measures(roles)) <= 0 else None
 
@@ -190,12 +186,12 @@ def _holds_one_models_scores(roles: Roles, request: Request) -> bool:
     only = [request.only] if isinstance(request.only, str) else request.only
     if not set(numeric).isdisjoint(only):
         return False
-    if (
-        any(map(vocabulary.is_metric, numeric))
-        and (column := grid_model_column(roles))
-        and vocabulary.suggests_models(column)
-    ):
-        return True
+    if column := grid_model_column(roles):
+        if any(map(vocabulary.is_metric, numeric)) and vocabulary.suggests_models(column):
+            return True
+        parts = [name for name in numeric if not vocabulary.is_total(name)]
+        if "item" in roles.keys and 2 * sum(map(is_a_score, parts)) > len(parts) > 1:
+            return True
     if len(numeric) == 1:  # under a name each, it may as well be one model on many data sets
         return FILE in roles.free or bool(vocabulary.metric_words(numeric[0])) or _repeats(roles)
     return bool(metric_columns(numeric)) and not joined_scores(numeric)
@@ -244,6 +240,8 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
     if is_summary or roles.table.hints.scores or joint(*keys).size < len(roles.table):
         return None
     if not {"dataset", "item", "fold"}.isdisjoint(roles.keys):
+        return None
+    if any(sd_beside(column, numeric) for column in numeric):
         return None
     if any(map(vocabulary.interval_end, numeric)) or (not roles.joined and joined_scores(numeric)):
         return None

@@ -16,6 +16,7 @@ from nofluke.columns.measures import with_measures
 from nofluke.columns.observations import Observations
 from nofluke.columns.other_kinds import partial_gold, refuse_other_kinds
 from nofluke.columns.percentages import noting_mixed_units
+from nofluke.columns.probabilities import with_one_prediction
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, find_roles
 from nofluke.columns.samples import assign_samples
@@ -82,7 +83,7 @@ def observe(table: Table, request: Request) -> Observations:
 
 
 def _layout(table: Table, request: Request) -> Layout:
-    roles = find_roles(table, request)
+    roles = find_roles(with_one_prediction(table, request), request)
     if metric_of(request.metric).pass_rate:
         assign_samples(roles, request)
     assign_step(roles, request)

@@ -136,13 +136,21 @@ def _looks_like_predictions(roles: Roles, request: Request) -> bool:
     labels = roles.named("label")
     if not labels or "score" in roles.columns or (request.design and not request.takes_predictions):
         return False
-    if roles.table.hints.scores or any(map(vocabulary.metric_words, measures(roles))):
+    worded = list(filter(vocabulary.metric_words, measures(roles)))
+    if "model" not in roles.keys and roles.table.is_numeric(labels[0]):
+        # Beside numbered classes, svm_score is a classifier's output.
+        worded = [column for column in worded if not _is_a_models_output(column)]
+    if roles.table.hints.scores or worded:
         return False
     if "model" in roles.keys:
         return bool(roles.named("prediction") or roles.named("probability"))
     # A different word in every row is the row's name, not its class.
     table = roles.table
     return table.is_numeric(labels[0]) or len(table.labels(labels[0]).names) < len(table)
+
+
+def _is_a_models_output(column: str) -> bool:
+    return vocabulary.metric_words(column) == {"score"} and not vocabulary.is_metric(column)
 
 
 def holds_predictions(roles: Roles) -> bool:

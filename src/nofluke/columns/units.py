@@ -22,6 +22,7 @@ from nofluke.table.cells import is_number
 BY_POSITION = "(row order)"  # what plays a role when nothing but the order of rows does
 
 _FEWEST_ITEMS, _MANY, _MOST_DATASETS = 30, 100, 300
+_MOSTLY = 0.9
 _MEDIA = re.compile(
     r"\.(png|jpe?g|tiff?|bmp|nii|nrrd|mha|dcm|wav|flac|mp3|mp4)(\.gz)?$", re.IGNORECASE
 )
@@ -142,12 +143,12 @@ def _problems_are_datasets(
     )
 
 
-def _are_serial(names: Sequence[str]) -> bool:
-    """Whether names are one stem and a number, as ids are, but not as in dataset_7."""
+def _are_serial(names: Sequence[str], most: int = 1) -> bool:
+    """Whether names are a stem and a number, as ids are, but not as in dataset_7."""
     stems = {re.sub(r"\d+", "", name) for name in names}
-    stem = "".join(vocabulary.words(next(iter(stems))))
+    stem = "".join(vocabulary.words(min(stems)))
     is_dataset = stem in ("d", "ds", "f", "set") or vocabulary.likely_role(stem) == "dataset"
-    return len(stems) == 1 and not is_dataset
+    return len(stems) <= most and not is_dataset
 
 
 def _all_binary(roles: Roles, scores: Sequence[str]) -> bool:
@@ -208,6 +209,7 @@ def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str])
     if (
         all(map(_MEDIA.search, names))
         or len(names) > _MOST_DATASETS
+        or (len(names) >= _MANY and _are_serial(names, most=len(names) // _FEWEST_ITEMS))
         or (is_id and len(names) >= _FEWEST_ITEMS)
     ):
         roles.note_guess("item", column)
@@ -263,6 +265,13 @@ def _by_position(roles: Roles, known: Key, wanted: str | None) -> None:
         return  # refused later as duplicates, with the column in which they differ
     crossed = [column for column in varying if not table.is_numeric(column)]
     if wanted in (None, "dataset") and _pair_the_models(roles, known, crossed):
+        media = [c for c in crossed if all(map(_MEDIA.search, table.labels(c).names))]
+        # One image under many conditions is not many items.
+        share = len(table.labels(media[0]).names) * known.size / len(table) if media else 0
+        if wanted is None and len(crossed) == 2 and len(media) == 1 and share > _MOSTLY:
+            roles.guess("item", media[0])
+            roles.guess("dataset", crossed[crossed[0] == media[0]])
+            return
         raise Question(
             f"In {table.source}, {listing(map(repr, crossed))} together tell a model's scores "
             "apart.",

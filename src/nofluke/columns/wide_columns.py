@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from nofluke.columns import vocabulary
 from nofluke.columns.descriptions import descriptions, unlike_the_models
-from nofluke.columns.joint_headers import joined_scores
+from nofluke.columns.joint_headers import joined_scores, paired_headers
 from nofluke.columns.prediction_columns import holds_predictions
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.score_columns import measures, metric_columns, numbers_rows, which_score
-from nofluke.columns.values import holds_times
+from nofluke.columns.values import holds_times, is_whole, readable
 from nofluke.columns.vocabulary import canonical
 from nofluke.core.errors import NoflukeError, listing, marked
 from nofluke.core.questions import Choice, Question
@@ -41,6 +41,8 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
         raise which_score(table.source, scores)
     if not roles.joined and (metrics := metric_columns(candidates)):
         raise _no_model_column(roles, f"its scores are headed {listing(map(repr, metrics))}")
+    if not roles.joined and "label" not in roles.columns:
+        _refuse_models_down_the_rows(roles, candidates)
     if not candidates:
         raise NoflukeError(
             f"{table.source} has no column of scores among {listing(table.columns, most=12)}. "
@@ -66,6 +68,27 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
     return models
 
 
+def _refuse_models_down_the_rows(roles: Roles, headers: Sequence[str]) -> None:
+    """Several columns such as 'strategy' recur, beside headers that are not those of models."""
+    rivals = sorted(recurring_models(roles), key=lambda c: len(roles.table.labels(c).names))
+    if len(rivals) > 1 and vocabulary.share_of_models(headers) <= 0:
+        raise Question(
+            f"In {roles.table.source}, {listing(map(repr, rivals))} could each name the models.",
+            [Choice({"model": column}) for column in rivals],
+            otherwise=f"If the models are columns, name each with {option('only')}.",
+        )
+
+
+def recurring_models(roles: Roles) -> list[str]:
+    """The columns such as 'solver' whose names recur."""
+    table = roles.table
+    return [
+        column
+        for column in filter(vocabulary.suggests_models, roles.free)
+        if not table.is_numeric(column) and 2 <= len(table.labels(column).names) <= len(table) / 2
+    ]
+
+
 def _is_plain(table: Table, column: str) -> bool:
     remark = vocabulary.stem(column) in ("note", "notes", "comment", "comments", "remarks")
     return (
@@ -78,7 +101,7 @@ def _is_plain(table: Table, column: str) -> bool:
 def _prediction_columns(roles: Roles, request: Request) -> list[str]:
     table, label = roles.table, roles.columns["label"]
     if table.is_numeric(label):
-        return measures(roles)
+        return _one_output_a_model(roles, request)
     numeric = measures(roles)
     classes = {canonical(name).casefold() for name in table.labels(label).names}
     names = {column: table.labels(column).names for column in roles.free}
@@ -88,6 +111,21 @@ def _prediction_columns(roles: Roles, request: Request) -> list[str]:
     # Classes coded as 0, 1, … are predictions too, and are refused for how they are written.
     coded = [c for c in numeric if set(names[c]) <= set(map(str, range(len(classes))))]
     return list(dict.fromkeys([*like_labels, *coded]))
+
+
+def _one_output_a_model(roles: Roles, request: Request) -> list[str]:
+    """Where each model has a column of classes and one of scores, the metric chooses."""
+    table, columns = roles.table, measures(roles)
+    if request.only or not is_whole(readable(table, roles.columns["label"])):
+        return columns
+    for pair in paired_headers(columns):
+        for classes, scores in (pair, pair[::-1]):
+            are_whole = [is_whole(readable(table, column)) for column in (*classes, *scores)]
+            if all(are_whole[: len(classes)]) and not all(are_whole):
+                unused = classes if metric_of(request.metric).takes_scores else scores
+                roles.reasons |= dict.fromkeys(unused, "an output that the metric does not take")
+                return [column for column in columns if column not in unused]
+    return columns
 
 
 def without_descriptions(roles: Roles, columns: Sequence[str], *, are_models: bool) -> list[str]:

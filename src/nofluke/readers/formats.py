@@ -54,6 +54,7 @@ FORMATS = [
     Format("LaTeX", "latex.read", "text", (".tex",), in_folders=False),
     Format("Markdown", "markdown.read", "text", (".md",), in_folders=False),
     Format("WMT", "wmt.read", "text", ()),
+    Format("JMH", "jmh.read", "text", (".csv",)),
     Format("trec_eval", "trec_eval.read", "text", (".csv", ".tsv")),
     Format("spaced", "spaced.read", "text", (".csv", ".tsv")),
     Format("CSV", "delimited.read", "text", (".csv", ".tsv")),

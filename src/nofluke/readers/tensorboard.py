@@ -5,13 +5,15 @@ from pathlib import Path
 
 import polars as pl
 
-from nofluke.core.errors import NoflukeError
+from nofluke.core.errors import NoflukeError, counted
+from nofluke.core.results import Caveat
 from nofluke.readers.several import stack
 from nofluke.readers.tree import levels_of
 from nofluke.table import Hints, Table
 from nofluke.table.places import Places
 
 _KERAS = ("train", "validation")  # folders within one run
+_FRAMING = 16  # bytes of length and checksums around each record
 
 
 def owns(path: Path, head: bytes) -> bool:
@@ -33,7 +35,8 @@ def read(paths: Sequence[Path], source: str) -> Table:
 
 
 def _run(files: Sequence[Path], folder: Path) -> Table:
-    rows = [row for file in files for row in _scalars(file)]
+    notes: list[Caveat] = []
+    rows = [row for file in files for row in _scalars(file, notes)]
     if not rows:
         raise NoflukeError(f"The event files in {folder} hold no scalars. Move that run away.")
     schema = {"step": pl.Int64, "tag": pl.String, "value": pl.Float32}
@@ -46,12 +49,13 @@ def _run(files: Sequence[Path], folder: Path) -> Table:
         places=Places.within(str(folder), "step", frame["step"].to_numpy()),
         hints=Hints(roles={"step": "step"}),
         inputs=tuple(file.absolute() for file in files),
-    )
+    ).noting(*notes)
 
 
-def _scalars(path: Path) -> Iterator[tuple[int, str, float]]:
+def _scalars(path: Path, notes: list[Caveat]) -> Iterator[tuple[int, str, float]]:
     try:
-        from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
+        from tensorboard.backend.event_processing.event_file_loader import RawEventFileLoader
+        from tensorboard.compat.proto.event_pb2 import Event
         from tensorboard.util.tensor_util import make_ndarray
     except ImportError:
         raise NoflukeError(
@@ -60,7 +64,10 @@ def _scalars(path: Path) -> Iterator[tuple[int, str, float]]:
         ) from None
     prefix = f"{path.parent.name}/" * (path.parent.name in _KERAS)
     scalar_tags = set()  # only a tag's first event says what kind it is
-    for event in LegacyEventFileLoader(str(path)).Load():
+    unread = path.stat().st_size
+    for record in RawEventFileLoader(str(path)).Load():  # which stops silently at a fault
+        unread -= len(record) + _FRAMING
+        event = Event.FromString(record)
         for value in event.summary.value:
             if value.metadata.plugin_data.plugin_name == "scalars":
                 scalar_tags.add(value.tag)
@@ -68,3 +75,9 @@ def _scalars(path: Path) -> Iterator[tuple[int, str, float]]:
                 yield event.step, prefix + value.tag, value.simple_value
             elif value.tag in scalar_tags:
                 yield event.step, prefix + value.tag, make_ndarray(value.tensor).item()
+    if unread > 0:
+        message = (
+            f"{path.parent.name}/{path.name} is damaged or still being written, and its last "
+            f"{counted(unread, 'byte')} could not be read. The run may lack its later steps."
+        )
+        notes.append(Caveat(code="unfinished_log", message=message))

@@ -1,4 +1,4 @@
-"""The JSON of hyperfine and pytest-benchmark. Each timing is a run."""
+"""The JSON of hyperfine, pytest-benchmark and Google Benchmark. Each timing is a run."""
 
 import re
 from collections import Counter
@@ -21,16 +21,22 @@ _HYPERFINE = re.compile(
     r""""results"\s*:\s*\[(?=.*"command")(?=.*"stddev")(?=.*"(times|user)")""", re.DOTALL
 )
 _PYTEST = re.compile(r'''"benchmarks"\s*:\s*\[.*?"stats"\s*:\s*\{[^{}]*"rounds"''', re.DOTALL)
+_GOOGLE = re.compile(r'"benchmarks"\s*:\s*\[.*?"cpu_time"\s*:[^{}]*"time_unit"', re.DOTALL)
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 
 
 def owns(file: File) -> bool:
     head = file.text.head
-    return head.lstrip()[:1] == "{" and bool(_HYPERFINE.search(head) or _PYTEST.search(head))
+    return head.lstrip()[:1] == "{" and any(
+        own.search(head) for own in (_HYPERFINE, _PYTEST, _GOOGLE)
+    )
 
 
 def read(file: File) -> Table:
     document = parse_json(file.text.whole.encode(), file.source)
     with expecting_fields(file.source, "file of timings"):
+        if "benchmarks" in document and _GOOGLE.search(file.text.head):
+            return _google_benchmark(document["benchmarks"], file)
         if "benchmarks" in document:
             return _pytest_benchmark(document["benchmarks"], file)
         return _hyperfine(document["results"], file.source)
@@ -75,6 +81,28 @@ def _pytest_benchmark(benchmarks: Sequence[Record], file: File) -> Table:
         return _table(timed, {"dataset": "benchmark"}, file.source)
     table = _table(timed, {"model": "benchmark"}, file.source)
     return replace(table, hints=replace(table.hints, choose_one=("group",)))
+
+
+def _google_benchmark(records: Sequence[Record], file: File) -> Table:
+    """A record is one repetition, or an aggregate of them such as their mean."""
+    by_name: dict[str, list[Record]] = {}
+    for record in records:
+        name = record.get("run_name", record["name"])
+        if record.get("error_occurred") or record.get("skipped"):
+            raise NoflukeError(
+                f"In {file.source}, {name} failed or was skipped. Mend it, or filter it out."
+            )
+        if "real_time" in record:  # a fit of complexity has no time
+            by_name.setdefault(name, []).append(record)
+    timed = []
+    for name, own in by_name.items():
+        seconds = [
+            (r.get("aggregate_name"), r["real_time"] * _SECONDS[r["time_unit"]]) for r in own
+        ]
+        times = [time for aggregate, time in seconds if not aggregate]
+        stats = {str(aggregate): time for aggregate, time in seconds}
+        timed.append(({"benchmark": name}, times, stats, own[0].get("repetitions")))
+    return _table(timed, {"dataset" if file.rivals else "model": "benchmark"}, file.source)
 
 
 def _table(

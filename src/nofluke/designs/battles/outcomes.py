@@ -18,7 +18,7 @@ from nofluke.stats.outcome_words import outcome_of
 from nofluke.table import Labels, Table
 
 _WINS = re.compile(
-    "(n|num)?(model|player|system|team)?(wins?|won|votes)(model|count)?|winner(model)?"
+    "(n|num)?(model|player|system|team|agent|bot|policy)?(wins?|won|votes)(model|count)?|winner(model)?"
 )
 _TIES = re.compile("(n|num|winner|is)?(tie|draw)s?(bothbad|count)?|(winner)?bothbad")
 _TOTAL = re.compile("(n|num|total)?(count|n|total|battles|games|matches|votes|comparisons|freq)")

@@ -8,7 +8,7 @@ import numpy as np
 from nofluke.columns.observations import Observations
 from nofluke.columns.times import time_labels
 from nofluke.columns.units import BY_POSITION
-from nofluke.columns.values import SAMPLE, holds_times, serial_correlation
+from nofluke.columns.values import SAMPLE, holds_times, is_binary, serial_correlation
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
@@ -21,6 +21,8 @@ def noting_order(
 ) -> Observations:
     """`values` are a few models × items. `examples` has an entry of `found` for each item."""
     if "cluster" in found.keys or len(values) < 2 or len(examples) < _FEWEST_ITEMS:
+        return found
+    if _is_typed_from_counts(found, values[0], examples):
         return found
     for column, order in _orders(found, examples):
         items = order[:SAMPLE]
@@ -37,6 +39,14 @@ def noting_order(
                 f"that is an order in time, pass {remedy}.",
             )
     return found
+
+
+def _is_typed_from_counts(found: Observations, scores: Floats, examples: Ints) -> bool:
+    """Each of several tasks lists its passes and then its failures, which no order in time does."""
+    if "dataset" not in found.keys or not is_binary(scores):
+        return False
+    steps = np.diff(scores)[np.diff(found.keys["dataset"].codes[examples]) == 0]
+    return bool(np.any(steps) and (np.all(steps <= 0) or np.all(steps >= 0)))
 
 
 def _orders(found: Observations, examples: Ints) -> Iterator[tuple[str, Ints]]:

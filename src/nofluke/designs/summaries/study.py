@@ -8,7 +8,7 @@ import numpy as np
 from nofluke.columns import vocabulary
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
-from nofluke.columns.score_columns import one_score_a_model
+from nofluke.columns.score_columns import one_score_a_model, sd_beside
 from nofluke.core import checks
 from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.errors import NoflukeError, listing
@@ -110,6 +110,8 @@ def _spread_column(found: Observations) -> str | None:
                 f"{option('sd')} to have it converted, or rename it."
             )
         return column
+    if twin := sd_beside(found.layout.columns[0], _unused(found, bool)):
+        return twin
     # f1_std is no spread for accuracy.
     own = vocabulary.metric_words(found.score) | {"error"}
     spreads = _unused(

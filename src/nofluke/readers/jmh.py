@@ -1,0 +1,39 @@
+"""JMH's CSV: each benchmark's mean over its samples, with the half-width of a 99.9% interval."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+from scipy import special
+
+from nofluke.readers import delimited
+from nofluke.readers.formats import File
+from nofluke.table import Hints, Table
+
+_ERROR = "Score Error (99.9%)"
+_HEADER = re.compile(r"\W*Benchmark\W+Mode\W+Threads\W+Samples\W+Score\W+Score Error \(99\.9%\)")
+
+
+def owns(file: File) -> bool:
+    return bool(_HEADER.match(file.text.head))
+
+
+def read(file: File) -> Table:
+    table = delimited.read(file)
+    # A profiler adds rows such as parse:gc.count, which are not timings.
+    table = table.filter(~table.frame["Benchmark"].str.contains(":").fill_null(False).to_numpy())
+    samples, modes = table.numbers("Samples"), table.labels("Mode").names
+    sds = table.numbers(_ERROR) * np.sqrt(samples) / special.stdtrit(samples - 1, 0.9995)
+    # Modes differ in direction, so each of several gets a column of its own.
+    scores = {mode: mode for mode in modes} if len(modes) > 1 else dict.fromkeys(["Score"], *modes)
+    own = {name: pl.when(Mode=mode).then("Score") for name, mode in scores.items()}
+    hints = Hints(
+        roles={"dataset" if file.rivals else "model": "Benchmark"},
+        scores=tuple(scores),
+        higher_is_better={name: mode == "thrpt" for name, mode in scores.items()},
+        settings=tuple(c for c in table.columns if c.startswith("Param: ") or c == "Threads"),
+        choose_one=("Mode", "Unit"),
+    )
+    frame = table.frame.with_columns(**own, sd=sds, runs=samples)
+    return replace(table, frame=frame, hints=hints, unfiltered=None, set_aside=(_ERROR,))
