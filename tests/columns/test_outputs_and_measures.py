@@ -102,3 +102,22 @@ def test_tasks_that_list_their_passes_first_are_not_in_time():
     table = {"task": ["x"] * 40 + ["y"] * 5, "item": [*range(40), *range(5)]}
     table |= {m: [1] * k + [0] * (40 - k) + [1, 0, 0, 0, 0] for m, k in (("a", 36), ("b", 28))}
     assert "items_in_order" not in codes(study(table))
+
+
+def test_the_truth_is_no_model_beside_grades():
+    table = {"item": range(40), "label": LABELS, "a_score": (5 * A).round(), "b_score": B.round()}
+    assert study(table).models == ("a_score", "b_score")
+    assert "label" not in study(table).roles
+
+
+def test_residuals_are_not_forecasts():
+    actual = 40 + 10 * uniform(40)
+    table = {"actual": actual, "arima": actual + A, "arima_residual": -A}
+    table |= {"ets": actual - B, "ets_error": B}
+    assert study(table, metric="mae").models == ("arima", "ets")
+
+
+def test_statistics_of_timings():
+    found = study("method,runs,mean_time,std_time,min_time,max_time; a,9,2,.5,1,3; b,9,3,.4,2,4")
+    assert found.score == "mean_time"
+    assert "one score for each model" in refusal("method,p50_ms,p99_ms; a,1.9,4.2; b,2.8,5.5")

@@ -38,12 +38,15 @@ def descriptions(table: Table, columns: Sequence[str], *, are_models: bool) -> d
     subjects = [vocabulary.subject(column) for column in columns]
     counts, bounds = _counts_among_rates(table, columns, are_models), _bounds(table, columns)
     bounds += _ends_of_intervals(table, columns)
+    unscored = [column for column in columns if not vocabulary.metric_words(column)]
     reasons = {}
     for column, subject in zip(columns, subjects, strict=True):
         if column in bounds or (vocabulary.is_spread(column) and subjects.count(subject) > 1):
             reasons[column] = "a spread or bound of another column"
         elif vocabulary.is_bookkeeping(column) or column in counts or holds_times(table, column):
             reasons[column] = "a detail of the row"
+        elif unscored == [column] and vocabulary.usual_role(column) == "label":
+            reasons[column] = "the truth, beside the models' scores"
         elif vocabulary.is_contrast(column) or (not are_models and vocabulary.is_total(column)):
             reasons[column] = "sums up other columns"
     return reasons if len(reasons) < len(columns) else {}

@@ -241,8 +241,6 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
         return None
     if not {"dataset", "item", "fold"}.isdisjoint(roles.keys):
         return None
-    if any(sd_beside(column, numeric) for column in numeric):
-        return None
     if any(map(vocabulary.interval_end, numeric)) or (not roles.joined and joined_scores(numeric)):
         return None
     aside = descriptions(roles.table, numeric, are_models=False)
@@ -250,6 +248,8 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
     if len([c for c in columns if not vocabulary.is_spread(c)]) < 2 or all(
         map(vocabulary.is_statistic, columns)
     ):
+        return None
+    if any(sd_beside(column, columns) for column in numeric):
         return None
     role = (request.design and request.unit) or "dataset"
     if len(roles.keys) > 1 and (role != "dataset" or not request.design):

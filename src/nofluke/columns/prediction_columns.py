@@ -137,9 +137,10 @@ def _looks_like_predictions(roles: Roles, request: Request) -> bool:
     if not labels or "score" in roles.columns or (request.design and not request.takes_predictions):
         return False
     worded = list(filter(vocabulary.metric_words, measures(roles)))
-    if "model" not in roles.keys and roles.table.is_numeric(labels[0]):
-        # Beside numbered classes, svm_score is a classifier's output.
-        worded = [column for column in worded if not _is_a_models_output(column)]
+    # Beside numbered classes, svm_score is a classifier's output.
+    is_wide = "model" not in roles.keys and roles.table.is_numeric(labels[0])
+    if is_wide and any(_is_a_models_output(roles.table, column) for column in worded):
+        worded = [column for column in worded if vocabulary.metric_words(column) != {"score"}]
     if roles.table.hints.scores or worded:
         return False
     if "model" in roles.keys:
@@ -149,8 +150,9 @@ def _looks_like_predictions(roles: Roles, request: Request) -> bool:
     return table.is_numeric(labels[0]) or len(table.labels(labels[0]).names) < len(table)
 
 
-def _is_a_models_output(column: str) -> bool:
-    return vocabulary.metric_words(column) == {"score"} and not vocabulary.is_metric(column)
+def _is_a_models_output(table: Table, column: str) -> bool:
+    is_named = vocabulary.metric_words(column) == {"score"} and not vocabulary.is_metric(column)
+    return is_named and not is_whole(readable(table, column))
 
 
 def holds_predictions(roles: Roles) -> bool:

@@ -108,8 +108,11 @@ def choose_score(roles: Roles, request: Request) -> str:
             ]
         # A score column that is mostly text is still the score, and its text is the fault.
         candidates = plausible or list(filter(vocabulary.is_metric, _unread(roles))) or numeric
+        # A mean time with its sd is the score, where no other score is named.
         if len(means := [c for c in numeric if sd_beside(c, numeric)]) == 1:
-            candidates = means + [c for c in plausible if not _is_about(c, means[0])]
+            others = [c for c in plausible if not _is_about(c, means[0])]
+            if all(vocabulary.is_neutral(w) for c in others for w in vocabulary.metric_words(c)):
+                candidates = means + others
         if any("mean" in vocabulary.words(column) for column in candidates):
             candidates = [column for column in candidates if not vocabulary.is_statistic(column)]
         if len(candidates) > 1:
@@ -144,13 +147,14 @@ def choose_score(roles: Roles, request: Request) -> str:
 def sd_beside(mean: str, columns: Sequence[str]) -> str | None:
     """sd_seconds beside mean_seconds. Alone, a name that begins with SD may be a model's."""
     first, *rest = vocabulary.words(mean) or ("",)
-    twins = (column for column in columns if vocabulary.words(column) == ("sd", *rest))
+    twins = (c for c in columns if vocabulary.words(c) in (("sd", *rest), ("std", *rest)))
     return next(twins, None) if rest and first in ("mean", "avg") else None
 
 
 def _is_about(column: str, mean: str) -> bool:
     own = tuple(word for word in vocabulary.subject(column) if not word.isdigit())
-    return own == vocabulary.subject(mean) or column == mean
+    is_statistic = vocabulary.is_statistic(column) and own[-1:] == vocabulary.subject(mean)[-1:]
+    return own == vocabulary.subject(mean) or is_statistic or column == mean
 
 
 def which_score(source: str, candidates: Sequence[str]) -> Question:

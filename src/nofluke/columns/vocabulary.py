@@ -331,7 +331,8 @@ def is_share(name: str) -> bool:
 
 def is_statistic(name: str) -> bool:
     """Whether this names a figure about scores, as the headers of pandas' `describe` do."""
-    return re.fullmatch(r"(.*[ _.])?(min|max)(imum)?|\d+%", name, re.IGNORECASE) is not None
+    kinds = r"(.*[ _.])?((min|max)(imum)?|p(50|75|9[059]9?))([ _](time|[mun]?s|seconds))?|\d+%"
+    return re.fullmatch(kinds, name, re.IGNORECASE) is not None
 
 
 def is_neutral(name: str) -> bool:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from nofluke.columns import vocabulary
 from nofluke.columns.descriptions import descriptions, unlike_the_models
 from nofluke.columns.joint_headers import joined_scores, paired_headers
@@ -11,6 +13,7 @@ from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.score_columns import measures, metric_columns, numbers_rows, which_score
 from nofluke.columns.values import holds_times, is_whole, readable
 from nofluke.columns.vocabulary import canonical
+from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing, marked
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
@@ -18,6 +21,8 @@ from nofluke.core.results import Caveat, Guess
 from nofluke.stats.metrics import metric_of
 from nofluke.table import Table
 from nofluke.table.cells import is_number
+
+_HEAD = 200  # rows enough to tell what a column holds
 
 
 def model_columns(roles: Roles, request: Request) -> list[str]:
@@ -114,18 +119,38 @@ def _prediction_columns(roles: Roles, request: Request) -> list[str]:
 
 
 def _one_output_a_model(roles: Roles, request: Request) -> list[str]:
-    """Where each model has a column of classes and one of scores, the metric chooses."""
+    """Without residuals. Where each model has both classes and scores, the metric chooses."""
     table, columns = roles.table, measures(roles)
-    if request.only or not is_whole(readable(table, roles.columns["label"])):
+    if request.only or not columns:
         return columns
+    truth = readable(table, roles.columns["label"])
+    errors = _residuals(table, columns, truth)
+    roles.reasons |= dict.fromkeys(errors, "the error of another column")
+    columns = [column for column in columns if column not in errors]
+
+    def hold_classes(own: Sequence[str]) -> bool:
+        values = np.concatenate([readable(table, column)[:_HEAD] for column in own])
+        return is_whole(values) and bool(np.all(np.isin(values, truth) | np.isnan(values)))
+
     for pair in paired_headers(columns):
         for classes, scores in (pair, pair[::-1]):
-            are_whole = [is_whole(readable(table, column)) for column in (*classes, *scores)]
-            if all(are_whole[: len(classes)]) and not all(are_whole):
+            if hold_classes(classes) and not hold_classes(scores):
                 unused = classes if metric_of(request.metric).takes_scores else scores
                 roles.reasons |= dict.fromkeys(unused, "an output that the metric does not take")
                 return [column for column in columns if column not in unused]
     return columns
+
+
+def _residuals(table: Table, columns: Sequence[str], truth: Floats) -> list[str]:
+    """Columns that are, but for sign and rounding, the truth minus a nearer column."""
+    heads = np.array([readable(table, column)[:_HEAD] for column in columns])
+    errors = np.nan_to_num(np.abs(heads - truth[:_HEAD]))
+    sizes = errors.mean(axis=1)
+    return [
+        column
+        for column, own, size in zip(columns, np.nan_to_num(heads), sizes, strict=True)
+        if np.any((np.abs(np.abs(own) - errors).mean(axis=1) < sizes / 100) & (sizes < size))
+    ]
 
 
 def without_descriptions(roles: Roles, columns: Sequence[str], *, are_models: bool) -> list[str]:
