@@ -167,7 +167,8 @@ def _ends_of_intervals(table: Table, columns: Sequence[str]) -> list[str]:
         if end := vocabulary.interval_end(column):
             rest = tuple(w for w in vocabulary.words(column) if not vocabulary.interval_end(w))
             pairs.setdefault(rest, {})[end] = column
-    inner, found = [c for c in columns if not vocabulary.interval_end(c)], []
+    inner = [column for column in columns if not vocabulary.interval_end(column)]
+    found: list[str] = []
     for pair in (pair for pair in pairs.values() if len(pair) == 2):
         # gpt_low and gpt_high may be models, with gpt_medium between them.
         is_plain = "low" in vocabulary.words(pair["low"]) and not vocabulary.is_interval(
