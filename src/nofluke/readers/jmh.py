@@ -26,12 +26,12 @@ def read(file: File) -> Table:
     samples, modes = table.numbers("Samples"), table.labels("Mode").names
     sds = table.numbers(_ERROR) * np.sqrt(samples) / special.stdtrit(samples - 1, 0.9995)
     # Modes differ in direction, so each of several gets a column of its own.
-    scores = {mode: mode for mode in modes} if len(modes) > 1 else dict.fromkeys(["Score"], *modes)
-    own = {name: pl.when(Mode=mode).then("Score") for name, mode in scores.items()}
+    own = {mode: pl.when(Mode=mode).then("Score") for mode in modes if len(modes) > 1}
+    higher = {mode: mode == "thrpt" for mode in own} or {"Score": modes == ("thrpt",)}
     hints = Hints(
         roles={"dataset" if file.rivals else "model": "Benchmark"},
-        scores=tuple(scores),
-        higher_is_better={name: mode == "thrpt" for name, mode in scores.items()},
+        scores=tuple(higher),
+        higher_is_better=higher,
         settings=tuple(c for c in table.columns if c.startswith("Param: ") or c == "Threads"),
         choose_one=("Mode", "Unit"),
     )
