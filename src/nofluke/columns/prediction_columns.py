@@ -136,13 +136,23 @@ def _looks_like_predictions(roles: Roles, request: Request) -> bool:
     labels = roles.named("label")
     if not labels or "score" in roles.columns or (request.design and not request.takes_predictions):
         return False
-    if roles.table.hints.scores or any(map(vocabulary.metric_words, measures(roles))):
+    worded = list(filter(vocabulary.metric_words, measures(roles)))
+    # Beside numbered classes, svm_score is a classifier's output.
+    is_wide = "model" not in roles.keys and roles.table.is_numeric(labels[0])
+    if is_wide and any(_is_a_models_output(roles.table, column) for column in worded):
+        worded = [column for column in worded if vocabulary.metric_words(column) != {"score"}]
+    if roles.table.hints.scores or worded:
         return False
     if "model" in roles.keys:
         return bool(roles.named("prediction") or roles.named("probability"))
     # A different word in every row is the row's name, not its class.
     table = roles.table
     return table.is_numeric(labels[0]) or len(table.labels(labels[0]).names) < len(table)
+
+
+def _is_a_models_output(table: Table, column: str) -> bool:
+    is_named = vocabulary.metric_words(column) == {"score"} and not vocabulary.is_metric(column)
+    return is_named and not is_whole(readable(table, column))
 
 
 def holds_predictions(roles: Roles) -> bool:
