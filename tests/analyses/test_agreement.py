@@ -172,3 +172,8 @@ def test_numbers_of_another_kind_are_no_rater():
 def test_raters_may_run_down_the_side():
     table = {"coder": list("ABCD")} | {f"u{unit}": own for unit, own in enumerate(OBSERVERS.T)}
     assert nofluke.agree(table).to_dict()["agreement"]["estimate"] == pytest.approx(0.743, abs=5e-4)
+
+
+def test_measurements_are_counted_and_not_listed():
+    table = {"item": range(30), "x": [i / 7 for i in range(30)], "y": [i / 9 for i in range(30)]}
+    assert "different numbers, as interval" in str(nofluke.agree(table))

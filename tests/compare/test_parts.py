@@ -165,3 +165,19 @@ def test_every_output(models, options):
     for format in ("text", "markdown", "latex", "csv", "json", "html"):
         assert "sw" in result.render(format)
     assert str(pickle.loads(pickle.dumps(result))) == str(result)
+
+
+def test_what_was_asked_for_shows_for_each_score():
+    rng = np.random.default_rng(0)
+    table = {name: rng.normal(size=40) for name in ("actual", "x", "y", "z")}
+    options = {"metric": ["mae", "mse"], "confidence_set": True, "bayes": True}
+    said = str(nofluke.compare(table, design="series", **options))
+    assert said.count("model confidence set") == said.count("P(worse)") == 2
+
+
+def test_read_does_not_say_its_refusal_twice():
+    rows = [(m, s, k, s / 9 + len(m)) for m in ("a", "bb") for s in range(3) for k in ("f1", "mae")]
+    table = dict(zip(("model", "seed", "kind", "value"), zip(*rows, strict=True), strict=True))
+    with pytest.raises(nofluke.NoflukeError) as refused:
+        nofluke.read(table, measure="kind")
+    assert str(refused.value).count("must name one measure") == 1

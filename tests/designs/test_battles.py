@@ -271,3 +271,45 @@ def test_three_numbers_are_asked_about():
     table = VOTES.select(model1=A, model2=B, winner=words(1, 2, 0))
     assert "if 0 is a tie" in refusal(table)
     assert ratings(table, first="model1") == pytest.approx(ratings(arena(VOTES)))
+
+
+def test_prompts_are_called_prompts_and_voters_clusters():
+    frame = arena(votes()).with_columns(prompt=np.arange(300) // 3, voter=np.arange(300) % 40)
+    assert "on 100 prompts" in str(nofluke.compare(frame))
+    assert "prompts to detect" in str(nofluke.plan(frame, difference=30))
+    assert "in 40 clusters" in str(nofluke.compare(frame, cluster="voter"))
+
+
+def test_a_side_that_wins_every_battle_is_named():
+    frame = {"model_a": ["x", "y"] * 9, "model_b": ["y", "x"] * 9, "winner": ["model_b"] * 18}
+    (caveat,) = nofluke.compare(frame).caveats
+    assert "'model_b' won every battle" in caveat.message
+
+
+def test_the_shift_from_uneven_sides_is_the_true_one():
+    """Equal models, so the whole gap comes from x being first against all and y second."""
+    rows = [
+        (a, b, won)
+        for other in "pqrstu"
+        for a, b in [("x", other), (other, "y"), *((other, o) for o in "pqrstu" if o != other)]
+        for won in ["model_a"] * 30 + ["model_b"] * 20
+    ]
+    frame = pl.DataFrame(rows, schema=["model_a", "model_b", "winner"], orient="row")
+    result = nofluke.compare(frame, only=["x", "y"])
+    said = next(each.message for each in result.caveats if each.code == "position_bias")
+    shift = float(said.split("some ")[1].split()[0])
+    assert shift == pytest.approx(result.pair("x", "y").difference, rel=0.03)
+
+
+def test_advice_names_only_what_battles_take():
+    ties = {"model_a": ["x", "y"] * 9, "model_b": ["y", "x"] * 9, "winner": ["tie"] * 18}
+    with pytest.raises(NoflukeError, match=r"give `design`\.$"):
+        nofluke.plan(ties, difference=30)
+    with pytest.raises(NoflukeError, match="how the pairs move together"):
+        nofluke.compare(arena(votes()), correction="max_t")
+
+
+@pytest.mark.parametrize("given", [{"by": "model_a"}, {"by": "winner"}, {"window": 3}])
+def test_options_that_cannot_apply_to_battles_are_refused(given):
+    with pytest.raises(NoflukeError, match=r"a side or the outcome|for learning curves"):
+        nofluke.compare(arena(votes()), **given)

@@ -140,3 +140,47 @@ def test_a_gate_counts_the_items_that_the_candidate_lacks():
     options = {"candidate": "a", "baseline": "b", "margin": 0.15, "missing": "drop"}
     gate = nofluke.gate(frame, **options, **GOLD)
     assert (gate.outcome, "too_much_missing" in codes(gate)) == ("inconclusive", True)
+
+
+def test_the_tidy_table_keeps_the_judge_and_gold_apart():
+    frame = judged(items=40)
+    tidy = nofluke.read(frame, **GOLD).table()
+    for column in ("judge", "gold"):
+        np.testing.assert_array_equal(tidy[column].to_numpy(), frame[column].to_numpy())
+
+
+def test_a_slice_without_gold_is_left_out_and_named():
+    frame = judged().with_columns(lang=pl.Series(["en", "de"] * 600))
+    result = nofluke.compare(frame, by="lang", **GOLD)
+    assert list(result.parts) == ["en"]
+    assert "part_not_compared" in codes(result)
+    with pytest.raises(NoflukeError, match="Where lang is de"):
+        nofluke.gate(frame, by="lang", candidate="a", baseline="b", margin=0.1, **GOLD)
+
+
+def test_a_plan_does_not_advise_labels_that_cannot_suffice():
+    said = " ".join(str(nofluke.plan(judged(), difference=0.02, **GOLD)).split())
+    assert "More items would help most" in said
+    assert "all 600 items would be too few" in said
+
+
+def test_a_perfect_judge_with_gold_throughout_gets_no_idle_words():
+    frame = judged(every=1).with_columns(pl.col("gold").sign()).with_columns(judge="gold")
+    said = " ".join(str(nofluke.compare(frame, **GOLD)).split())
+    assert "mean gold score" in said
+    assert "on 100% of the labels. " in said
+    assert "as precise as" not in said
+
+
+def test_picked_shows_for_slices_and_the_methods_own_up_to_wider_intervals(tmp_path):
+    frame = judged().with_columns(lang=pl.Series(["en", "de", "fr"] * 400))
+    result = nofluke.compare(frame, by="lang", picked=True, **GOLD)
+    assert f"{result.parts['de'].to_dict()['picked']['high']:.2f}" in str(result).split("Picked")[1]
+    result.report(tmp_path / "report.md")
+    assert "one comparison alone" not in (tmp_path / "report.md").read_text()
+
+
+def test_several_judges_go_by_their_own_names():
+    frame = judged().with_columns(rival=-pl.col("judge"))
+    result = nofluke.compare(frame, score=["judge", "rival"], gold="gold")
+    assert list(result.parts) == ["judge", "rival"]

@@ -11,7 +11,7 @@ from scipy import special
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import as_flags, option
 from nofluke.core.results import Caveat
-from nofluke.designs import all_designs, analysis_of
+from nofluke.designs import all_designs, analysis_of, design_named
 from nofluke.inference.analysis import Supplement
 from nofluke.inference.assumptions import Assumptions
 from nofluke.inference.family import best_first, check_model, family
@@ -126,10 +126,12 @@ def plan_from_pilot(
     curve = analysis.levers(a, b)[0]
     varies = curve.scale() > 0
     if not varies.any():
+        design = design_named(study.design)
+        numbers = option("design") + f" and {option('sd')}" * ("sd" in design.assumes)
+        instead = f", or plan from numbers: leave out the file, and give {numbers}"
         raise NoflukeError(
             "The pilot's differences do not vary, so it says nothing of the noise. Use a larger "
-            f"pilot, or plan from numbers: leave out the file, and give {option('design')} and "
-            f"{option('sd')}."
+            f"pilot{instead if design.forecast else ''}."
         )
     a, b, needs = a[varies], b[varies], goal.needs(curve)[varies]
     hardest_first = np.argsort(-np.nan_to_num(needs, nan=np.inf), kind="stable")

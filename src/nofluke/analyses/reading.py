@@ -30,6 +30,10 @@ def account_of(reading: Reading) -> Account:
         tidy = pl.DataFrame({role: table.frame[column] for role, column in used.items()})
     else:
         tidy = tidy_table(found, study.roles)
+        if "judge" in study.roles:  # the scores are the judge's, though they go by gold's name
+            gold = found.layout.table.numbers(study.roles["gold"])[found.rows()]
+            tidy = tidy.rename({tidy.columns[-1]: "judge"})
+            tidy = tidy.with_columns(gold=pl.Series(gold, nan_to_null=True))
     return Account(
         study=study,
         unit=analysis.unit,

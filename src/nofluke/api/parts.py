@@ -131,7 +131,7 @@ def _part(
 ) -> Part:
     reading, margin = trusted_reading(table, {**options, "slice": chosen}), options.get("margin")
     reading = replace(reading, study=with_unit_checked(reading.study, margin, "margin"))
-    name = score = reading.study.score
+    name = score = reading.study.roles.get("judge", reading.study.score)  # judges share one gold
     if chosen and chosen.is_score:
         name = score = chosen.name
         reading, chosen = replace(reading, study=replace(reading.study, score=score)), None

@@ -101,7 +101,8 @@ def tried(error: NoflukeError, attempt: Callable[[Options], object], budget: int
         message = question.offering(offered) if question else marked(error)
         if offered:
             return f"{message}\nThen: {sequel}" if sequel else message, routes
-        return f"{message}\nEven with that settled: {obstacle}" if obstacle else message, []
+        is_new = obstacle not in ("", message)
+        return f"{message}\nEven with that settled: {obstacle}" if is_new else message, []
 
     if not _choices(error):
         return error

@@ -74,6 +74,11 @@ def _claimed(table: Table, request: Request) -> Reading | None:
                     f"{option('fill_from')}, {option('missing', 'worst')} and {option('measure')} "
                     f"are for tables of scores, and have no use in the {design.name} design."
                 )
+            if request.at is not None or request.window is not None:
+                raise NoflukeError(
+                    f"{option('at')} and {option('window')} are for learning curves, and have no "
+                    f"use in the {design.name} design."
+                )
             return Reading(study=study, table=table, request=request, found=None)
     return None
 

@@ -47,6 +47,7 @@ class Supplement:
 
     json: Mapping[str, object] = field(default_factory=dict)  # further keys of the JSON
     sentences: tuple[str, ...] = ()  # printed below the tables
+    is_asked: bool = False  # an option asked for them, so even a brief overview has them
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,8 @@ import numpy as np
 from scipy import special
 
 from nofluke.core.arrays import Floats
+from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
 from nofluke.core.working import Hypothesis, Step
 from nofluke.stats.corrections import adjust
 from nofluke.stats.student import t_half_width
@@ -55,7 +57,14 @@ class Contrasts(ABC):
 
     def adjusted(self, pvalues: Floats, correction: str) -> Floats:
         """The two-sided `pvalues`, corrected for the family."""
-        return pvalues if self.simultaneous else adjust(pvalues, method=correction)
+        if self.simultaneous:
+            return pvalues
+        if correction == "max_t":
+            raise NoflukeError(
+                f"{option('correction', 'max_t')} needs to know how the pairs move together, which "
+                f"this test does not give. Use {option('correction', 'holm')}."
+            )
+        return adjust(pvalues, method=correction)
 
     def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
         """The working from one pair's estimate up to its p-value."""

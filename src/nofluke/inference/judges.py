@@ -1,6 +1,6 @@
 """What gold labels show about a judge: how well it agrees, whom it favours, what it was worth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +16,17 @@ from nofluke.stats.powered import FEWEST_LABELS, Moments
 _FEW_LABELS = 20
 
 
+def check_labelled(models: Sequence[str], gold: Floats, clusters: Ints | None) -> None:
+    units = np.arange(gold.shape[1]) if clusters is None else clusters
+    counts = [len(np.unique(units[~np.isnan(row)])) for row in gold]
+    if lacking := [m for m, n in zip(models, counts, strict=True) if n < FEWEST_LABELS]:
+        noun = "items" if clusters is None else "clusters"
+        raise NoflukeError(
+            f"There are gold labels for fewer than {FEWEST_LABELS} {noun} of "
+            f"{listing(lacking)}. A judge errs differently for each model, so each needs some."
+        )
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Judged:
     models: tuple[str, ...]
@@ -26,14 +37,7 @@ class Judged:
 
     @cached_property
     def moments(self) -> Moments:
-        units = np.arange(self.gold.shape[1]) if self.clusters is None else self.clusters
-        counts = [len(np.unique(units[~np.isnan(row)])) for row in self.gold]
-        if lacking := [m for m, n in zip(self.models, counts, strict=True) if n < FEWEST_LABELS]:
-            noun = "items" if self.clusters is None else "clusters"
-            raise NoflukeError(
-                f"There are gold labels for fewer than {FEWEST_LABELS} {noun} of "
-                f"{listing(lacking)}. A judge errs differently for each model, so each needs some."
-            )
+        check_labelled(self.models, self.gold, self.clusters)
         return Moments(self.gold, self.judge, self.clusters)
 
     @cached_property
@@ -72,18 +76,20 @@ class Judged:
         if self._is_on_one_scale:
             agreement, measure = float(np.mean(gold == judge)), "share_equal"
             span = " to ".join(dict.fromkeys(f"{x:+#.2g}" for x in (biases.min(), biases.max())))
-            said = (
-                f"The judge agrees with gold on {agreement:.0%} of the labels, and its means are "
-                f"off by {span}"
-            )
+            said = f"The judge agrees with gold on {agreement:.0%} of the labels"
+            subject = "means are" if len(biases) > 1 else "mean is"
+            said += f", and its {subject} off by {span}" * bool(biases.any())
+        elif not (np.ptp(gold) and np.ptp(judge)):
+            said = "Gold or the judge never varies on the labelled items"
         favours, favouritism = self._favouritism()
-        sentences = (
-            f"{said}.{favouritism}",
-            f"With it, {labelled.mean():,.0f} gold labels a model are as precise as "
-            f"{worth.mean():,.0f} alone would be."
-            + " The labelled items look like a random sample, going by the judge's scores."
-            * (not self._unlike_the_rest and int(labelled.min()) < self.moments.items),
-        )
+        sentences = [f"{said}.{favouritism}"]
+        if labelled.min() < self.moments.items:
+            sentences.append(
+                f"With the judge, {labelled.mean():,.0f} gold labels a model are as precise as "
+                f"{worth.mean():,.0f} alone would be."
+                + " The labelled items look like a random sample, going by the judge's scores."
+                * (not self._unlike_the_rest)
+            )
         each = zip(self.models, labelled, self.judge.mean(axis=1), biases, worth, strict=True)
         keys = ("name", "labelled", "judge_mean", "bias", "worth")
         summary = {

@@ -62,6 +62,10 @@ class Study:
             are_runs=are_runs,
         )
 
+    def word_for(self, unit: str) -> str:
+        """What sentences call the unit."""
+        return unit
+
     def is_negated(self, task: str) -> bool:
         return self.score_on(task)[1] != self.higher_is_better
 

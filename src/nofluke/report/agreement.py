@@ -42,12 +42,14 @@ def agreement_document(found: Agreement, *, full: bool) -> Document:
     columns = [role if role == name else f"{role} = {name}" for role, name in votes.roles.items()]
     if "label" not in votes.roles:
         columns.append(f"a column for each {'item' if 'rater' in votes.roles else 'rater'}")
+    names = votes.labels.names
+    given = listing(names, most=8) if consensus else f"{len(names):,} different numbers"
     return Document(
         title="Agreement",
         facts=(
             ("Data", f"{votes.source}: {_extent(found)}"),
             ("Columns", ", ".join(columns)),
-            ("Labels", f"{listing(votes.labels.names, most=8)}, as {found.level}"),
+            ("Labels", f"{given}, as {found.level}"),
         ),
         answer=_answer(found.alpha),
         sections=sections_of({"Coefficients": [_coefficients(found)], "Labels": labels}, full=full),
@@ -78,8 +80,10 @@ def _answer(alpha: Interval) -> str:
         finding = "The raters agree well"
     elif alpha.low >= _TENTATIVE:
         finding = "The raters agree at least fairly well"
-    elif alpha.high >= _TENTATIVE:
+    elif alpha.high >= _RELIABLE:
         finding = "These data cannot show that the raters agree well"
+    elif alpha.high >= _TENTATIVE:
+        finding = "The raters agree fairly well at best"
     elif alpha.low > 0:
         finding = "The raters agree more than by chance, but too little to rely on any one of them"
     else:

@@ -45,7 +45,8 @@ def power_sentence(comparison: Comparison, pair: Pair) -> str:
     """What an inconclusive pair could have shown, and what it would take to know."""
     settings, design = comparison.settings, comparison.study.design
     power = numbers.percent(settings.power)
-    have = phrases.at_hand(comparison.n, comparison.unit, design)
+    unit = comparison.study.word_for(comparison.unit)
+    have = phrases.at_hand(comparison.n, unit, design)
     if pair.detectable is None:
         seen = f"with {have}, no difference could be detected with {power} power"
     else:
@@ -67,9 +68,9 @@ def power_sentence(comparison: Comparison, pair: Pair) -> str:
     if pair.n_needed <= comparison.n:
         return opening
     if pair.n_needed > phrases.FAR * comparison.n:
-        more = f"over {phrases.FAR:,} times as many {phrases.plural(comparison.unit)}"
+        more = f"over {phrases.FAR:,} times as many {phrases.plural(unit)}"
         return f"{opening} Detecting {target} would take {more}."
-    needed = phrases.units(phrases.rounded_up(pair.n_needed), comparison.unit, design)
+    needed = phrases.units(phrases.rounded_up(pair.n_needed), unit, design)
     return f"{opening} Detecting {target} would take about {needed}{hedge}."
 
 

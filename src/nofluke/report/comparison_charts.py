@@ -126,7 +126,7 @@ def _leaderboard(comparison: Comparison) -> IntervalChart:
             )
             for model in comparison.models
         ),
-        axis=phrases.capitalised(score),
+        axis=phrases.score_heading(comparison.estimand.models, study.score),
         legend=(("good", "could be the best"), ("plain", "worse than some other")) if best else (),
         dots=f"one {unit_noun(comparison.unit)}" if dots else "",
     )

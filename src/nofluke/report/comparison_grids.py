@@ -90,7 +90,7 @@ def ranking(comparison: Comparison, *, most: int | None, full: bool) -> Grid:
 def _ranking_subject(comparison: Comparison, with_sd: bool) -> str:
     """A table in a paper has only its caption to say what it holds."""
     study = comparison.study
-    score = phrases.capitalised(phrases.score_name(comparison.estimand.models, study.score))
+    score = phrases.score_heading(comparison.estimand.models, study.score)
     spread = f" ± standard deviation over {phrases.plural(comparison.unit)}" if with_sd else ""
     return f"{score}{spread}; {phrases.better_way(study)}."
 
@@ -140,9 +140,11 @@ def power(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
     settings = comparison.settings
     sizes = [pair.effect_size for pair in shown]
     cells = [_effect_cells(size) if size else (_BLANK, _BLANK) for size in sizes]
-    columns = pair_names(shown) | {
-        Column("Effect size", numeric=True): [estimate for estimate, _ in cells],
-        _interval_column(comparison): [bounds for _, bounds in cells],
+    columns = pair_names(shown)
+    if any(sizes):
+        columns[Column("Effect size", numeric=True)] = [estimate for estimate, _ in cells]
+        columns[_interval_column(comparison)] = [bounds for _, bounds in cells]
+    columns |= {
         Column("Detectable", numeric=True): [
             Cell(numbers.significant(pair.detectable, 2), pair.detectable) for pair in shown
         ],
@@ -155,9 +157,10 @@ def power(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
         ]
     names = dict.fromkeys(phrases.effect_name(size.method) for size in sizes if size)
     target = "the margin" if settings.margin else "the observed difference (a rough guide)"
-    have = phrases.at_hand(comparison.n, comparison.unit, comparison.study.design)
+    unit = comparison.study.word_for(comparison.unit)
+    have = phrases.at_hand(comparison.n, unit, comparison.study.design)
     notes = [
-        f"Effect size: {listing(names) or 'undefined'}.",
+        *[f"Effect size: {listing(names)}."] * bool(names),
         f"Detectable: the difference that {have} would show with "
         f"{numbers.percent(settings.power)} power.",
     ]
@@ -168,7 +171,7 @@ def power(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
             for pair in shown
         ]
         notes.append(
-            f"Needed: how many {phrases.plural(comparison.unit)} would show {target}, "
+            f"Needed: how many {phrases.plural(unit)} would show {target}, "
             "where the pair is inconclusive."
         )
     return Grid.by_column("power", columns, notes)
@@ -232,7 +235,7 @@ def robustness(comparison: Comparison, checked: Robustness) -> Grid:
             else Cell("holds")
             for upset in checked.upsets
         ]
-        unit = phrases.wording(comparison.study.design).omitted
+        unit = comparison.study.word_for(phrases.wording(comparison.study.design).omitted)
         notes.append(f"Each {unit} was left out in turn, {checked.omissions:,} in all.")
     elif comparison.n > MOST_OMISSIONS:
         units = phrases.plural(comparison.unit)

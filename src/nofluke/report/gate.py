@@ -144,7 +144,9 @@ def _remedies(gate: Gate) -> Iterator[Paragraph]:
     check, power = min(open_checks, key=lambda check: check.n), numbers.percent(gate.settings.power)
     total, is_alone = check.n_needed or 0, len(gate.checks) == 1
     opening = f"If the two are really equal in {check.study.score if is_alone else 'every check'}, "
-    needed = phrases.units(phrases.rounded_up(total), check.unit, check.study.design)
+    needed = phrases.units(
+        phrases.rounded_up(total), check.study.word_for(check.unit), check.study.design
+    )
     needed += " in each slice" if check.slice else ""
     aim = "pass" if is_alone else "pass them all"
     if total > phrases.FAR * check.n:

@@ -20,14 +20,16 @@ from nofluke.report.document import (
     sections_of,
 )
 from nofluke.report.methods import CORRECTIONS, SIGNATURE, cited, full_stop
-from nofluke.report.overview_blocks import overview_chart, overview_grid, sole_pairs
+from nofluke.report.overview_blocks import overview_chart, overview_grid, picked_grids, sole_pairs
 
 
 def overview_document(overview: Overview, *, full: bool) -> Document:
     alpha = overview.comparisons[0].settings.alpha
     first: list[Block] = [overview_grid(overview, full=full)]
     first += variation_blocks(overview.variations, alpha, is_one_score=overview.is_one_score)
-    blocks = {"Overview": first}
+    first += picked_grids(overview)
+    blocks = {"Overview": first, "Further findings": list(_findings(overview, full=full))}
+    blocks = {title: own for title, own in blocks.items() if own}
     if full:
         first.append(overview_chart(overview))
         blocks |= _details(overview)
@@ -167,11 +169,29 @@ def _of_one_pair(overview: Overview, verdicts: list[str], a: str, b: str, every:
     return f"{a} is {', and '.join(clauses)}{rest}"
 
 
+def _headings(overview: Overview) -> list[str]:
+    return ["Overall"] * bool(overview.whole) + [f"In {name}" for name in overview.parts]
+
+
+def _findings(overview: Overview, *, full: bool) -> Iterator[Block]:
+    """What the one table has no place for."""
+    has_chances = bool(sole_pairs(overview))
+    parts = zip(_headings(overview), overview.comparisons, strict=True)
+    for number, (heading, part) in enumerate(parts, 1):
+        if part.supplement.sentences and (full or part.supplement.is_asked):
+            yield paragraph(f"{heading}: {' '.join(part.supplement.sentences)}")
+        if part.bayes is not None and not has_chances:
+            from nofluke.report.posteriors import posterior_grid
+
+            grid = posterior_grid(part, part.headline_pairs)
+            yield replace(grid, name=f"{grid.name}_{number}", caption=f"{heading}. {grid.caption}")
+
+
 def _details(overview: Overview) -> dict[str, list[Block]]:
     """Each part's own tables, where the overview does not hold all that they say."""
     if sole_pairs(overview):
         return {}
-    titles = ["Overall"] * bool(overview.whole) + [f"In {name}" for name in overview.parts]
+    titles = _headings(overview)
     details: dict[str, list[Block]] = {}
     for number, (title, part) in enumerate(zip(titles, overview.comparisons, strict=True), 1):
         grids = [comparison_grids.ranking(part, most=None, full=True)]
@@ -197,9 +217,7 @@ def _methods(overview: Overview) -> Paragraph:
     if methods:
         name, cites = _correction(overview)
         parts += [f"All {overview.size:,} p-values were one family, with {name}", *map(Cite, cites)]
-        parts += [
-            "; each interval is for one comparison alone. " if not first.simultaneous else ". "
-        ]
+        parts += [". ", *(f"{note} " for note in phrases.widening(first))]
     if overview.variations:
         parts += ["Variation between slices was tested by ", *cited(variation.METHOD)]
         parts += [full_stop(variation.METHOD)]

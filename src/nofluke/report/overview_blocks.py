@@ -1,7 +1,7 @@
 """The one table and the one figure of several scores or slices."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
@@ -68,6 +68,27 @@ def _names_grid(overview: Overview) -> Grid:
             names(pair.a for pair in part.pairs if pair.verdict == verdict) for part in parts
         ]
     return Grid.by_column("overview", columns, [_MORE])
+
+
+def picked_grids(overview: Overview) -> Iterator[Grid]:
+    rows = []
+    for title, part in zip(_titles(overview), overview.comparisons, strict=True):
+        if picked := part.picked:
+            seen = next(model.estimate for model in part.models if model.name == picked.name)
+            places = numbers.places_for([picked.high - picked.low], seen)
+            scores = (numbers.fixed(each, places) for each in (seen, picked.estimate))
+            rows.append(
+                (title, picked.name, *scores, numbers.span(picked.low, picked.high, places))
+            )
+    if rows:
+        level = numbers.percent(overview.comparisons[0].settings.confidence)
+        figures = (Column(name, numeric=True) for name in ("Scored", "Corrected", f"{level} CI"))
+        yield Grid(
+            name="picked",
+            columns=(Column(overview.by or "Score"), Column("Picked"), *figures),
+            rows=tuple(rows),
+            caption="Each row allows for its winner having been picked by that row's score.",
+        )
 
 
 def overview_chart(overview: Overview) -> Chart:

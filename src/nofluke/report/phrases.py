@@ -29,6 +29,7 @@ _ESTIMANDS = {
     "expected_best": "expected best",
     "hodges_lehmann": "Hodges-Lehmann shift",
 }
+_SCORERS = ("gold", "human", "expert", "judge")  # columns named after who gave the score
 _EFFECTS = {
     "cohens_d": "Cohen's d, with the pooled sd",
     "cohens_h": "Cohen's h",
@@ -126,7 +127,14 @@ def column_facts(study: Study) -> list[tuple[str, str]]:
 
 def score_name(estimand: str, score: str) -> str:
     """'mean accuracy'; a metric such as macro_f1 is its own name."""
+    score += " score" * (score.lower() in _SCORERS)
     return f"{_ESTIMANDS[estimand]} {score}" if estimand in _ESTIMANDS else score
+
+
+def score_heading(estimand: str, score: str) -> str:
+    """For the start of a sentence. The user's own name for a score keeps its case."""
+    name = score_name(estimand, score)
+    return capitalised(name) if estimand in _ESTIMANDS else name
 
 
 def score_title(estimand: str) -> str:

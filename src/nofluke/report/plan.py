@@ -44,7 +44,7 @@ def answer(plan: Plan) -> str:
             f"No number of {_plural(plan, main)} is enough {_aim(plan)} with {power} power: it "
             f"levels off at {numbers.chance(main.power_ceiling)}. {remedy}{_best_addition(plan)}"
         )
-    need = f"It takes {phrases.units(main.n_needed, main.unit, plan.design)} {_aim(plan)}"
+    need = f"It takes {plan_units(plan, main.n_needed, main.unit)} {_aim(plan)}"
     if main.current is None or main.power_now is None:
         return f"{need} with {power} power."
     return (
@@ -71,12 +71,19 @@ def _aim(plan: Plan) -> str:
 def _best_addition(plan: Plan) -> str:
     if len(plan.sizes) == 1:
         return ""
-    best = max(plan.sizes, key=lambda size: size.power_doubled or 0)
+    main, *others = plan.sizes
+    if main.unit == "label" and main.n_needed:
+        return ""  # more items bring more labels too, so they would always seem to help most
+    best = max(plan.sizes if main.n_needed else others, key=lambda size: size.power_doubled or 0)
     return f" More {_plural(plan, best)} would help most."
 
 
+def plan_units(plan: Plan, count: int, unit: str) -> str:
+    return phrases.units(count, plan.study.word_for(unit) if plan.study else unit, plan.design)
+
+
 def _plural(plan: Plan, size: SampleSize) -> str:
-    return phrases.units(2, size.unit, plan.design).removeprefix("2 ")
+    return plan_units(plan, 2, size.unit).removeprefix("2 ")
 
 
 def _test(plan: Plan) -> str:

@@ -9,8 +9,9 @@ from nofluke.analyses.plan import Plan
 from nofluke.core.arrays import Floats
 from nofluke.core.charts import Line, LineChart
 from nofluke.core.working import Derivation, Hypothesis, Step
-from nofluke.report import numbers, phrases
+from nofluke.report import numbers
 from nofluke.report.document import Document, Section
+from nofluke.report.plan import plan_units
 
 _FARTHEST = 8.0  # standard errors between the two curves that a figure shows
 
@@ -20,7 +21,7 @@ def with_power_at(n: int, plan: Plan, document: Document, *, full: bool) -> Docu
     miss = "the candidate does not pass" if plan.goal.is_gate else "the difference is missed"
     shown = "over 0.99" if power > 0.995 else numbers.significant(power, 2)
     lead = (
-        f"With {phrases.units(n, plan.curve.unit, plan.design)}, the power is {shown}: {miss} "
+        f"With {plan_units(plan, n, plan.curve.unit)}, the power is {shown}: {miss} "
         f"{numbers.chance(1 - power)} of the time."
     )
     errors = [Section(title="Both kinds of error", blocks=(_errors(plan, power),))] if full else []

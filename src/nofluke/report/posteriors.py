@@ -14,10 +14,9 @@ _OUTCOMES = {"better": "P(better)", "equivalent": "P(equivalent)", "worse": "P(w
 
 
 def bayesian_section(comparison: Comparison, shown: Sequence[Pair], *, full: bool) -> Section:
-    view = comparison.bayes
+    view, rows = comparison.bayes, _rows(shown)
     assert view is not None
-    rows = [(pair, pair.posterior) for pair in shown if pair.posterior is not None]
-    blocks: list[Block] = [_grid(comparison, view, rows)]
+    blocks: list[Block] = [posterior_grid(comparison, shown)]
     if sentence := _disagreement(comparison, rows):
         blocks.append(paragraph(sentence))
     if full:
@@ -25,10 +24,13 @@ def bayesian_section(comparison: Comparison, shown: Sequence[Pair], *, full: boo
     return Section(title="Posterior probabilities", blocks=tuple(blocks))
 
 
-def _grid(
-    comparison: Comparison, view: BayesianView, rows: Sequence[tuple[Pair, Posterior]]
-) -> Grid:
-    settings = comparison.settings
+def _rows(shown: Sequence[Pair]) -> list[tuple[Pair, Posterior]]:
+    return [(pair, pair.posterior) for pair in shown if pair.posterior is not None]
+
+
+def posterior_grid(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
+    settings, view, rows = comparison.settings, comparison.bayes, _rows(shown)
+    assert view is not None
     columns = pair_names([pair for pair, _ in rows])
     for place, (outcome, title) in enumerate(_OUTCOMES.items()):
         if outcome != "equivalent" or settings.margin:

@@ -129,16 +129,17 @@ def _notes(table: ScoreTable) -> Iterator[str]:
     settings, models = comparison.settings, len(comparison.models)
     entries = [entry for row in rows for entry in row.entries]
     is_one_score = len({row.score for row in rows}) == 1
-    subject = first.score if is_one_score else "score"
+    score = first.score if is_one_score else "score"
+    subject = f"Scored by {score}" if is_one_score else "Scores"
     if any(entry.sd is not None for entry in entries):
         fewest, most = (end(entry.n for entry in entries) for end in (min, max))
         unit = next((row.unit for row in rows if row.method), first.unit)
         extent = f"{fewest:,} to " * (fewest < most) + counted(most, unit)
-        subject = f"Mean {subject} ± standard deviation over {extent}"
+        subject = f"Mean {score} ± standard deviation over {extent}"
         subject += " (none where they all agree)" * any(entry.sd == 0 for entry in entries)
     way = "higher" if first.sign > 0 else "lower"
     way = f"{way} is better" if is_one_score else "arrows point the better way"
-    yield f"{phrases.capitalised(subject)}; {way}."
+    yield f"{subject}; {way}."
     if failures := sum(comparison.study.failures.values()):
         yield f"Scores were filled in for {counted(failures, 'failure')}."
     methods = dict.fromkeys(phrases.with_article(row.method.name) for row in rows if row.method)

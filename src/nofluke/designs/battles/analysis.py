@@ -60,8 +60,8 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
         return np.flatnonzero(np.isin(self.study.rated, self.study.models))
 
     @cached_property
-    def position_bias(self) -> Interval | None:
-        return doubts.position_bias(self.study, self.settings.confidence)
+    def fit_with_sides(self) -> Strengths | None:
+        return doubts.fit_with_sides(self.study)
 
     @property
     def unit(self) -> str:
@@ -84,7 +84,10 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
         study, extent = self.study, counted(self._battles, "battle")
         if len(study.rated) > len(study.models):
             extent += f" among {len(study.rated):,} models"
-        return extent if self.unit == "battle" else f"{extent} in {counted(self.n, 'cluster')}"
+        if self.unit == "battle":
+            return extent
+        noun = study.word_for(self.unit)
+        return f"{extent} {'on' if noun == 'prompt' else 'in'} {counted(self.n, noun)}"
 
     def estimates(self) -> Sequence[Interval]:
         fit, each = self.fit, self.places

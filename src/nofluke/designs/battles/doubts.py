@@ -21,17 +21,16 @@ if TYPE_CHECKING:
     from nofluke.designs.battles.analysis import BattlesAnalysis
 
 
-def position_bias(study: BattlesStudy, confidence: float) -> Interval | None:
-    """The first side's advantage in log odds, where the battles can tell it from strength."""
+def fit_with_sides(study: BattlesStudy) -> Strengths | None:
+    """With the first side's advantage last, where the battles can tell it from strength."""
     battles = study.battles
     if not study.has_positions:
         return None
     covariates = np.column_stack([battles.covariates, np.ones(len(battles.count))])
     try:
-        fit = fit_strengths(replace(battles, covariates=covariates))
+        return fit_strengths(replace(battles, covariates=covariates))
     except NoflukeError:
         return None
-    return _coefficient(fit, -1, confidence)
 
 
 def _coefficient(fit: Strengths, place: int, confidence: float) -> Interval:
@@ -41,7 +40,9 @@ def _coefficient(fit: Strengths, place: int, confidence: float) -> Interval:
 
 
 def advantages(analysis: "BattlesAnalysis") -> Supplement:
-    study, confidence, bias = analysis.study, analysis.settings.confidence, analysis.position_bias
+    study, confidence = analysis.study, analysis.settings.confidence
+    sided = analysis.fit_with_sides
+    bias = None if sided is None else _coefficient(sided, -1, confidence)
     controls = {
         name: _coefficient(analysis.fit, len(study.rated) + place, confidence)
         for place, name in enumerate(study.controls)
@@ -74,28 +75,52 @@ def uneven_positions(
     analysis: "BattlesAnalysis", a: Ints, b: Ints, contrasts: Contrasts
 ) -> Iterator[Caveat]:
     """A side's advantage cancels out only for models that are on each side about as often."""
-    study, bias = analysis.study, analysis.position_bias
+    study, sided, settings = analysis.study, analysis.fit_with_sides, analysis.settings
     if not study.has_positions:
         return
-    battles, places = study.battles, analysis.places
-    tilt = battles.by_model(battles.count, -battles.count) / battles.by_model(*[battles.count] * 2)
-    gap = np.abs(tilt[places[a]] - tilt[places[b]])
-    if bias is None and np.any(gap == 2):
-        problem = "Some models never change sides, so any liking for one side counts as strength."
-    elif bias is not None and bias.low * bias.high > 0:
-        low, high = contrasts.interval(analysis.settings.confidence)
-        shift = ELO_SCALE * abs(bias.estimate) * gap / 2
-        if not np.any(shift > (high - low) / 8):
+    battles, first, second = study.battles, analysis.places[a], analysis.places[b]
+    if sided is None:
+        tilt = battles.by_model(battles.count, -battles.count)
+        tilt /= battles.by_model(battles.count, battles.count)
+        wins, played = battles.wins.sum(), battles.count.sum()
+        if np.any(np.abs(tilt[first] - tilt[second]) == 2):
+            message = (
+                "Some models never change sides, so any liking for one side counts as strength. "
+                "Show each pair in both orders."
+            )
+        elif wins in (0, played) and 2 * 0.5**played <= settings.alpha:
+            side = study.roles["first" if wins else "second"]
+            message = (
+                f"The side of '{side}' won every battle, so the ratings show only who was put "
+                "there. Check the judge, and the column of outcomes."
+            )
+        else:
+            return
+    else:
+        bias = _coefficient(sided, -1, settings.confidence)
+        leaning = _leaning(battles, analysis.fit)
+        uneven = np.abs(leaning[first] - leaning[second])
+        # Sides drawn at random leave it at most this sd, and the errors allow for that already.
+        by_chance = np.sqrt(analysis.fit.variance(first, second, naive=True)) / 2
+        shift = ELO_SCALE * abs(bias.estimate) * uneven * (uneven > 3 * by_chance)
+        low, high = contrasts.interval(settings.confidence)
+        if not (bias.low * bias.high > 0 and np.any(shift > (high - low) / 8)):
             return
         worst = np.argmax(shift / (high - low))
-        problem = (
+        message = (
             f"One side has an advantage, and {study.models[a[worst]]} and "
             f"{study.models[b[worst]]} were not on it equally often, which moves their gap by "
-            f"some {shift[worst]:.0f} points."
+            f"some {shift[worst]:.0f} points. Show each pair in both orders."
         )
-    else:
-        return
-    yield Caveat(code="position_bias", message=f"{problem} Show each pair in both orders.")
+    yield Caveat(code="position_bias", message=message)
+
+
+def _leaning(battles: Battles, fit: Strengths) -> Floats:
+    """What each coefficient gains from a unit of the first side's advantage, to first order."""
+    strengths, slopes = np.split(fit.coefficients, [battles.models])
+    gap = strengths[battles.first] - strengths[battles.second] + battles.covariates @ slopes
+    weights = battles.count * special.expit(gap) * special.expit(-gap)
+    return fit.naive @ np.append(battles.by_model(weights, -weights), weights @ battles.covariates)
 
 
 def contradictions(analysis: "BattlesAnalysis", a: Ints, b: Ints, _: Contrasts) -> Iterator[Caveat]:

@@ -44,9 +44,19 @@ def claim(table: Table, request: Request) -> Study | None:
             f"No two columns of {table.source} name the sides of a battle. Name them with "
             f"{option('first')} and {option('second')}, among {listing(table.columns, most=12)}."
         )
+    if request.slice and _is_of_the_battle(table, request.slice.column):
+        raise NoflukeError(
+            f"{option('by')} cannot take '{request.slice.column}', which holds a side or the "
+            "outcome of each battle. Slice by something else, such as the prompts' topic."
+        )
     from nofluke.designs.battles.study import battles_study
 
     return battles_study(table, request, sides)
+
+
+def _is_of_the_battle(table: Table, column: str) -> bool:
+    sides = (pair for rest, pair in twins(table.frame.columns).items() if _NAMES.fullmatch(rest))
+    return bool(OUTCOME.fullmatch(bare(column))) or any(column in pair for pair in sides)
 
 
 def _as_duel(table: Table, request: Request) -> Table | None:

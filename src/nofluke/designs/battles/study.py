@@ -40,6 +40,13 @@ class BattlesStudy(Study):
     controls: tuple[str, ...] = ()  # the names of the covariates
     has_positions: bool = True
 
+    def word_for(self, unit: str) -> str:
+        return "prompt" if unit == "cluster" and _holds_prompts(self.roles["cluster"]) else unit
+
+
+def _holds_prompts(column: str) -> bool:
+    return vocabulary.usual_role(column) == "item" or bare(column).removesuffix("id") in _PROMPTS
+
 
 def battles_study(table: Table, request: Request, sides: tuple[str, str] | None) -> BattlesStudy:
     """Without `sides`, the table is a matrix of wins."""
@@ -197,7 +204,7 @@ def _clusters(table: Table, request: Request, taken: Sequence[str]) -> tuple[str
         return column, labels
     free = [column for column in table.columns if column not in taken]
     named = [c for c in free if vocabulary.usual_role(c) in ("item", "cluster", "sample")]
-    named = named or [c for c in free if bare(c).removesuffix("id") in _PROMPTS]
+    named = named or list(filter(_holds_prompts, free))
     found = [(column, table.labels(column)) for column in named]
     repeating = [each for each in found if 1 < len(each[1].names) < np.sum(each[1].codes >= 0)]
     return min(repeating, key=lambda each: len(each[1].names), default=None)

@@ -31,6 +31,7 @@ _METHOD = Method(
     "for each model and pair. The labelled items were taken to be a random sample.",
     cites=("angelopoulos2023",),
 )
+_SAME_SHARE = "Where items are added, the plan takes as large a share of them to get gold labels."
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -138,8 +139,12 @@ class JudgedAnalysis(Analysis[ItemsStudy]):
     def advice(self, goal: "Goal", a: Ints, b: Ints) -> Supplement:
         curve = self.levers(a, b)[0]
         needed = np.max(goal.needs(curve))
-        if curve.unit != "label" or not needed > curve.current:
+        if curve.unit != "label" or needed <= curve.current:
             return Supplement()
+        if np.isnan(needed):
+            items = len(self.study.items)
+            said = f"Gold labels on all {items:,} items would be too few. {_SAME_SHARE}"
+            return Supplement(sentences=(said,))
         lacking = np.flatnonzero(np.isnan(self.scores.gold).any(axis=0))
         more = int(needed) - curve.current
         # A longer list begins with a shorter one, so that labelling can go on where it stopped.
@@ -150,6 +155,7 @@ class JudgedAnalysis(Analysis[ItemsStudy]):
             sentences=(
                 f"Label {counted(more, 'more item')} for each model. A random choice: "
                 f"{listing(names, most=6)}. --format csv lists them all.",
+                _SAME_SHARE,
             ),
         )
 

@@ -23,6 +23,7 @@ from nofluke.core.remedies import option
 from nofluke.core.ties import keep_precision
 from nofluke.designs.items.order import noting_order
 from nofluke.designs.items.passes import Passes, pass_rates
+from nofluke.inference.judges import check_labelled
 from nofluke.inference.study import Study
 from nofluke.stats.metrics import metric_of
 from nofluke.table import Table
@@ -150,10 +151,12 @@ def _with_gold(study: ItemsStudy, found: Observations, item: Key) -> ItemsStudy:
         )
     cell, labels = joint(found.key("model"), item), layout.table.numbers(column)[found.rows()]
     gold = np.bincount(cell.codes, checks.squarable(labels, repr(column))) / cell.counts()
+    by_model = gold.reshape(len(study.models), -1)
+    check_labelled(study.models, by_model, study.clusters.codes if study.clusters else None)
     return dataclasses.replace(
         study,
         roles={**study.roles, "judge": layout.columns[0]},
-        gold=gold.reshape(len(study.models), -1),
+        gold=by_model,
         score_range=(float(np.fmin.reduce(gold)), float(np.fmax.reduce(gold))),
     )
 

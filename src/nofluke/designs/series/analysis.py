@@ -202,7 +202,7 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
             f"blocks of about {counted(found.block_size, 'time')} miss any slower drift, so it "
             "can be bolder than the verdicts."
         )
-        return Supplement(json={"confidence_set": names}, sentences=(sentence,))
+        return Supplement(json={"confidence_set": names}, sentences=(sentence,), is_asked=True)
 
     def figures(self, order: Ints) -> Sequence[Chart]:
         study, baseline = self.study, self.settings.baseline
