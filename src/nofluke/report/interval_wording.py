@@ -13,6 +13,7 @@ from nofluke.analyses.interval.findings import (
 )
 from nofluke.core.results import Interval
 from nofluke.report import numbers
+from nofluke.report.phrases import score_name
 
 METHOD_NAMES = {
     "wilson": "Wilson",
@@ -55,10 +56,9 @@ class Wording:
         if scores is None:
             two = isinstance(finding, RateDifference)
             return "difference in error rate (first − second)" if two else "error rate"
-        return (
-            f"{'mean' if isinstance(finding, Rate | Mean | JudgedMean) else 'centre of'} "
-            f"{scores.name}"
-        )
+        if isinstance(finding, Rate | Mean | JudgedMean):
+            return score_name("mean", scores.name)
+        return f"centre of {scores.name}"
 
     @property
     def level(self) -> str:
