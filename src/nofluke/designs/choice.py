@@ -70,7 +70,9 @@ def checked_request(table: Table, request: Request) -> Request:
         unit=possible[0].units[0] if known else None,
         own_roles=tuple(role for design in possible for role in design.roles),
         takes_predictions=any("label" in design.uses for design in possible),
-        may_have_steps=any("run" in design.uses or "run" in design.units for design in possible),
+        may_have_steps=any(
+            "run" in (*design.uses, *design.units) and not design.is_ordered for design in possible
+        ),
     )
 
 

@@ -44,6 +44,7 @@ class Design:
     # Whether it has the table, although an option that was given stands for another design.
     takes_over: "Callable[[Table, Request], bool] | None" = None
     is_paired: bool = True
+    is_ordered: bool = False  # its units have an order, so no column is taken for training steps
 
     # Looks at the table before any score column is sought, and gives None if it is not its own.
     claim: "Callable[[Table, Request], Study | None] | None" = None

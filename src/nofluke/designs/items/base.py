@@ -29,6 +29,7 @@ from nofluke.inference.caveats import named_pairs
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.max_t import JointLaw
 from nofluke.inference.power_curves import PowerCurve
+from nofluke.inference.run_variance import runs_a_model, with_run_variance
 from nofluke.inference.settings import Settings
 from nofluke.inference.student import intervals, student_effects, student_intervals
 from nofluke.inference.study import Study
@@ -103,7 +104,7 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
         return Estimand(models=name, pairs=name)
 
     def extent(self) -> str:
-        study, fewest, most = self.study, self.runs.min(), self.runs.max()
+        study = self.study
         words = counted(len(study.items), "item")
         if study.clusters is not None:
             words += f" in {counted(self.n, 'cluster')}"
@@ -112,8 +113,8 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
         if study.samples > 1:
             words += f", {round(study.samples, 1):g} samples an item"
             words += "" if study.passes else ", averaged"
-        if most > 1:
-            words += f", {f'{fewest} to ' if fewest < most else ''}{most} runs a model"
+        if self.runs.max() > 1:
+            words += f", {runs_a_model(self.runs)}"
         return words
 
     def estimates(self) -> Sequence[Interval]:
@@ -216,14 +217,7 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
 
     def _student(self, a: Ints, b: Ints) -> StudentContrasts:
         variance = self.spread.of_pairs(a, b)
-        method = self.test.method
-        if self.runs.max() > 1:
-            method = replace(
-                method,
-                detail=f"{method.detail} The variance among each model's runs was added, with "
-                "Satterthwaite's degrees of freedom.".strip(),
-                cites=(*method.cites, "satterthwaite1946"),
-            )
+        method = with_run_variance(self.test.method) if self.runs.max() > 1 else self.test.method
         return StudentContrasts(
             method=method, estimate=self._differences(a, b), error=variance.error, df=variance.df
         )

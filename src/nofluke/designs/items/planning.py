@@ -12,7 +12,6 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.designs.items.contrasts import RareLosses
 from nofluke.designs.items.power_curves import GuardedCurve, McNemarCurve
-from nofluke.designs.items.variance import Noise, Variance
 from nofluke.inference.assumptions import Assumptions
 from nofluke.inference.planning import (
     NOMINAL,
@@ -23,6 +22,7 @@ from nofluke.inference.planning import (
     paired_t_forecast,
 )
 from nofluke.inference.power_curves import PowerCurve
+from nofluke.inference.run_variance import Noise, Variance
 
 # Models tend to fail on the same hard items. Between neighbours on the HumanEval+ leaderboard, the
 # median correlation of right and wrong answers is 0.45.

@@ -7,8 +7,8 @@ import numpy as np
 
 from nofluke.core.arrays import Floats
 from nofluke.designs.items.contrasts import RareLosses, normal_to_gamma
-from nofluke.designs.items.variance import Variance
 from nofluke.inference.power_curves import PowerCurve
+from nofluke.inference.run_variance import Variance
 from nofluke.power.mcnemar import mcnemar_tail
 from nofluke.stats.noncentral import t_tail
 from nofluke.stats.student import t_critical

@@ -8,7 +8,7 @@ import numpy as np
 
 from nofluke.columns.times import DAY
 from nofluke.core import ties
-from nofluke.core.arrays import Floats, Ints
+from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.charts import Chart, Line, LineChart
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.remedies import option
@@ -19,10 +19,12 @@ from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
 from nofluke.inference.caveats import named_pairs, no_variation
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
+from nofluke.inference.run_variance import Noise, Variance, runs_a_model, with_run_variance
 from nofluke.inference.settings import Settings
 from nofluke.inference.student import student_effects, student_intervals
 from nofluke.stats import series
 from nofluke.stats.confidence_set import model_confidence_set
+from nofluke.stats.student import t_power
 
 _MOST_LINES, _MOST_POINTS = 7, 1000
 _USUAL_DF = 16
@@ -37,11 +39,41 @@ class SeriesCurve(StudentCurve):
         return np.sqrt(self.variance / n), df
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RunsCurve(PowerCurve):
+    """More times or more runs, where both add to the variance."""
+
+    variance: Variance
+
+    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+        if self.unit == "run":
+            planned = self.variance.with_runs(n, self.current)
+        else:
+            planned = self.variance.with_units(n / self.current)
+            most_df = np.maximum(self.variance.unit_df, _USUAL_DF)
+            planned = replace(planned, unit_df=np.minimum(planned.unit_df, most_df))
+        return t_power(gain + margin, planned.error, planned.df, level)
+
+    def scale(self) -> Floats:
+        return self.variance.error
+
+
+def _is_short(fit: series.LongRun) -> Bools:
+    return (fit.df <= series.FEW_DF) & (fit.error > 0)
+
+
 class SeriesAnalysis(Analysis[SeriesStudy]):
     unit = "time"
 
     def __init__(self, study: SeriesStudy, settings: Settings) -> None:
         super().__init__(study, settings)
+        if self.has_runs and (study.wants_confidence_set or not self.uses_default_test):
+            asked = option("confidence_set", True)
+            raise NoflukeError(
+                f"{asked if self.uses_default_test else option('test', self.test.name)} takes no "
+                f"account of how the runs in '{study.roles['run']}' vary. Leave it out, or keep "
+                f"one run with {option('where')}."
+            )
         if study.horizon and self.uses_default_test:
             raise NoflukeError(
                 f"{option('horizon')} is for {option('test', _DIEBOLD_MARIANO.name)}. The default "
@@ -67,10 +99,19 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
     def horizon(self) -> int:
         return self.study.horizon or self.study.furthest_ahead
 
+    @cached_property
+    def run_counts(self) -> Ints:
+        return np.array([len(runs) for runs in self.study.runs])
+
+    @property
+    def has_runs(self) -> bool:
+        return bool(self.run_counts.max() > 1)
+
     def extent(self) -> str:
         names, per_time = self.study.times.names, self.study.per_time
         pooled = f", pooling {round(per_time, 1):,g} scores a time" if per_time >= 1.05 else ""
-        return f"{counted(self.n, 'time')} from {names[0]} to {names[-1]}{pooled}"
+        runs = f", {runs_a_model(self.run_counts)}" * self.has_runs
+        return f"{counted(self.n, 'time')} from {names[0]} to {names[-1]}{pooled}{runs}"
 
     @cached_property
     def means(self) -> Floats:
@@ -86,23 +127,53 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
         """How far rounding may have moved each model's scores."""
         rounding = np.array([ties.tolerance(scores).max() for scores in self.study.scores])
         is_direct = self.study.per_time == 1 and self.study.estimand == "mean"
-        return (
-            rounding if is_direct else np.multiply(rounding, self.n)
-        )  # the jackknife magnifies it
+        return np.asarray(rounding * (1 if is_direct else self.n))  # the jackknife magnifies it
 
     def _long_run(self, cosines: Floats, slack: Floats) -> series.LongRun:
         varies = np.abs(cosines).max(axis=1) > slack * np.sqrt(self.n)
         return series.long_run(cosines * varies[:, None], self.n)
 
+    @cached_property
+    def noise(self) -> Noise:
+        """How each model's runs differ, and how much of that the noise at each time explains."""
+        between, residual = np.zeros((2, len(self.means)))
+        for model in np.flatnonzero(self.run_counts > 1):
+            runs, slack = self.study.runs[model], self.slack[model]
+            cosines = np.array([series.slow_cosines(run) for run in runs]) - self.cosines[model]
+            if np.ptp(runs.mean(axis=1)) > slack:
+                between[model] = runs.mean(axis=1).var(ddof=1) / len(runs)
+            residual[model] = np.mean(self._long_run(cosines, slack).error ** 2) / (len(runs) - 1)
+        return Noise(
+            runs=self.run_counts.astype(float),
+            between=between,
+            residual=residual,
+            within=0 * between,
+        )
+
+    def _with_runs(self, fit: series.LongRun, *sides: Ints) -> series.LongRun | Variance:
+        if not self.has_runs:
+            return fit
+        noises = tuple(self.noise[models] for models in sides)
+        return Variance(scale=1.0, units=fit.error**2, unit_df=fit.df, sides=noises)
+
+    def _pair_fit(self, a: Ints, b: Ints) -> series.LongRun:
+        slack = np.maximum(self.slack[a], self.slack[b])
+        return self._long_run(self.cosines[a] - self.cosines[b], slack)
+
     def estimates(self) -> Sequence[Interval]:
-        fit = self._long_run(self.cosines, self.slack)
-        return student_intervals(self.means, fit.error, fit.df, self.settings.confidence)
+        fit = self._with_runs(self._long_run(self.cosines, self.slack), np.arange(len(self.means)))
+        found = student_intervals(self.means, fit.error, fit.df, self.settings.confidence)
+        return [replace(each, method=_SERIES_T.name) for each in found]
+
+    def estimate_caveats(self) -> Iterator[Caveat]:
+        if _is_short(self._long_run(self.cosines, self.slack)).any():
+            yield Caveat(code="short_series", message=f"For its mean, {series.SHORT_SERIES}")
 
     def series_contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
         slack, gaps = np.maximum(self.slack[a], self.slack[b]), self.means[a] - self.means[b]
-        fit = self._long_run(self.cosines[a] - self.cosines[b], slack)
+        fit, method = self._with_runs(self._pair_fit(a, b), a, b), _SERIES_T.method
         return StudentContrasts(
-            method=_SERIES_T.method,
+            method=with_run_variance(method) if self.has_runs else method,
             estimate=np.where(np.abs(gaps) > slack, gaps, 0.0),
             error=fit.error,
             df=fit.df,
@@ -145,6 +216,11 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
             "Variance",
             f"Σ A(j)Λ(j)² / νn over j ≤ ν, where ν = ⌊θ/2⌋, from 2 to {series.most_df(self.n)}",
         )
+        if self.has_runs:
+            excess = float(self.noise.excess[[a, b]].sum())
+            yield Step(
+                "Added for runs", "each model's s² / runs, less what the times explain", excess
+            )
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         contrasts = self.series_contrasts(a, b)
@@ -155,7 +231,7 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
         return student_effects("d_z", contrasts, per_t, self.settings.confidence)
 
     def series_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
-        found = self.series_contrasts(a, b)
+        found = self._pair_fit(a, b)
         curve = SeriesCurve(
             unit=self.unit,
             current=self.n,
@@ -164,7 +240,15 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
             df_per_unit=found.df / self.n,
             most_df=np.maximum(found.df, _USUAL_DF),
         )
-        return [curve]
+        if not self.has_runs:
+            return [curve]
+        variance = Variance(
+            scale=1.0, units=found.error**2, unit_df=found.df, sides=(self.noise[a], self.noise[b])
+        )
+        by_time = RunsCurve(unit=self.unit, current=self.n, fewest=curve.fewest, variance=variance)
+        retrained = [runs for runs in self.run_counts[np.union1d(a, b)] if runs > 1]
+        by_run = [replace(by_time, unit="run", current=int(n), fewest=2) for n in sorted(retrained)]
+        return [by_time, *by_run[:1]]
 
     def overlap_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         variance = self.n * self.overlap_contrasts(a, b).error ** 2
@@ -174,7 +258,7 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
         usual = self.series_contrasts(a, b)
         yield from no_variation(self.study, a, b, usual.error, "period")
         if self.uses_default_test:
-            if (short := (usual.df <= series.FEW_DF) & (usual.error > 0)).any():
+            if (short := _is_short(self._pair_fit(a, b))).any():
                 pairs = named_pairs(self.study, a, b, short)
                 yield Caveat(code="short_series", message=f"For {pairs}, {series.SHORT_SERIES}")
         elif (bold := usual.error > 1.5 * self.overlap_contrasts(a, b).error).any():

@@ -1,6 +1,7 @@
 """The study of results in time, and its builder."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class SeriesStudy(Study):
 
     design = "series"
 
-    scores: Floats  # models × times. A row's mean is the model's score.
+    runs: tuple[Floats, ...]  # each model's runs × times. A row's mean is the run's score.
     estimand: str  # mean, or the name of a metric that is no mean
     times: Times  # with a code for each time
     per_time: float  # how many scores of a model there are at a time, on average
@@ -36,9 +37,14 @@ class SeriesStudy(Study):
     furthest_ahead: int  # in times after a cutoff, or 1 where there are no cutoffs
     wants_confidence_set: bool
 
+    @cached_property
+    def scores(self) -> Floats:
+        """Models × times, averaged over runs."""
+        return np.array([runs[0] if len(runs) == 1 else runs.mean(axis=0) for runs in self.runs])
+
 
 def series_study(found: Observations, request: Request) -> SeriesStudy:
-    found = complete(found, _UNITS, drop=request.missing == "drop")
+    found = complete(found, _UNITS, within=["run"], drop=request.missing == "drop")
     times = _times(found)
     if len(times.names) < FEWEST_TIMES:
         raise NoflukeError(
@@ -49,12 +55,14 @@ def series_study(found: Observations, request: Request) -> SeriesStudy:
         horizon = checks.whole_number(horizon, option("horizon"), at_least=1)
     is_mean = found.truth is None or found.truth.metric.item_score is not None
     found = _noting_repeats(_noting_gaps(found, times))
+    run = found.key("model", "run")
+    counts = np.bincount(found.keys["model"].codes[run.members()])
     return SeriesStudy(
         **found.study_fields(),
-        scores=_scores(found),
+        runs=tuple(np.split(_scores(found), np.cumsum(counts)[:-1])),
         estimand="mean" if is_mean else found.score,
         times=times,
-        per_time=len(found.values) / len(found.models) / len(times.names),
+        per_time=len(found.values) / run.size / len(times.names),
         horizon=horizon,
         furthest_ahead=_furthest_ahead(found),
         wants_confidence_set=bool(request.own.get("confidence_set")),
@@ -81,10 +89,10 @@ def _scores(found: Observations) -> Floats:
     if truth is None or truth.metric.item_score:
         if truth and truth.metric.item_score:
             values = truth.metric.item_score(labels, values)
-        model, time = found.key("model"), found.key("time")
-        if len(values) == model.size * time.size:
-            scores = np.empty((model.size, time.size))
-            scores[model.codes, time.codes] = values
+        run, time = found.key("model", "run"), found.key("time")
+        if len(values) == run.size * time.size:
+            scores = np.empty((run.size, time.size))
+            scores[run.codes, time.codes] = values
             return scores
         return _pseudo_values(found, MEAN, labels, values)
     if truth.metric.sums is None:
@@ -101,7 +109,7 @@ def _pseudo_values(
 ) -> Floats:
     """The jackknife's, about the pooled score. With equal counts, each time's own mean."""
     time, scores = found.key("time"), []
-    for entries in grouped(np.arange(len(values)), found.key("model")):
+    for entries in grouped(np.arange(len(values)), found.key("model", "run")):
         tallies = metric.tallies(labels[entries], values[entries]).tocoo()
         width = tallies.shape[1]
         cells = time.codes[entries][tallies.row].astype(np.int64) * width + tallies.col
@@ -158,7 +166,7 @@ def _noting_gaps(found: Observations, times: Times) -> Observations:
 def _noting_repeats(found: Observations) -> Observations:
     if found.layout.roles.get("item") != BY_POSITION:
         return found
-    repeated = np.flatnonzero(found.key("time").counts() > len(found.models))
+    repeated = np.flatnonzero(found.key("time").counts() > found.key("model", "run").size)
     names = (found.keys["time"].names[code] for code in repeated)
     return found.noting(
         "times_repeated",
