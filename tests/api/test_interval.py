@@ -160,3 +160,12 @@ def test_runs_are_averaged_within_the_data_sets_of_a_public_table():
     means = pd.read_csv(path).groupby(["classifier_name", "dataset_name"]).accuracy.mean()
     result = interval(path, score="accuracy", where={"classifier_name": "resnet"})
     assert ends(result) == t_interval(means["resnet"])
+
+
+def test_learning_curves_are_read_at_one_step():
+    seed, epoch = np.indices((4, 30)).reshape(2, -1)
+    curves = {"seed": seed, "epoch": epoch, "accuracy": SCORES[seed] * (1 - 0.8 ** (1 + epoch))}
+    for asked, step in (({}, 29), ({"at": 2}, 2)):
+        scores = curves["accuracy"][epoch == step]
+        expected = stats.ttest_1samp(scores, 0).confidence_interval()
+        assert ends(interval(curves, **asked)) == pytest.approx(tuple(expected))

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import polars as pl
 import pytest
+from scipy import special
 from shared_data import shared
 from typed_tables import codes, refusal, study
 
@@ -91,7 +92,44 @@ def test_forecasts_of_several_horizons_are_pooled():
     assert pvalue(long) == EXPECTED
     loss = long.select("date", "model", "step", mae=(pl.col("value") - pl.col("actual")).abs())
     assert pvalue(loss, metric=None) == EXPECTED
-    assert refusal(loss.rename({"step": "seed"})).endswith("Keep one with --where seed=1.")
+    assert pvalue(loss.rename({"step": "seed"}), metric=None) == EXPECTED
+
+
+def retrained(shifts):
+    """Each of b's runs has the same losses, shifted."""
+    a, b = losses(forecasts())
+    runs = [("a", 0, a), *(("b", seed, b + shift) for seed, shift in enumerate(shifts))]
+    return pl.concat(
+        pl.DataFrame({"model": model, "seed": seed, "date": DAYS, "mae": loss})
+        for model, seed, loss in runs
+    )
+
+
+def test_runs_add_their_variance_to_that_of_the_times():
+    shifts = np.array([-1.0, 0.2, 0.8])
+    alone = stats.series_t_test(*losses(forecasts()))
+    error, df = alone.standard_error, alone.df
+    variances = np.array([error**2, shifts.var(ddof=1) / 3])
+    df = variances.sum() ** 2 / np.sum(variances**2 / [df, 2])
+    expected = 2 * special.stdtr(df, -abs(alone.interval.estimate) / np.sqrt(variances.sum()))
+    assert pvalue(shuffled(retrained(shifts)), metric=None) == pytest.approx(expected)
+    levers = nofluke.plan(retrained(shifts), difference=1).to_dict()["levers"]
+    assert [lever["unit"] for lever in levers] == ["time", "run"]
+
+
+@pytest.mark.parametrize("asked", [{"test": "diebold_mariano"}, {"confidence_set": True}])
+def test_what_would_ignore_the_runs_is_refused(asked):
+    with pytest.raises(nofluke.NoflukeError, match="how the runs in 'seed' vary"):
+        nofluke.compare(retrained([0, 1]), **asked)
+
+
+def test_one_models_interval_allows_for_time():
+    _, loss = losses(forecasts())
+    frame = shuffled(pl.DataFrame({"date": DAYS, "mae": loss}))
+    expected, found = stats.series_t_test(loss).interval, nofluke.interval(frame)
+    assert (found.low, found.high) == pytest.approx((expected.low, expected.high))
+    assert found.to_dict()["unit"] == "time"
+    assert "ordered by 'date'" in nofluke.interval(frame, sigma=1).caveats[0].message
 
 
 def test_counted_times_need_an_option_that_a_caveat_names():

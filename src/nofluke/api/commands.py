@@ -227,6 +227,7 @@ INTERVAL = Command(
         _JUDGING["seed"],
         _TABLE["model"].but(help=f"Names the models, of which {option('where')} must leave one."),
         *_named(_TABLE, "dataset run fold item cluster sample gold label prediction time"),
+        *_named(_TABLE, "step at window"),
         _TABLE["only"].but(help=f"With {option('metric')}: the model, among several."),
         *_named(_TABLE, "labels positive design sheet decimal"),
         _UNFILLED.but(help="Refuse missing scores (the default), or drop them.", default=None),

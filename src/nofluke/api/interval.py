@@ -17,7 +17,7 @@ from nofluke.analyses.interval.findings import (
     UniformLocation,
 )
 from nofluke.analyses.interval.laws import estimate_from_law
-from nofluke.analyses.interval.metric import estimate_metric
+from nofluke.analyses.interval.metric import estimate_by_design
 from nofluke.analyses.interval.settings import IntervalSettings
 from nofluke.api.commands import INTERVAL
 from nofluke.api.keywords import takes
@@ -32,14 +32,17 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval, plain
 from nofluke.core.streams import recordable
 from nofluke.core.working import Derivation
+from nofluke.designs.build import order_column
 from nofluke.designs.choice import request_from
 from nofluke.report.document import Document
 from nofluke.report.interval import interval_document
 from nofluke.report.interval_wording import Wording
 from nofluke.report.interval_working import interval_working
 from nofluke.stats.proportions import checked_counts
+from nofluke.table import Table
 
 _FOR_SCORES = (*options_of(Request), "gold", "time", "sheet", "decimal", "sigma", "uniform_width")
+_FOR_ORDER = ("time", "step", "at", "window")
 _FOR_METRICS = ("metric", "label", "labels", "prediction", "positive")
 
 
@@ -171,14 +174,15 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
     if values is not None and (data is not None or errors is not None or n is not None):
         raise NoflukeError(f"{option('value')} takes the place of a file or counts. Give just one.")
     is_metric = any(name in options for name in _FOR_METRICS)
-    if not is_metric and (unused := [n for n in ("only", "time", "design") if n in options]):
+    is_by_design = is_metric or any(name in options for name in _FOR_ORDER)
+    if not is_by_design and (unused := [n for n in ("only", "design") if n in options]):
         raise NoflukeError(f"Here {option(unused[0])} is for predictions. Add {option('metric')}.")
-    if is_metric and data is not None:
-        for name in ("errors", "n", "gold", *options_of(IntervalSettings)):
-            if options.get(name) and name not in ("confidence", "alternative", "resamples"):
-                raise NoflukeError(f"{option(name)} has no use with a metric. Leave it out.")
+    if is_by_design and data is not None:
+        if asked := _for_independent_scores(options):
+            subject = "a metric" if is_metric else "times or steps"
+            raise NoflukeError(f"{option(asked[0])} has no use with {subject}. Leave it out.")
         table = table_from(data, options)
-        estimation = estimate_metric(reading_from(table, {**options, "alone": True}), settings)
+        estimation = _by_design(table, options, settings)
     elif settings.distribution is not None:
         if data is not None or len(sizes := np.ravel(np.array(n, dtype=object)).tolist()) > 1:
             raise NoflukeError(f"{option('distribution')} takes no file, and one {option('n')}.")
@@ -187,7 +191,7 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
     elif settings.rate is not None:
         raise NoflukeError(f"{option('rate')} needs {option('distribution', 'bernoulli')}.")
     elif values is not None:
-        _refuse(options, _FOR_METRICS, option("value"))
+        _refuse(options, (*_FOR_METRICS, *_FOR_ORDER), option("value"))
         numbers = checks.finite_array(np.ravel(values), option("value"))
         typed = table_from({"value": numbers}, options)
         scores = one_models_scores(typed, request_from(options))
@@ -198,7 +202,7 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
         estimation = estimate_from_counts(*counts, settings)
     elif errors is None and n is None:
         table = table_from(_as_columns(data), options)
-        estimation = estimate_from_scores(one_models_scores(table, request_from(options)), settings)
+        estimation = _of_scores(table, options, settings)
     else:
         raise NoflukeError(
             f"Give a file of scores, or {option('errors')} and {option('n')}, but not both."
@@ -207,6 +211,32 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
     used = seed if resampled or estimation.central_limit else None
     provenance = Provenance.of("interval", options, data=data, table=table, seed=used)
     return IntervalResult(_estimation=estimation, provenance=provenance)
+
+
+def _by_design(table: Table, options: Mapping[str, Any], settings: IntervalSettings) -> Estimation:
+    return estimate_by_design(reading_from(table, {**options, "alone": True}), settings)
+
+
+def _of_scores(table: Table, options: Mapping[str, Any], settings: IntervalSettings) -> Estimation:
+    """Rows in order of time or of training are not independent, so their design judges them."""
+    scores = one_models_scores(table, request_from(options))
+    column = order_column(table, request_from({**options, "alone": True}))
+    if column is None:
+        return estimate_from_scores(scores, settings)
+    if not (asked := _for_independent_scores(options)):
+        return _by_design(table, options, settings)
+    caveat = Caveat(
+        code="rows_pooled",
+        message=f"The rows are ordered by '{column}', and were pooled as if they were not. Leave "
+        f"out {option(asked[0])} to allow for that.",
+    )
+    return estimate_from_scores(replace(scores, caveats=(caveat, *scores.caveats)), settings)
+
+
+def _for_independent_scores(options: Mapping[str, Any]) -> list[str]:
+    names = ("errors", "n", "gold", *options_of(IntervalSettings))
+    shared = ("confidence", "alternative", "resamples")
+    return [name for name in names if options.get(name) and name not in shared]
 
 
 def _refuse(options: Mapping[str, Any], names: Iterable[str], subject: str) -> None:

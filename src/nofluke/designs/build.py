@@ -55,6 +55,17 @@ def read_study(whole: Table, request: Request) -> Reading:
     return replace(reading, study=replace(reading.study, unselected=removed, caveats=caveats))
 
 
+def order_column(whole: Table, request: Request) -> str | None:
+    """The column of training steps, or of an ordered design's units, if the table has one."""
+    try:
+        request = checked_request(whole, request)
+        layout = observe(select_rows(whole, request.where), request).layout
+    except NoflukeError:
+        return None
+    roles = ["step", *(design.units[0] for design in all_designs() if design.is_ordered)]
+    return next((layout.roles[role] for role in roles if role in layout.keys), None)
+
+
 def _by_measure(table: Table, request: Request) -> tuple[Table, Request]:
     """A score may be named by a value in a column of metrics."""
     if request.score is None or table.has(request.score):

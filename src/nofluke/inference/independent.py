@@ -64,7 +64,8 @@ class IndependentAnalysis(Analysis[StudyType]):
 
     def extent(self) -> str:
         most = int(self.moments.counts.max())
-        return f"{'' if most == self.n else f'{self.n:,} to '}{counted(most, 'run')} each"
+        each = " each" * (len(self.study.models) > 1)
+        return f"{'' if most == self.n else f'{self.n:,} to '}{counted(most, 'run')}{each}"
 
     def sds(self) -> Floats:
         return self.moments.sds

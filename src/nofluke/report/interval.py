@@ -45,7 +45,7 @@ def interval_document(estimation: Estimation, *, full: bool) -> Document:
         sections["Central-limit check"] = list(_check_blocks(check, words, full))
     return Document(
         title="One model's metric"
-        if isinstance(estimation.finding, MetricScore)
+        if estimation.finding.estimand == MetricScore.estimand
         else capitalised(words.quantity),
         facts=tuple(_facts(words)),
         answer=_answer(words),

@@ -7,6 +7,7 @@ from nofluke.analyses.interval.findings import (
     JudgedMean,
     Mean,
     MetricScore,
+    OrderedMean,
     Rate,
     RateDifference,
     SampleMean,
@@ -23,6 +24,7 @@ METHOD_NAMES = {
     "normal": "normal",
     "miettinen_nurminen": "Miettinen-Nurminen",
     "t": "Student's t",
+    "series_t": "series t",
     "bca": "BCa bootstrap",
     "percentile": "percentile bootstrap",
     "studentized": "studentized bootstrap",
@@ -38,6 +40,7 @@ METHOD_SOURCES = {
     "agresti_coull": "agresti1998",
     "miettinen_nurminen": "miettinen1985",
     "bca": "efron1987",
+    "series_t": "lazarus2018",
     "prediction_powered": "angelopoulos2023",
 }
 
@@ -52,7 +55,11 @@ class Wording:
         if isinstance(finding, SampleMean):
             return "mean of a sample"
         if isinstance(finding, MetricScore):
-            return finding.score
+            return (
+                score_name("mean", finding.score)
+                if isinstance(finding, OrderedMean)
+                else finding.score
+            )
         if scores is None:
             two = isinstance(finding, RateDifference)
             return "difference in error rate (first − second)" if two else "error rate"

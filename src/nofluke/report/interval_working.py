@@ -38,6 +38,7 @@ _ENDS = {
 }
 _METRIC_ENDS = {
     "t": "estimate ∓ t × standard error, within the metric's range",
+    "series_t": "estimate ∓ t × standard error, both from the slowest cosines in time",
     "wilson": "Wilson's for that error, less any bias below",
 }
 _TEXTBOOKS = {"t": "student1908", "percentile": "efron1993", "studentized": "efron1993"}
@@ -70,11 +71,11 @@ def interval_working(estimation: Estimation) -> Iterator[Derivation]:
         ]
         yield Derivation("the credible interval", steps)
 
-    formula = _ENDS[interval.method]
+    formula = (_METRIC_ENDS if isinstance(finding, MetricScore) else _ENDS)[interval.method]
     area = max(tail_areas(interval.confidence, alternative)) if interval.confidence < 1 else 0.0
     steps = [*_estimate(estimation), Step("Tail area", f"beyond an end at {words.level}", area)]
     if isinstance(finding, MetricScore):
-        formula = _METRIC_ENDS[interval.method]
+        pass  # its design chose the quantile
     elif interval.method == "t":
         quantile = float(t_critical(finding.n - 1, area))
         steps.append(Step("Quantile", f"t on {finding.n - 1:,} degrees of freedom", quantile))
@@ -116,7 +117,8 @@ def _estimate(estimation: Estimation) -> Iterator[Step]:
         case MetricScore():
             yield Step("Estimate", f"{finding.score} on {finding.extent}", interval.estimate)
             drawn = f"{finding.resamples:,} resamples of " if finding.resamples else ""
-            yield Step("Standard error", f"from {drawn}the {finding.unit}s", error)
+            if error is not None:
+                yield Step("Standard error", f"from {drawn}the {finding.unit}s", error)
         case JudgedMean():
             yield from finding.working
             yield Step("Standard error", "of the corrected mean", error)

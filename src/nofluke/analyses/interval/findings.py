@@ -126,6 +126,13 @@ class MetricScore(Finding):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class OrderedMean(MetricScore):
+    """One model's scores over time, or its learning curves at one step."""
+
+    estimand = "mean"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class UniformLocation(Finding):
     estimand = "uniform_location"
 

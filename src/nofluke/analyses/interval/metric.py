@@ -1,4 +1,4 @@
-"""One model's metric, with the interval that its design would give it in a comparison."""
+"""One model's score, with the interval that its design would give it in a comparison."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from nofluke.analyses.interval.findings import Estimation, MetricScore
+from nofluke.analyses.interval.findings import Estimation, MetricScore, OrderedMean
 from nofluke.analyses.interval.settings import IntervalSettings
 from nofluke.columns.layout import SOLE_MODEL
 from nofluke.core.charts import Chart
@@ -21,7 +21,7 @@ from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study
 
 
-def estimate_metric(reading: Reading, settings: IntervalSettings) -> Estimation:
+def estimate_by_design(reading: Reading, settings: IntervalSettings) -> Estimation:
     study, alternative = reading.study, settings.alternative
     _refuse_several_models(reading)
     alpha = 2 * max(tail_areas(settings.confidence, alternative))
@@ -30,7 +30,8 @@ def estimate_metric(reading: Reading, settings: IntervalSettings) -> Estimation:
     judging = Settings(alpha=alpha, resamples=settings.resamples, seed=settings.seed)
     analysis = analysis_of(study, judging)
     both, law = analysis.estimates()[0], analysis.sampling_law()
-    finding = MetricScore(
+    kind = MetricScore if "label" in study.roles or reading.request.metric else OrderedMean
+    finding = kind(
         interval=replace(
             both,
             low=-math.inf if alternative == "less" else both.low,
@@ -44,7 +45,8 @@ def estimate_metric(reading: Reading, settings: IntervalSettings) -> Estimation:
         roles={role: name for role, name in study.roles.items() if name in reading.table.columns},
         source=reading.table.source,
         unit=analysis.unit,
-        extent=analysis.extent(),
+        extent=analysis.extent()
+        + (f"; each run scored {study.curves.read}" if study.curves else ""),
         resamples=analysis.settings.bootstrap_resamples if analysis.test.resampled else None,
         figures=Lazy(partial(_figures, study, judging)),
     )
