@@ -116,3 +116,37 @@ def test_samples_of_numbered_tasks_are_not_taken_for_items(name):
     table = table.rename({"item": "task_id", "sample": name})
     assert nofluke.compare(table).to_dict()["n"] == 30
     assert estimates(nofluke.compare(table, metric="pass@6"))["a"] == passed[0].any(1).mean()
+
+
+@pytest.mark.parametrize(
+    ("names", "asked"),
+    [
+        ({"n": "n", "c": "c"}, {}),
+        ({"n": "num_samples", "c": "correct"}, {}),
+        ({"n": "drawn", "c": "good"}, {"n": "drawn", "score": "good"}),
+        ({"c": "n_passed"}, {"n": 6}),
+    ],
+)
+def test_counts_give_what_their_samples_give(names, asked):
+    _, table = sampled()
+    counts = table.group_by("model", task_id="item").agg(n=pl.len(), c=pl.col("passed").sum())
+    counts = counts.select("model", "task_id", *names).rename(names)
+    found, expected = (
+        nofluke.compare(t, metric="pass@3", **o) for t, o in ((counts, asked), (table, {}))
+    )
+    assert estimates(found) == pytest.approx(estimates(expected))
+    assert found.pairs[0].pvalue == pytest.approx(expected.pairs[0].pvalue)
+
+
+def test_counts_of_rare_passes_are_no_samples_and_must_be_possible():
+    counts = {"model": list("aaabbb"), "item": [1, 2, 3] * 2, "n": [4] * 6, "c": [1, 1, 1, 0, 0, 1]}
+    assert estimates(nofluke.compare(counts, metric="pass@1"))["a"] == pytest.approx(0.25)
+    with pytest.raises(NoflukeError, match="row 2: 5 passes in 4 samples"):
+        nofluke.compare(counts | {"c": [1, 5, 1, 0, 0, 1]}, metric="pass@1")
+
+
+def test_one_score_names_the_column_that_is_counted():
+    _, table = sampled()
+    both = table.rename({"passed": "plus"}).with_columns(base=True)
+    found = nofluke.compare(both, metric="pass@3", score="plus")
+    assert estimates(found) == estimates(nofluke.compare(table, metric="pass@3"))

@@ -184,3 +184,8 @@ def test_several_judges_go_by_their_own_names():
     frame = judged().with_columns(rival=-pl.col("judge"))
     result = nofluke.compare(frame, score=["judge", "rival"], gold="gold")
     assert list(result.parts) == ["judge", "rival"]
+
+
+def test_a_gates_row_is_named_for_the_gold_that_it_shows():
+    gate = nofluke.gate(judged(), candidate="a", baseline="b", margin=0.1, **GOLD)
+    assert gate.to_dict()["checks"][0]["name"] == "gold"

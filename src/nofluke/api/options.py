@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nofluke.api.outputs import read_outputs, scored_outputs
+from nofluke.api.outputs import is_known, read_outputs, scored_outputs
 from nofluke.columns.labels_file import with_labels
+from nofluke.columns.pass_counts import with_a_row_a_sample
 from nofluke.columns.request import Request
 from nofluke.columns.soundness import DOUBTS
 from nofluke.core import checks, remedies
@@ -22,6 +23,7 @@ from nofluke.designs.choice import request_from
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study
 from nofluke.readers import read
+from nofluke.stats.metrics import metric_of
 from nofluke.table import Table
 
 _COUNT = re.compile(r"-?\d{1,18}|\d{1,3}(,\d{3}){1,5}")
@@ -79,11 +81,17 @@ def labelled(table: Table, options: Mapping[str, Any]) -> tuple[Table, Request]:
     # On the command line, a count arrives as text, like a column's name.
     if isinstance(n := request.n, str) and n not in table.columns and _COUNT.fullmatch(n):
         request = replace(request, n=int(n.replace(",", "")))
+    if counts_passes(request.metric):
+        table, request = with_a_row_a_sample(table, request)
     if (scored := scored_outputs(table, request, _paths(request.labels))) is not None:
         return scored
     if request.labels is not None:
         table, request = with_labels(table, labels_from(request.labels), request)
     return table, request
+
+
+def counts_passes(metric: Any) -> bool:
+    return is_known(metric) and metric_of(metric).pass_rate is not None
 
 
 def labels_from(given: Any) -> Table:

@@ -33,7 +33,7 @@ def read_outputs(paths: Paths, labels: Paths, options: Mapping[str, Any]) -> Tab
     """None unless the files are runs or sentences, or the metric says that they must be."""
     asked = options.get("metric")
     asked = asked if isinstance(asked, list | tuple) else [asked]
-    takes = {metric_of(name).takes for name in asked if _is_known(name)}
+    takes = {metric_of(name).takes for name in asked if is_known(name)}
     truths = [Path(path).expanduser() for path in labels]
     aside = {key: options.get(key) for key in ("cluster", "by")}
     groups = [Path(name) for name in aside.values() if isinstance(name, str) and _is_file(name)]
@@ -83,7 +83,7 @@ def read_outputs(paths: Paths, labels: Paths, options: Mapping[str, Any]) -> Tab
     return _noting_unread(_with_groups(table, groups, "segment"), files, [*systems, *truths])
 
 
-def _is_known(metric: Any) -> bool:
+def is_known(metric: Any) -> bool:
     try:
         return metric is not None and bool(metric_of(metric))
     except NoflukeError:
@@ -156,7 +156,7 @@ def _noting_unread(table: Table, files: Sequence[Path], used: Sequence[Path]) ->
 
 def scored_outputs(table: Table, request: Request, labels: Paths) -> tuple[Table, Request] | None:
     """None unless the table holds rankings or texts. `labels` are `request.labels`, if paths."""
-    metric = metric_of(request.metric) if _is_known(request.metric) else None
+    metric = metric_of(request.metric) if is_known(request.metric) else None
     takes, holds = metric and metric.takes, table.hints.holds
     if holds and takes != holds:
         metric_of(request.metric)

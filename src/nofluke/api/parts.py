@@ -8,7 +8,7 @@ import numpy as np
 
 from nofluke.analyses.parts import Part
 from nofluke.analyses.percentages import with_unit_checked
-from nofluke.api.options import labelled, settings_from, trusted_reading
+from nofluke.api.options import counts_passes, labelled, settings_from, trusted_reading
 from nofluke.columns.measures import SeveralMeasures
 from nofluke.columns.request import Slice
 from nofluke.columns.selection import select_rows
@@ -34,8 +34,11 @@ def several(value: Any) -> list[Any]:
 def by_score(options: Mapping[str, Any]) -> list[dict[str, Any]]:
     """The options as they stand for each score or metric."""
     shared = {key: options[key] for key in options if key not in ("score", "metric", "margin")}
-    measures = [{key: name} for key in ("score", "metric") for name in several(options.get(key))]
-    measures = measures or [{}]
+    columns = [{"score": name} for name in several(options.get("score"))]
+    metrics = [{"metric": name} for name in several(options.get("metric"))]
+    measures = [*columns, *metrics] or [{}]
+    if len(columns) == 1 and metrics and all(counts_passes(each["metric"]) for each in metrics):
+        measures = [columns[0] | each for each in metrics]  # the column is what they count
     margins = [
         {"margin": checks.number(each, option("margin"), at_least=0)}
         for each in several(options.get("margin"))
@@ -131,7 +134,9 @@ def _part(
 ) -> Part:
     reading, margin = trusted_reading(table, {**options, "slice": chosen}), options.get("margin")
     reading = replace(reading, study=with_unit_checked(reading.study, margin, "margin"))
-    name = score = reading.study.roles.get("judge", reading.study.score)  # judges share one gold
+    name = score = reading.study.score
+    if not is_only_score:
+        name = score = reading.study.roles.get("judge", score)  # judges share one gold
     if chosen and chosen.is_score:
         name = score = chosen.name
         reading, chosen = replace(reading, study=replace(reading.study, score=score)), None

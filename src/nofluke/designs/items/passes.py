@@ -69,7 +69,7 @@ def pass_rates(found: Observations, cell: Key, rate: PassRate) -> tuple[Floats, 
         raise NoflukeError(
             f"{found.place(entry)}: {found.score} needs a row for each sample that says whether it "
             f"passed, as 1 or 0, and this has {found.values[entry]:g}. Name such a column with "
-            f"{option('score')}."
+            f"{option('score')}. For counts of passes, give the samples with {option('n')}."
         )
     if not found.higher_is_better:
         raise NoflukeError(
