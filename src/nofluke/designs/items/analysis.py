@@ -1,6 +1,6 @@
 """Models on one test set. The kind of score chooses the analysis."""
 
-from nofluke.designs.items.equal_tasks import EqualTasksAnalysis
+from nofluke.designs.items.equal_tasks import EqualTasksAnalysis, EqualTasksMetricAnalysis
 from nofluke.designs.items.metrics import MetricAnalysis
 from nofluke.designs.items.outcomes import OutcomesAnalysis
 from nofluke.designs.items.score_range import ScoreRange, item_scores
@@ -18,6 +18,8 @@ def items_analysis(study: ItemsStudy, settings: Settings) -> Analysis[ItemsStudy
         return JudgedAnalysis(study, settings)
     if (scores := item_scores(study)) is None:
         assert study.truth is not None
+        if study.equal_tasks and study.tasks is not None:
+            return EqualTasksMetricAnalysis(study, settings, study.truth, study.tasks)
         return (TextAnalysis if study.truth.metric.text else MetricAnalysis)(
             study, settings, study.truth
         )

@@ -1,17 +1,23 @@
 """Tasks that weigh equally, however many items they have. The tasks are fixed, as strata."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from nofluke.columns.truth import Truth
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.charts import Chart
+from nofluke.core.errors import NoflukeError, listing, marked
 from nofluke.core.remedies import option
+from nofluke.core.results import Caveat
+from nofluke.designs.items.base import ItemsAnalysis
+from nofluke.designs.items.metrics import MetricAnalysis
 from nofluke.designs.items.score_range import ScoreRange
 from nofluke.designs.items.scores import ScoresAnalysis
 from nofluke.designs.items.study import Grouping, ItemsStudy
+from nofluke.designs.items.subsets import by_task
 from nofluke.designs.items.variance import Spread, Units
 from nofluke.inference.analysis import Test
 from nofluke.inference.contrasts import Method
@@ -54,18 +60,10 @@ class Strata(Units):
         return self.sums(residuals / np.sqrt(1 - self.leverage))
 
 
-class EqualTasksAnalysis(ScoresAnalysis):
+class _EqualTasks(ItemsAnalysis):
     units: Strata
 
-    def __init__(
-        self,
-        study: ItemsStudy,
-        settings: Settings,
-        scores: Sequence[Floats],
-        seen: ScoreRange,
-        tasks: Grouping,
-    ) -> None:
-        super().__init__(study, settings, scores, seen)
+    def _stratify(self, tasks: Grouping) -> None:
         self.units = Strata(items=self.units.items, codes=self.units.codes, tasks=tasks.codes)
         if len(lone := np.unique(tasks.codes[self.units.leverage == 1])):
             raise NoflukeError(
@@ -74,11 +72,13 @@ class EqualTasksAnalysis(ScoresAnalysis):
             )
 
     def tests(self) -> Sequence[Test]:
+        truth = self.study.truth
+        scores = "means" if truth is None or truth.metric.item_score else "scores"
         method = Method(
             key="stratified_t",
             name="paired t test within tasks",
-            detail="The score was the mean of the tasks' means, and its variance was summed over "
-            "the tasks, with Satterthwaite's degrees of freedom.",
+            detail=f"The score was the mean of the tasks' {scores}, and its variance was summed "
+            "over the tasks, with Satterthwaite's degrees of freedom.",
             cites=("student1908", "satterthwaite1946"),
         )
         return (self.t_test(method.key, method),)
@@ -92,6 +92,19 @@ class EqualTasksAnalysis(ScoresAnalysis):
     def confirmation(self, a: int, b: int, margin: float) -> None:
         """The wild bootstrap is for a pooled mean."""
 
+
+class EqualTasksAnalysis(_EqualTasks, ScoresAnalysis):
+    def __init__(
+        self,
+        study: ItemsStudy,
+        settings: Settings,
+        scores: Sequence[Floats],
+        seen: ScoreRange,
+        tasks: Grouping,
+    ) -> None:
+        ScoresAnalysis.__init__(self, study, settings, scores, seen)
+        self._stratify(tasks)
+
     def _spread(self) -> Spread:
         units = self.units
         return Spread.of_runs(
@@ -103,3 +116,47 @@ class EqualTasksAnalysis(ScoresAnalysis):
             slack=self._rounding / np.sqrt(units.count),
             df=units.df,
         )
+
+
+class EqualTasksMetricAnalysis(_EqualTasks, MetricAnalysis):
+    """The mean of a metric such as F1 or the AUC, found on each task alone."""
+
+    def __init__(
+        self, study: ItemsStudy, settings: Settings, truth: Truth, tasks: Grouping
+    ) -> None:
+        MetricAnalysis.__init__(self, study, settings, truth)
+        self._stratify(tasks)
+        self._tasks = []
+        for name, task in by_task(study).items():
+            assert task.truth is not None
+            try:
+                self._tasks.append(MetricAnalysis(task, replace(settings, test=None), task.truth))
+            except NoflukeError as error:
+                raise NoflukeError(f"In {name}: {marked(error)}") from None
+
+    def _scores(self, model: int) -> Floats:
+        return np.asarray(np.mean([task._scores(model) for task in self._tasks], axis=0))
+
+    def _deviations(self, model: int) -> Floats:
+        """A cluster that spans several tasks moves them all."""
+        units = self.units
+        unit_of_item = np.arange(units.items) if units.codes is None else units.codes
+        terms = np.zeros((self.runs[model], units.count))
+        for place, task in enumerate(self._tasks):
+            terms[:, np.unique(unit_of_item[units.tasks == place])] += task._deviations(model)
+        return terms / len(self._tasks)
+
+    def _spans(self, a: Ints, b: Ints) -> Floats:
+        spans = [task._spans(a, b) / task.units.items for task in self._tasks]
+        return np.asarray(np.max(spans, axis=0) * self.units.items / len(self._tasks))
+
+    def _metric_caveats(self) -> Iterator[Caveat]:
+        """Those of the first task to have each kind."""
+        first: dict[str, Caveat] = {}
+        for name, task in zip(self.parts(), self._tasks, strict=True):
+            for each in task._metric_caveats():
+                first.setdefault(each.code, replace(each, message=f"In {name}: {each.message}"))
+        yield from first.values()
+
+    def figures(self, order: Ints) -> Sequence[Chart]:
+        return ()  # curves of the pooled items are not what was tested

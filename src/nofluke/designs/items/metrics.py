@@ -140,10 +140,7 @@ class MetricAnalysis(ItemsAnalysis):
             )
             weight = resampling.bootstrap_weight(deviations, units)
         else:
-            deviations = [
-                np.array([scorer.deviations(labels, run, units) for run in runs])
-                for runs in self.values
-            ]
+            deviations = list(map(self._deviations, range(len(self.values))))
             weight = 1.0
         sizes = np.array([np.abs(by_run).max() for by_run in scores])
         return Spread.of_runs(
@@ -154,8 +151,13 @@ class MetricAnalysis(ItemsAnalysis):
             weight=weight,
         )
 
+    def _deviations(self, model: int) -> Floats:
+        """Runs × units, found without random draws."""
+        runs = self.values[model]
+        return np.array([self.scorer.deviations(self.labels, run, self.units) for run in runs])
+
     def _residuals(self, model: int) -> Floats:
-        terms = [self.scorer.deviations(self.labels, run, self.units) for run in self.values[model]]
+        terms = self._deviations(model)
         return np.asarray(np.mean(terms, axis=0) * np.sqrt(1 - self.units.sizes / self.units.items))
 
     def _scores(self, model: int) -> Floats:

@@ -73,10 +73,14 @@ def _check_aggregate(found: Observations, aggregate: str) -> None:
             f"{option('aggregate', aggregate)} is for runs, and {found.source} holds items.",
             [Choice({"aggregate": "mean"}, "to weigh the tasks equally")],
         )
-    if "gold" in found.layout.roles or (found.truth and not found.truth.metric.item_score):
+    metric = found.truth and found.truth.metric
+    # These have a variance that needs no resampling, and so can be summed over tasks.
+    adds_up = not metric or metric.item_score or metric.placements or metric.sums
+    if "gold" in found.layout.roles or not adds_up or (metric and (metric.text or metric.bias)):
+        subject = metric.name if metric else option("gold")
         raise NoflukeError(
-            f"{option('aggregate', 'mean')} needs a trusted score for each item. Leave it out, or "
-            "give a score for each task."
+            f"{option('aggregate', 'mean')} has no test for {subject}. Leave it out, or judge each "
+            f"task with {option('by')}."
         )
 
 
