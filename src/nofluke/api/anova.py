@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from nofluke.analyses.anova.ablation import partial_ablation
 from nofluke.analyses.anova.analysis import analyse_variance
 from nofluke.analyses.anova.direction import shared_direction
 from nofluke.analyses.anova.outcomes import Anova, AnovaTerm, PostHoc, SphericityCheck
@@ -131,9 +132,13 @@ def anova(data: object, **options: Any) -> AnovaResult:
     factors, block = _names(options.get("factors", ())), options.get("block")
     if not factors and len(scores) == 1:
         factors = switch_columns(rows, [rows.find(name) for name in (*scores, block) if name])
-    study = build_factor_study(
-        rows, scores=scores, factors=factors, block=block, missing=options.get("missing", "error")
-    )
+    study, missing = None, options.get("missing", "error")
+    if block is not None and len(scores) == 1 and settings.order in (None, 1):
+        study = partial_ablation(rows, scores[0], factors, block, missing)
+    if study is None:
+        study = build_factor_study(
+            rows, scores=scores, factors=factors, block=block, missing=missing
+        )
     way, guess = shared_direction(table, study.scores, options)
     return AnovaResult(
         _anova=replace(
