@@ -206,13 +206,9 @@ class Result(ABC):
 
     def plot(self, ax: "Axes | None" = None, *, kind: str | None = None) -> "Axes":
         """Draw the main figure, or the one named `kind`, on `ax` or on a figure of its own."""
-        from nofluke.render.figures import draw, main_charts
+        from nofluke.render.figures import draw
 
-        charts = self._shown_charts()
-        if kind is None:
-            return draw(main_charts(charts)[0], ax)
-        names = [chart.name for chart in charts]
-        return draw(charts[names.index(one_of(kind, names, "kind"))], ax)
+        return draw(self._chosen_charts(kind, "kind")[0], ax)
 
     def render(self, format: Format = "text", *, table: str | None = None) -> str:
         """The result as text, json, markdown, latex, csv (of one of `tables`) or an html page.
@@ -258,6 +254,14 @@ class Result(ABC):
         records, costly = self._records(), self._costly_records()
         name = next(iter(records)) if name is None else one_of(name, [*records, *costly], "table")
         return costly[name]() if name in costly else records[name]
+
+    def _chosen_charts(self, kind: str | None, asked_by: str) -> list[Chart]:
+        """The one named `kind`, or else the main ones."""
+        charts = self._shown_charts()
+        if kind is None:
+            return [chart for chart in charts if chart.main] or charts[:1]
+        names = [chart.name for chart in charts]
+        return [charts[names.index(one_of(kind, names, asked_by))]]
 
     def _shown_charts(self) -> list[Chart]:
         working = self._derivations if self.provenance.explained else ()

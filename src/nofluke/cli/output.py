@@ -79,11 +79,10 @@ def deliver(
             result, table = result._featuring(table), None
         printed = _for_terminal(result) if format == "text" else result.render(format, table=table)
         if plot is not None:
-            from nofluke.render.figures import figure_bytes, main_charts
+            from nofluke.render.figures import figure_bytes
 
-            write_atomically(
-                plot, figure_bytes(main_charts(result._shown_charts()), plot.suffix.lower())
-            )
+            charts = result._chosen_charts(None, "")
+            write_atomically(plot, figure_bytes(charts, plot.suffix.lower()))
         if report is not None:
             result.report(report)
     # Formats for other programs are UTF-8 whatever the locale.

@@ -150,7 +150,7 @@ def _confusions(consensus: Consensus) -> MatrixChart:
             rows=tuple(f"{rater}: {truth}" for rater in raters for truth in classes),
             columns=classes,
             shares=consensus.confusions[order].reshape(-1, len(classes)),
-            x_axis="Label given",
+            x_axis="Label given (%)",
             y_axis="Rater: true class",
         )
     drawn = np.unique(np.linspace(0, len(order) - 1, _MOST_ROWS).round().astype(int))
@@ -164,7 +164,7 @@ def _confusions(consensus: Consensus) -> MatrixChart:
         rows=tuple(raters[place] for place in drawn),
         columns=tuple(classes[place] for place in common),
         shares=consensus.confusions[order[drawn]][:, common, common],
-        x_axis="True class",
+        x_axis="True class (% labelled rightly)",
         y_axis="Rater",
     )
 

@@ -172,6 +172,7 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
                 columns=names,
                 shares=wins / np.where(wins + wins.T > 0, wins + wins.T, np.nan),
                 even=0.5,
+                x_axis="Wins against (%)",
             )
         ]
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.charts import Chart, Line, LineChart
+from nofluke.core.charts import Chart, Line
 from nofluke.designs.items.study import ItemsStudy
+from nofluke.inference.charts import SquareChart
 from nofluke.stats.fit_metrics import BINS, bin_of
 from nofluke.stats.ordered_metrics import true_and_false_positives
 from nofluke.stats.proportions import proportion_bounds
@@ -28,14 +29,15 @@ def classifier_charts(study: ItemsStudy, order: Ints, confidence: float) -> Iter
         for name, (hits, alarms) in counts.items()
     ]
     charts = [
-        LineChart(
+        SquareChart(
             name="roc",
             caption=f"ROC curves: the positives found against the false alarms.{note}",
-            lines=(*roc, _diagonal("Chance")),
+            lines=tuple(roc),
+            diagonal="Chance",
             x_axis="False positive rate (1 − specificity)",
             y_axis="True positive rate (sensitivity)",
         ),
-        LineChart(
+        SquareChart(
             name="precision_recall",
             caption=f"Precision against recall. The area is the average precision.{note}",
             lines=tuple(_precision_recall(name, *own) for name, own in counts.items()),
@@ -48,11 +50,12 @@ def classifier_charts(study: ItemsStudy, order: Ints, confidence: float) -> Iter
     if all(0 <= own.min() <= own.max() <= 1 for own in scores.values()):
         lines = [_reliability(name, labels, own, confidence) for name, own in scores.items()]
         charts.append(
-            LineChart(
+            SquareChart(
                 name="reliability",
                 caption=f"How often items are positive, in {BINS} bins of predicted probability. "
                 f"Bands are {100 * confidence:g}% Wilson intervals for independent items.{note}",
-                lines=(*lines, _diagonal("Calibrated")),
+                lines=tuple(lines),
+                diagonal="Calibrated",
                 x_axis="Mean predicted probability",
                 y_axis="Share of positives",
             )
@@ -65,10 +68,6 @@ def _counts(labels: Floats, scores: Floats) -> tuple[Floats, Floats]:
     hits, alarms = true_and_false_positives(labels, scores, np.ones((1, len(labels))))
     kept = np.unique(np.linspace(0, hits.shape[1] - 1, _MOST_POINTS).round().astype(int))
     return hits[0, kept], alarms[0, kept]
-
-
-def _diagonal(label: str) -> Line:
-    return Line(label=label, x=np.linspace(0, 1, 3), y=np.linspace(0, 1, 3))
 
 
 def _precision_recall(name: str, hits: Floats, alarms: Floats) -> Line:

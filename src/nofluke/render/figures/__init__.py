@@ -33,10 +33,6 @@ class _ShownAxes(Axes):
         return _save(figure, ".png"), {"width": round(100 * figure.get_figwidth())}
 
 
-def main_charts(charts: Sequence[Chart]) -> list[Chart]:
-    return [chart for chart in charts if chart.main] or [charts[0]]
-
-
 def draw(chart: Chart, axes: Axes | None = None) -> Axes:
     if axes is None:
         return new_figure([chart])[1][0]

@@ -55,7 +55,7 @@ def draw(chart: IntervalChart, axes: Axes) -> None:
     axes.grid(axis="x", linewidth=0.6)
     axes.set_xlabel(_title(chart))
     if keys := _keys(chart):
-        lift = 1.6 * (len(labels) > LONG)  # past the scale at the top
+        lift = 2.4 * (len(labels) > LONG)  # past the scale at the top
         axes.legend(
             handles=keys,
             loc="lower center",
