@@ -11,6 +11,8 @@ from statsmodels.stats.multitest import multipletests
 from studies import codes
 
 import nofluke
+from nofluke.analyses.parts import gathered
+from nofluke.core.results import Caveat
 from nofluke.inference.contrasts import Method, StudentContrasts
 from nofluke.inference.variation import SlicedPair, variations
 
@@ -181,3 +183,16 @@ def test_read_does_not_say_its_refusal_twice():
     with pytest.raises(nofluke.NoflukeError) as refused:
         nofluke.read(table, measure="kind")
     assert str(refused.value).count("must name one measure") == 1
+
+
+def test_a_winner_overall_leads_the_answer_and_slices_share_their_digits():
+    result = nofluke.compare(sliced([0.05, 0.0], models=("new", "old", "tiny")), by="language")
+    assert result.answer.startswith("Overall, new is better than every other model.")
+    row = next(line for line in str(result).splitlines() if line.startswith("old "))
+    assert len({len(cell.rstrip("*")) for cell in row.split()[1:]}) == 1
+
+
+def test_a_caveat_of_every_part_is_given_once_beside_others_of_its_kind():
+    shared, own = (Caveat(code="guess", message=message) for message in ("All.", "One."))
+    found = gathered({"x": [shared, own], "y": [shared]})
+    assert [caveat.message for caveat in found] == ["All.", "In x: One."]

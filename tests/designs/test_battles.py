@@ -91,6 +91,7 @@ LAYOUTS = {
 def test_every_layout_gives_the_same_answer(layout):
     expected, found = nofluke.compare(arena(VOTES)), nofluke.compare(LAYOUTS[layout])
     assert size(found) == ("battle", 300)
+    assert "totals_left_out" not in [caveat.code for caveat in found.caveats]
     for theirs, ours in zip(expected.pairs, found.pairs, strict=True):
         assert (ours.a, ours.b) == (theirs.a, theirs.b)
         assert (ours.low, ours.pvalue) == pytest.approx((theirs.low, theirs.pvalue))

@@ -25,10 +25,13 @@ class Part:
 
 def gathered(by_part: Mapping[str, Sequence[Caveat]]) -> tuple[Caveat, ...]:
     """A caveat that only some parts have says which. Those of one kind are given by an example."""
-    kinds: dict[str, dict[str, list[Caveat]]] = {}
+    kinds: dict[str | Caveat, dict[str, list[Caveat]]] = {}
     for name, caveats in by_part.items():
         for caveat in caveats:
-            kinds.setdefault(caveat.code, {}).setdefault(name, []).append(caveat)
+            is_shared = all(caveat in own for own in by_part.values())
+            kinds.setdefault(caveat if is_shared else caveat.code, {}).setdefault(name, []).append(
+                caveat
+            )
     found: list[Caveat] = []
     for having in kinds.values():
         first, *rest = having

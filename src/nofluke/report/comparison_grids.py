@@ -120,7 +120,7 @@ def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) 
     if len(shown) < len(comparison.pairs):
         decided = sum(pair.verdict in ("better", "worse") for pair in comparison.pairs)
         notes.append(
-            f"{decided:,} of all {len(comparison.pairs):,} pairs differ; "
+            f"Pairs shown to differ: {decided:,} of {len(comparison.pairs):,}. "
             "--report or --format json has every one."
         )
     return Grid.by_column("pairs", columns, notes)

@@ -32,7 +32,9 @@ _BARS = {
 def gate_document(gate: Gate, *, full: bool) -> Document:
     first = gate.checks[0]
     tests = listing(dict.fromkeys(check.method.name for check in gate.checks))
-    where = f" (in {first.name})" if len({check.extent for check in gate.checks}) > 1 else ""
+    where = " (in each slice)" * bool(first.slice)
+    if len({check.extent for check in gate.checks}) > 1:
+        where = f" (in {first.name})"
     blocks: list[Block] = [_grid(gate), *_remedies(gate)]
     is_one_score = len({check.study.score for check in gate.checks}) == 1
     blocks += variation_blocks(gate.variations, gate.settings.alpha, is_one_score=is_one_score)
@@ -104,7 +106,8 @@ def _limit(check: Check) -> float:
 def _grid(gate: Gate) -> Grid:
     def row(check: Check) -> tuple[Cell | str, ...]:
         difference = check.difference
-        places = numbers.places_for([difference.high - difference.low], difference.estimate)
+        alike = [each.difference for each in gate.checks if each.study.score == check.study.score]
+        places = max(numbers.places_for([each.high - each.low], each.estimate) for each in alike)
         return (
             check.name,
             numbers.fixed(check.candidate.estimate, places),

@@ -132,6 +132,16 @@ def _answer(overview: Overview) -> str:
             if names
         ]
         return f"Against {baseline}: {'; '.join(clauses) or 'no model is shown better or worse'}"
+    by_part = _of_leaders(overview, every)
+    if overview.whole and {pair.verdict for pair in overview.whole.headline_pairs} == {"better"}:
+        return (
+            f"Overall, {overview.whole.models[0].name} is better than every other model. {by_part}"
+        )
+    return by_part
+
+
+def _of_leaders(overview: Overview, every: str) -> str:
+    parts, noun = overview.parts, _noun(overview)
     names = [model.name for model in overview.comparisons[0].models]
     unbeaten = [name for name in names if all(name in (p.best or ()) for p in parts.values())]
     if not unbeaten:

@@ -136,17 +136,20 @@ def _matrix(overview: Overview) -> tuple[list[str], list[str], list[tuple[Cell, 
     """Models × parts, with whichever are more down the side."""
     models = list(dict.fromkeys(m.name for each in overview.comparisons for m in each.models))
     titles = _titles(overview)
+    by_rank = _is_by_rank(overview)
+    places = [2 if by_rank else model_places(part) for part in overview.comparisons]
+    if overview.is_one_score:
+        places = [max(places)] * len(places)
     by_part = [
         tuple(cells.get(model, Cell("")) for model in models)
-        for cells in map(_cells, overview.comparisons, repeat(_is_by_rank(overview)))
+        for cells in map(_cells, overview.comparisons, places, repeat(by_rank))
     ]
     if len(titles) > len(models):
         return titles, models, by_part
     return models, titles, list(zip(*by_part, strict=True))
 
 
-def _cells(part: Comparison, by_rank: bool) -> dict[str, Cell]:
-    places = 2 if by_rank else model_places(part)
+def _cells(part: Comparison, places: int, by_rank: bool) -> dict[str, Cell]:
     verdicts = {pair.a: pair.verdict for pair in part.pairs}
     cells = {}
     for model in part.models:

@@ -52,7 +52,7 @@ def advantages(analysis: "BattlesAnalysis") -> Supplement:
         return (
             f"{effect.estimate:+.3f} in log odds ({100 * confidence:g}% CI {effect.low:+.3f} to "
             f"{effect.high:+.3f}), or {ELO_SCALE * effect.estimate:+.0f} Elo points"
-        ).replace("-", "−")
+        )
 
     sentences = [
         f"A typical lead in {name} is worth {worth(effect)}. The ratings are for equal {name}."

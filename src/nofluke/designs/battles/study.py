@@ -62,13 +62,16 @@ def battles_study(table: Table, request: Request, sides: tuple[str, str] | None)
     battles = battles.among(is_rated) if unrated else battles
     if battles.clusters is not None and np.ptp(battles.clusters) == 0:
         battles = replace(battles, clusters=None)
+    # A reader sets a column of ties aside as a total, though here it counts.
+    is_used = not set(table.set_aside).isdisjoint(study.roles.values())
+    read = [each for each in table.caveats if not (is_used and each.code == "totals_left_out")]
     return replace(
         study,
         models=tuple(names[place] for place in chosen) or rated,
         rated=rated,
         battles=battles,
         left_out=(*study.left_out, *[vocabulary.members("model", unrated)] * bool(unrated)),
-        caveats=(*doubts, *table.caveats, *study.caveats, *similar_names({"the sides": names})),
+        caveats=(*doubts, *read, *study.caveats, *similar_names({"the sides": names})),
     )
 
 
