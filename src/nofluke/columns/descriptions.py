@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 
 from nofluke.columns import vocabulary
+from nofluke.columns.lexicon import word_set
 from nofluke.columns.values import (
     SAMPLE,
     holds_times,
@@ -15,7 +16,6 @@ from nofluke.columns.values import (
     rank_correlation,
     readable,
 )
-from nofluke.columns.vocabulary import word_set
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question

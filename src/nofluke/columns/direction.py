@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from nofluke.columns import vocabulary
-from nofluke.columns.vocabulary import HIGHER_METRICS, LOWER_METRICS, word_set, words
+from nofluke.columns.lexicon import HIGHER_METRICS, LOWER_METRICS, word_set
+from nofluke.columns.vocabulary import words
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question

@@ -12,7 +12,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, key_of, name_at
 from nofluke.columns.observations import Observations
 from nofluke.columns.truth import Truth
-from nofluke.columns.units import BY_POSITION
+from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import listing
 from nofluke.core.pairing import Pairing

@@ -6,10 +6,10 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of
+from nofluke.columns.lexicon import word_set
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FEWEST_STEPS, FILE, Roles
 from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
-from nofluke.columns.vocabulary import word_set
 from nofluke.core.errors import NoflukeError
 from nofluke.table import Table
 from nofluke.table.labels import group_codes

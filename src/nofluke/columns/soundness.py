@@ -13,7 +13,7 @@ from nofluke.columns.keys import Key, determines
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FEWEST_STEPS
-from nofluke.columns.units import BY_POSITION
+from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.columns.values import (
     SAMPLE,
     holds_times,

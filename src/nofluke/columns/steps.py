@@ -12,7 +12,7 @@ from nofluke.columns.other_kinds import orders_rows
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FEWEST_STEPS, Roles, may_count_steps
 from nofluke.columns.soundness import is_ordered
-from nofluke.columns.units import BY_POSITION
+from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.columns.values import SAMPLE, holds_times, readable
 from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question

@@ -6,31 +6,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from nofluke.columns import vocabulary
-from nofluke.columns.keys import Key, determines, grouped, joint, key_of
+from nofluke.columns.keys import Key, joint, key_of
 from nofluke.columns.request import Request
-from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.roles import Roles
 from nofluke.columns.score_columns import numbers_rows
+from nofluke.columns.unlabelled_rows import MANY, MEDIA, by_position, role_in_file_name
 from nofluke.columns.values import is_binary, is_whole
-from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import listing
-from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
 from nofluke.table import Labels
 from nofluke.table.cells import is_number
 
-BY_POSITION = "(row order)"  # what plays a role when nothing but the order of rows does
-
-_FEWEST_ITEMS, _MANY, _MOST_DATASETS = 30, 100, 300
-_MOSTLY = 0.9
-_MEDIA = re.compile(
-    r"\.(png|jpe?g|tiff?|bmp|nii|nrrd|mha|dcm|wav|flac|mp3|mp4)(\.gz)?$", re.IGNORECASE
-)
-_IN_FILE_NAMES = {
-    "fold": r"\b(k?folds?|cv|cross ?val\w*)\b",
-    "run": r"\bseeds\b|\b(per|by) (seed|run)\b",
-    "item": r"\b(per|by) ?(item|example|query|topic|question|image|case|sentence)\b",
-}
+_FEWEST_ITEMS, _MOST_DATASETS = 30, 300
 _COUNTED = re.compile(r"([^\W\d_]+)[ _#=.:/-]*\d+")
 _FOLD = re.compile(r"(?<![a-z])(fold|cv)[ _#=.-]*\d|\d(st|nd|rd|th)?[ _-]*fold$", re.IGNORECASE)
 
@@ -85,7 +73,7 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
     found = _row_labels(roles, known, wanted)
     if found is None:
         if not has_repeats or wanted == "item":
-            _by_position(roles, known, wanted)
+            by_position(roles, known, wanted)
         return
     column, labels = found
     role = wanted or _read_role(roles, column, labels, scores)
@@ -101,7 +89,7 @@ def _name_repeats(roles: Roles) -> None:
     if "dataset" not in roles.keys and (found := _row_labels(roles, known, None)):
         roles.guess("dataset", found[0])
     elif {"model", "item"}.isdisjoint(roles.keys) and all(map(roles.table.is_numeric, roles.free)):
-        _by_position(roles, known, "item")
+        by_position(roles, known, "item")
 
 
 def _tasks_are_items(
@@ -116,9 +104,9 @@ def _tasks_are_items(
         return False
     names = roles.keys["dataset"].names
     if vocabulary.stem(roles.columns["dataset"]) == "task":
-        is_numbered = len(names) >= _MANY and _are_serial(names)
+        is_numbered = len(names) >= MANY and _are_serial(names)
         return wanted == "item" or is_numbered or _all_binary(roles, scores)
-    return len(names) >= _MANY and _all_binary(roles, scores)
+    return len(names) >= MANY and _all_binary(roles, scores)
 
 
 def _problems_are_datasets(
@@ -139,7 +127,7 @@ def _problems_are_datasets(
     is_measured = "run" in roles.keys or bool(np.any(np.abs(values) > 1))
     is_graded = is_whole(values) and not np.any(np.abs(values) > 10)
     return wanted == "dataset" or (
-        len(names) < _MANY and are_named and is_measured and not is_graded
+        len(names) < MANY and are_named and is_measured and not is_graded
     )
 
 
@@ -197,19 +185,19 @@ def _is_private(roles: Roles, labels: Labels) -> bool:
 def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str]) -> str:
     table, names = roles.table, labels.names
     is_pass_or_fail = _all_binary(roles, scores)
-    if is_pass_or_fail and (vocabulary.is_id(column) or len(names) >= _MANY):
+    if is_pass_or_fail and (vocabulary.is_id(column) or len(names) >= MANY):
         return "item"
     if (role := vocabulary.likely_role(column)) in ("dataset", "run", "fold", "item"):
         return str(role)
     if table.is_numeric(column) and not vocabulary.is_group(column):
-        return _role_in_file_name(roles)
+        return role_in_file_name(roles)
     if role := role_of_names(names):
         return role
     is_id = vocabulary.is_id(column) or vocabulary.is_group(column) or _are_serial(names)
     if (
-        all(map(_MEDIA.search, names))
+        all(map(MEDIA.search, names))
         or len(names) > _MOST_DATASETS
-        or (len(names) >= _MANY and _are_serial(names, most=len(names) // _FEWEST_ITEMS))
+        or (len(names) >= MANY and _are_serial(names, most=len(names) // _FEWEST_ITEMS))
         or (is_id and len(names) >= _FEWEST_ITEMS)
     ):
         roles.note_guess("item", column)
@@ -226,125 +214,3 @@ def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str])
         )
     )
     return "dataset"
-
-
-def _role_in_file_name(roles: Roles) -> str:
-    """For rows that are only numbered: kfold_results.csv holds folds."""
-    source = roles.table.source
-    if {"fit_time", "score_time"} <= {*roles.table.columns}:  # as cross_validate gives them
-        return "fold"
-    spaced = " ".join(vocabulary.words(source))
-    named = [role for role, pattern in _IN_FILE_NAMES.items() if re.search(pattern, spaced)]
-    rows = len(roles.table) / (len(roles.keys["model"].names) if roles.models else 1)
-    if len(named) != 1 or (named != ["item"] and rows > _MANY):
-        raise needs_design(f"{source} does not say what a row is")
-    design = named[0] + "s"
-    roles.notes.append(
-        Guess(
-            code="design_from_file_name",
-            message=f"Going by the name {source}, each row was taken as one {NOUNS[named[0]]}. If "
-            f"it is something else, pass {option('design')}.",
-            about="design",
-            taken=design,
-            remedy=option("design", design),
-        )
-    )
-    return named[0]
-
-
-def _by_position(roles: Roles, known: Key, wanted: str | None) -> None:
-    table = roles.table
-    is_long = "model" in roles.keys
-    varying = (
-        [column for column in roles.free if len(table.labels(column).names) > 1] if is_long else []
-    )
-    is_alone = is_long and "label" in roles.columns and len(roles.keys["model"].names) == 1
-    if is_alone:  # its other columns describe the items, and nothing needs pairing
-        varying = [c for c in varying if vocabulary.is_setting(c) or vocabulary.is_step(c)]
-    if any(_is_not_a_repeat(roles, known, column) for column in varying):
-        return  # refused later as duplicates, with the column in which they differ
-    crossed = [column for column in varying if not table.is_numeric(column)]
-    if wanted in (None, "dataset") and _pair_the_models(roles, known, crossed):
-        media = [c for c in crossed if all(map(_MEDIA.search, table.labels(c).names))]
-        # One image under many conditions is not many items.
-        share = len(table.labels(media[0]).names) * known.size / len(table) if media else 0
-        if wanted is None and len(crossed) == 2 and len(media) == 1 and share > _MOSTLY:
-            roles.guess("item", media[0])
-            roles.guess("dataset", crossed[crossed[0] == media[0]])
-            return
-        raise Question(
-            f"In {table.source}, {listing(map(repr, crossed))} together tell a model's scores "
-            "apart.",
-            [
-                Choice({"dataset": crossed}, "if each combination is a task"),
-                *(
-                    Choice({"model": [*roles.models, column]}, "if that is a setting")
-                    for column in crossed
-                ),
-            ],
-        )
-    if wanted is None and is_long and roles.models != (FILE,):
-        raise Question(
-            f"{table.source} has several scores for a model, and does not say what they are.",
-            [Choice({"design": "runs"}, "if each is a retraining")],
-            otherwise=f"Or name the column that pairs them with {option('dataset')}, "
-            f"{option('fold')} or {option('item')}."
-            + f" The other columns are {listing(varying)}."
-            * bool(varying),
-        )
-    wanted = wanted or _role_in_file_name(roles)
-    if is_long and wanted != "run" and not is_alone:
-        if roles.models != (FILE,):
-            raise Question(
-                f"No column of {table.source} says which {NOUNS[wanted]} a row is, so the models' "
-                "scores cannot be paired.",
-                [Choice({wanted: column}) for column in varying],
-                otherwise="" if varying else f"Add a column called {wanted}.",
-            )
-        roles.notes.append(
-            Guess(
-                code="paired_by_position",
-                message=f"No column names the {wanted}s, so rows were paired by their order in "
-                f"each file. If the order can differ, add a column and pass {option(wanted)}.",
-                about=wanted,
-                taken=BY_POSITION,
-                remedy=option(wanted),
-            )
-        )
-    positions = np.empty(len(table), dtype=np.int64)
-    for rows in grouped(np.arange(len(table)), known):
-        positions[rows] = np.arange(len(rows))
-    roles.columns[wanted] = BY_POSITION
-    roles.keys[wanted] = Labels(positions, tuple(map(str, range(1, positions.max() + 2))))
-
-
-def _pair_the_models(roles: Roles, known: Key, columns: Sequence[str]) -> bool:
-    """Whether every model has one row for each combination of a few columns."""
-    if not 1 < len(columns) <= 3:
-        return False
-    own = key_of(roles.table.labels(*columns))
-    return own.size * known.size == joint(known, own).size == len(roles.table)
-
-
-def _is_not_a_repeat(roles: Roles, known: Key, column: str) -> bool:
-    """Whether a model's rows differ in a setting, a kind of score or a moment in training."""
-    labels = roles.table.labels(column)
-    if determines(known, key_of(labels)):
-        return False
-    if vocabulary.is_step(column):  # where training stopped early, models do not share their steps
-        return known.size * len(labels.names) == len(roles.table)
-    if column in roles.grid and not roles.table.is_numeric(column) and len(roles.grid) > 2:
-        return True  # crossed with the models and with something else
-    is_setting = column in roles.table.hints.settings or vocabulary.is_setting(column)
-    return is_setting or vocabulary.names_measure(column) or vocabulary.are_measures(labels.names)
-
-
-def needs_design(problem: str) -> Question:
-    meanings = {
-        "datasets": "each is a data set",
-        "runs": "a retraining",
-        "folds": "a cross-validation split",
-        "items": "a test example",
-    }
-    choices = [Choice({"design": design}, meaning) for design, meaning in meanings.items()]
-    return Question(f"{problem}, and that decides the test.", choices)

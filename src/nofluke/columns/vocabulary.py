@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
+from nofluke.columns import lexicon
+from nofluke.columns.lexicon import word_set as word_set
 from nofluke.core.errors import counted, listing
 
 
@@ -23,123 +25,6 @@ NOUNS = _Nouns(
     sample="sample",
 )
 
-# Where columns say the same thing, the earlier name is preferred.
-_ROLES = {
-    "model": "model classifier algorithm algo alg method system estimator learner agent "
-    "regressor approach clf llm",
-    "dataset": "dataset data task game benchmark env environment corpus",
-    "run": "seed randomseed randomstate run repeat repetition rep replicate replication iteration "
-    "iter trial restart",
-    "fold": "fold cvfold kfold split resample",
-    "item": "item example doc document question problem instance prompt query qid case testcase "
-    "image sentence utterance",
-    "cluster": "cluster",
-    "sample": "sample attempt draw generation",
-    "label": (
-        "label true ytrue truelabel groundtruth gold goldlabel truth target actual trueclass ytest "
-        "correctanswer goldanswer trueanswer expectedanswer expectedlabel "
-        "actuallabel actualclass"
-    ),
-    "prediction": (
-        "prediction pred ypred predicted predictedlabel predlabel predictedclass yhat modelanswer "
-        "predictedanswer predanswer extractedanswer modelprediction"
-    ),
-    "probability": "probability prob proba yprob yproba yscore predprob predproba "
-    "predictedprobability",
-    "sd": "sd std stdev stddev standarddeviation",
-    "se": "se sem stderr stderror standarderror",
-    "n": "n count size total testsize testsetsize ntest nitems nexamples nsamples numitems "
-    "numexamples numsamples samplesize",
-    "runs": "runs nruns numruns seeds nseeds numseeds trials ntrials",
-}
-_ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
-# These suggest a role only to a column whose values already make it a key.
-_LIKELY_ROLES = {
-    "model": (
-        "framework network net architecture arch backbone encoder policy solver optimizer "
-        "optimiser variant configuration config strategy technique tool pipeline detector "
-        "retriever flow workflow wflow scheme forecaster engine checkpoint name modell methode "
-        "verfahren algorithmus klassifikator ansatz modelo metodo método algoritmo modèle modele "
-        "méthode algorithme modello модель метод алгоритм 模型 方法 算法 モデル 手法 모델"
-    ),
-    "dataset": (
-        "objf objective function func scenario workload domain language lang collection database "
-        "db datensatz aufgabe conjunto tarea tarefa jeu jeudedonnées tâche датасет "
-        "数据集 任务 データセット"
-    ),
-    "run": "execution exec try round replica lauf durchlauf wiederholung versuch semilla ejecución "
-    "repetición semente graine essai répétition запуск 种子",
-    "fold": "cv falte pli pliegue фолд",
-    "item": "topic segment scan record row filename frage beispiel pregunta ejemplo exemple",
-}
-_LIKELY_ROLE_OF = {name: role for role, names in _LIKELY_ROLES.items() for name in names.split()}
-_PREFERENCE = {name: place for place, name in enumerate(_ROLE_OF)}
-_ENDINGS = ("id", "name", "index", "idx", "number", "num", "no", "type")
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-LOWER_METRICS = word_set(
-    "loss losses logloss error errors err rmse mse mae mape smape mase msle rmsle brier perplexity "
-    "ppl rank ranks nll entropy wer cer ter ece fid regret latency runtime time duration seconds "
-    "cost bpb bpc crps deviance misclassification ↓"
-)
-HIGHER_METRICS = word_set(
-    "accuracy acc f1 auc auroc auprc precision recall mcc r2 bleu rouge ndcg mrr iou dice kappa "
-    "reward return correct pass passed success solved resolved match em win roc psnr ssim ↑"
-)
-_NEUTRAL = word_set("score scores value result metric performance mean")
-_RATES = word_set(
-    "accuracy acc error errors err correct pass passed success solved resolved match em rate "
-    "proportion"
-)
-_SHARES = (_RATES - {"error", "errors", "err"}) | word_set(
-    "f1 auc auroc auprc precision recall brier"
-)
-_PARTS = word_set("train training test testing val valid validation dev eval holdout")
-_QUALIFIERS = _PARTS | word_set(
-    "best final macro micro weighted balanced "
-    "top log pr rate exact percent metrics avg average norm at cross cv oof"
-)
-_SPREADS = word_set("sd std stdev stddev se sem stderr var variance ci deviation")
-_TOTALS = word_set("average avg mean median overall total summary rank wins")
-_BOOKKEEPING = word_set(
-    "step steps epoch epochs time tstamp timestamp date year duration runtime seconds latency "
-    "cost params parameters flops memory size length tokens count classes features instances id "
-    "idx index n runs seeds samples examples items rows cols columns attributes"
-)
-_DETAILS = word_set(
-    "num number of no fit score predict prediction inference wall start end elapsed mean avg total "
-    "global input output prompt completion model data dataset series peak gpu cpu s sec ms min h "
-    "m b mb gb usd"
-)
-_SETTINGS = word_set(
-    "lr learningrate batchsize weightdecay dropout optimizer momentum temperature hyperparams "
-    "hyperparameters config hiddensize numlayers maxdepth nestimators hiddendim hiddenunits "
-    "hiddenlayers convlayers nlayers numheads activation"
-)
-_GROUPS = word_set(
-    "group patient subject speaker passage article user conversation video participant"
-)
-_MODEL_WORDS = word_set(
-    "baseline ours proposed svm svc svr knn rf forest tree xgb xgboost lgbm lightgbm catboost "
-    "adaboost boosting logistic logreg regression ridge lasso bayes nb mlp cnn rnn lstm gru gcn "
-    "gat net resnet densenet efficientnet unet vgg vit yolo transformer bert roberta gpt llama "
-    "mistral qwen gemma gemini claude deepseek ppo sac dqn ddpg trpo arima prophet adam sgd nsga "
-    "pso"
-)
-_DATASET_WORDS = word_set(
-    "iris wine digits cancer diabetes adult glass sonar ionosphere yeast ecoli vehicle abalone "
-    "housing credit heart spambase mnist cifar svhn imagenet coco voc cora citeseer pubmed imdb "
-    "sst mnli qnli qqp mrpc cola rte squad mmlu gsm hellaswag arc winogrande humaneval mbpp "
-    "hopper cheetah walker humanoid pong breakout zdt dtlz wfg etth ettm"
-)
-_TRUTH = word_set(
-    "true truth actual actuals real observed measured gold ground label labels target"
-)
-_PREDICTED = word_set("pred preds prediction predictions predicted forecast fcst yhat hat oof")
 _NUMBERED = re.compile(
     r"(?P<before>.*?)(?<![a-z])(?P<word>fold|split|resample|seed|run|rep|repeat|trial)"
     r"[ _#=.-]*(?P<number>\d+)(?P<after>.*)",
@@ -160,21 +45,23 @@ def stem(name: str) -> str:
     joined = "".join(
         words(re.sub(r"^((params|config|tags)\.|key_)", "", name, flags=re.IGNORECASE))
     )
-    for ending in _ENDINGS:
+    for ending in lexicon.ENDINGS:
         bare = joined.removesuffix(ending)
-        if bare != joined and (bare in _ROLE_OF or bare in _GROUPS):
+        if bare != joined and (bare in lexicon.ROLE_OF or bare in lexicon.GROUPS):
             return bare
     return joined
 
 
 def usual_role(name: str) -> str | None:
-    return _ROLE_OF.get(stem(name))
+    return lexicon.ROLE_OF.get(stem(name))
 
 
 def likely_role(name: str) -> str | None:
     """A usual name, a less usual one, or a longer name that ends in either: base_model."""
-    found = [word for word in words(name) if word not in (*_ENDINGS, "nr")] or list(words(name))
-    known = (_ROLE_OF | _LIKELY_ROLE_OF).get
+    found = [word for word in words(name) if word not in (*lexicon.ENDINGS, "nr")] or list(
+        words(name)
+    )
+    known = (lexicon.ROLE_OF | lexicon.LIKELY_ROLE_OF).get
     return usual_role(name) or known("".join(found)) or known("".join(found[-1:]))
 
 
@@ -185,7 +72,7 @@ def suggests_models(name: str) -> bool:
 def share_of_models(names: Sequence[str]) -> float:
     """How far names read as those of models (1) rather than of data sets (−1)."""
     votes = [
-        (not _MODEL_WORDS.isdisjoint(found)) - (not _DATASET_WORDS.isdisjoint(found))
+        (not lexicon.MODEL_WORDS.isdisjoint(found)) - (not lexicon.DATASET_WORDS.isdisjoint(found))
         for name in names[:200]
         for found in [{*words(name), *re.findall(r"[a-z]+", name.casefold())}]
     ]
@@ -194,7 +81,9 @@ def share_of_models(names: Sequence[str]) -> float:
 
 def by_preference(names: Iterable[str]) -> list[str]:
     """Usual names, the most telling first: `model` before `method`, a name before an id."""
-    return sorted(names, key=lambda name: (_PREFERENCE[stem(name)], "id" in words(name), name))
+    return sorted(
+        names, key=lambda name: (lexicon.PREFERENCE[stem(name)], "id" in words(name), name)
+    )
 
 
 def is_row_number(name: str) -> bool:
@@ -211,13 +100,13 @@ def is_id(name: str) -> bool:
 def is_bookkeeping(name: str) -> bool:
     """Whether a column of numbers describes the run or the data, rather than scoring it."""
     found = set(words(name))
-    if not found <= _BOOKKEEPING | _DETAILS | _PARTS:
+    if not found <= lexicon.BOOKKEEPING | lexicon.DETAILS | lexicon.PARTS:
         return False  # InceptionTime is a model
-    return bool(found & _BOOKKEEPING)
+    return bool(found & lexicon.BOOKKEEPING)
 
 
 def is_setting(name: str) -> bool:
-    return stem(name) in _SETTINGS or name.startswith(("params.", "param_", "config."))
+    return stem(name) in lexicon.SETTINGS or name.startswith(("params.", "param_", "config."))
 
 
 def is_contrast(name: str) -> bool:
@@ -230,14 +119,14 @@ def is_spread(name: str) -> bool:
     last = [word for word in words(name) if not word.isdigit()][-1:]
     return (
         spread_kind(name) is not None
-        or not _SPREADS.isdisjoint(words(name)[-1:])
+        or not lexicon.SPREADS.isdisjoint(words(name)[-1:])
         or (is_interval(name) and last in ([], ["ci"], ["moe"]))
     )
 
 
 def subject(name: str) -> tuple[str, ...]:
     """What a column is about: the same for a_mean and a_std."""
-    return tuple(word for word in words(name) if word not in _SPREADS | {"mean", "avg"})
+    return tuple(word for word in words(name) if word not in lexicon.SPREADS | {"mean", "avg"})
 
 
 def spread_kind(name: str) -> str | None:
@@ -246,7 +135,7 @@ def spread_kind(name: str) -> str | None:
     edges = ["".join(part) for part in (found[-2:], found[:2], found[-1:])]
     # As a first word, SD and SE also begin the names of models.
     edges += [word for word in found[:1] if word not in ("sd", "se", "sem")]
-    kinds = {_ROLE_OF.get(edge) for edge in edges}
+    kinds = {lexicon.ROLE_OF.get(edge) for edge in edges}
     return next((kind for kind in ("se", "sd") if kind in kinds), None)
 
 
@@ -267,12 +156,12 @@ def interval_end(name: str) -> Literal["low", "high"] | None:
 
 
 def is_total(name: str) -> bool:
-    return not _TOTALS.isdisjoint(words(name))
+    return not lexicon.TOTALS.isdisjoint(words(name))
 
 
 def is_part(name: str) -> bool:
     """Whether this names a part of the data, such as train or test."""
-    return stem(name) in _PARTS
+    return stem(name) in lexicon.PARTS
 
 
 def is_training(name: str) -> bool:
@@ -301,11 +190,11 @@ def names_measure(name: str) -> bool:
 
 
 def says_truth(name: str) -> bool:
-    return not _TRUTH.isdisjoint(words(name)) and not says_prediction(name)
+    return not lexicon.TRUTH.isdisjoint(words(name)) and not says_prediction(name)
 
 
 def says_prediction(name: str) -> bool:
-    return not _PREDICTED.isdisjoint(words(name))
+    return not lexicon.PREDICTED.isdisjoint(words(name))
 
 
 def are_measures(names: Sequence[str]) -> bool:
@@ -315,18 +204,18 @@ def are_measures(names: Sequence[str]) -> bool:
 
 
 def is_group(name: str) -> bool:
-    return stem(name) in _GROUPS
+    return stem(name) in lexicon.GROUPS
 
 
 def is_rate(name: str) -> bool:
-    return not _RATES.isdisjoint(words(name)) and not {"balanced", "squared", "absolute"} & {
+    return not lexicon.RATES.isdisjoint(words(name)) and not {"balanced", "squared", "absolute"} & {
         *words(name)
     }
 
 
 def is_share(name: str) -> bool:
     """Whether a score of this name runs from 0 to 1, or to 100 in percent."""
-    return not _SHARES.isdisjoint(words(name))
+    return not lexicon.SHARES.isdisjoint(words(name))
 
 
 def is_statistic(name: str) -> bool:
@@ -337,21 +226,23 @@ def is_statistic(name: str) -> bool:
 
 def is_neutral(name: str) -> bool:
     """Whether the name says only that this is a score."""
-    return _NEUTRAL.issuperset(words(name))
+    return lexicon.NEUTRAL.issuperset(words(name))
 
 
 def metric_words(name: str) -> frozenset[str]:
-    return (LOWER_METRICS | HIGHER_METRICS | _NEUTRAL).intersection(words(name))
+    return (lexicon.LOWER_METRICS | lexicon.HIGHER_METRICS | lexicon.NEUTRAL).intersection(
+        words(name)
+    )
 
 
 def telling_words(name: str) -> set[str]:
     """Without those that only qualify a score, such as test and 5."""
-    return {word for word in words(name) if word not in _QUALIFIERS and not word.isdigit()}
+    return {word for word in words(name) if word not in lexicon.QUALIFIERS and not word.isdigit()}
 
 
 def is_metric(name: str) -> bool:
     """Whether the name is a metric's and nothing more: test_f1, but not resnet_f1."""
-    rest = set(words(name)) - metric_words(name) - _QUALIFIERS
+    rest = set(words(name)) - metric_words(name) - lexicon.QUALIFIERS
     return bool(metric_words(name)) and all(word.isdigit() for word in rest)
 
 

@@ -8,7 +8,7 @@ from nofluke.columns.completeness import complete
 from nofluke.columns.observations import Observations, score_matrix
 from nofluke.columns.request import Request
 from nofluke.columns.splits import folds_are_countable, stated_fraction, without_private_runs
-from nofluke.columns.units import BY_POSITION
+from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option

@@ -7,7 +7,7 @@ import numpy as np
 
 from nofluke.columns.observations import Observations
 from nofluke.columns.times import time_labels
-from nofluke.columns.units import BY_POSITION
+from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.columns.values import SAMPLE, holds_times, is_binary, serial_correlation
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError

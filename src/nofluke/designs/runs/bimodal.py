@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nofluke.columns.units import BY_POSITION
+from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.core import ties
 from nofluke.core.arrays import Bools, Floats
 from nofluke.core.errors import listing

@@ -10,7 +10,7 @@ from nofluke.columns.gaps import without_padding
 from nofluke.columns.keys import Key, grouped, name_at
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
-from nofluke.columns.units import BY_POSITION
+from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.pairing import Pairing

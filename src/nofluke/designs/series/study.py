@@ -10,7 +10,7 @@ from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
 from nofluke.columns.times import DAY, Times, time_labels
 from nofluke.columns.truth import Truth
-from nofluke.columns.units import BY_POSITION
+from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, counted, listing
