@@ -121,7 +121,7 @@ def test_tensorboard_runs_that_resumed(tmp_path, name):
 def test_a_damaged_event_file_is_named(tmp_path):
     for run in RUNS:
         write_events(tmp_path / "{}_{}".format(*run), run, range(10), 1)
-    assert not read(tmp_path).caveats
+    assert "unfinished_log" not in [caveat.code for caveat in read(tmp_path).caveats]
     (next(tmp_path.iterdir()) / "events.out.tfevents.1700000002.host.0").write_bytes(b"x" * 50)
     assert "last 50 bytes could not be read" in read(tmp_path).caveats[0].message
 

@@ -13,6 +13,7 @@ from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.arrays import Bools
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.pairing import Pairing
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 
 _SHOWN = 4
@@ -88,7 +89,7 @@ def complete(
             absent = np.setdiff1d(np.arange(owner.size), owners[held == code])
             who = listing((_owner(found, speakers[each], within) for each in absent), most=3)
             gaps.append(f"{found.describe(examples[code], units)} lacks {who}")
-        first = ""
+        first, are_few = "", 3 * lacking.sum() <= owner.size * unit.size
         if blank.any():
             place = found.place(int(blank.argmax())).removeprefix(found.source + ", ")
             first = f" The first blank is at {place}."
@@ -97,7 +98,7 @@ def complete(
             f"{_some(gaps, int((~whole).sum()), noun)}.{first} "
             f"{_remedy(int(whole.sum()), unit.size, noun, len(found.models))}"
             + _AS_FAILURES
-            * bool(found.truth is None and counts.all() and not drop)
+            * bool(found.truth is None and counts.all() and are_few and not drop)
         )
 
     examples = unit.members()[~whole]
@@ -135,9 +136,13 @@ def _pairs_lose_data(found: Observations, unit: Key, lost: Bools) -> bool:
 def _refuse_empty_models(found: Observations, filled: Bools) -> None:
     counts = np.bincount(found.keys["model"].codes[filled], minlength=len(found.models))
     if empty := [found.models[code] for code in np.flatnonzero(counts == 0)]:
-        raise NoflukeError(
-            f"{found.source} has no score at all for {listing(empty)}: every one is missing. "
-            f"Choose the other models with {option('only')}."
+        others = [model for model in found.models if model not in empty]
+        raise Question(
+            f"{found.source} has no score at all for {listing(empty)}: every one is missing.",
+            [Choice({"only": others}, "to go on without")] if 1 < len(others) < 10 else [],
+            otherwise=""
+            if 1 < len(others) < 10
+            else f"Choose the other models with {option('only')}.",
         )
 
 

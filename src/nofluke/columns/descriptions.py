@@ -29,6 +29,7 @@ _BOUND = re.compile(
 _DESCRIBING = word_set(
     "len length num n size count ratio dim dims dimension year imbalance missing id"
 )
+_HEAD = 50
 _FEWEST_ROWS = 8  # to tell by the values
 _RELATED = 0.5  # models do well on the same rows, so their ranks correlate at least this much
 
@@ -47,9 +48,23 @@ def descriptions(table: Table, columns: Sequence[str], *, are_models: bool) -> d
             reasons[column] = "a detail of the row"
         elif unscored == [column] and vocabulary.usual_role(column) == "label":
             reasons[column] = "the truth, beside the models' scores"
-        elif vocabulary.is_contrast(column) or (not are_models and vocabulary.is_total(column)):
+        elif _is_contrast(table, column, columns) or (
+            not are_models and vocabulary.is_total(column)
+        ):
             reasons[column] = "sums up other columns"
     return reasons if len(reasons) < len(columns) else {}
+
+
+def _is_contrast(table: Table, column: str, columns: Sequence[str]) -> bool:
+    """By its whole name, or by a word of it and the values: Diff-Net is a model."""
+    if vocabulary.is_contrast(column):
+        return True
+    if not any(map(vocabulary.is_contrast, vocabulary.words(column))):
+        return False
+    own = np.abs(readable(table, column)[:_HEAD])
+    others = np.array([readable(table, c)[:_HEAD] for c in columns if c != column] or [own])
+    misses = np.nan_to_num(np.abs(np.abs(others[:, None] - others) - own)).mean(axis=2)
+    return bool(misses.min() < np.nan_to_num(own).mean() / 10)
 
 
 def unlike_the_models(table: Table, columns: Sequence[str], details: Collection[str]) -> list[str]:

@@ -28,6 +28,7 @@ _BAD = word_set(
     "failure failures crash crashes timeout timeouts collision collisions violation violations "
     "defect defects hallucination hallucinations hallucinated toxicity toxic harm harmful "
     "harmfulness unsafe bias jailbreak leakage forgetting disparity unfairness regressions invalid "
+    "drop degradation "
     # what a run takes
     "ms millis milliseconds sec secs minutes hours walltime elapsed delay ttft tpot memory ram "
     "vram flops gflops energy emissions price usd overhead "
@@ -41,14 +42,14 @@ _GOOD = word_set(
     "kendall correlation corr similarity agreement concordance cindex nmi ami ari silhouette "
     "purity snr sdr pesq stoi mos elo hv hypervolume rewards returns rew wins winrate throughput "
     "speedup fps qps likelihood loglikelihood elbo relevancy rsq profit sharpe quality "
-    "faithfulness helpfulness relevance correctness genauigkeit güte trefferquote précision "
-    "exactitude exactitud precisión acurácia точность 准确率 精度"
+    "faithfulness helpfulness relevance correctness güte trefferquote 精度"
 )
 _REVERSING = word_set("neg negative reciprocal reduction correlation free non")
 # As part of a word that was written without a break: crossentropy, editdistance, valloss.
 _BAD_ENDING = re.compile(r"(\w\w|^)(loss|error|entropy|distance|perplexity|latency|rmse)(rate)?$")
 _PLAIN_SCORE = word_set(
-    "score scores main test val eval dev mean avg average final overall normalized normalised human"
+    "score scores main test val eval dev mean avg average final overall normalized normalised "
+    "human fold cv seed run per all"
 )
 
 

@@ -6,6 +6,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of, name_at, subset
 from nofluke.columns.observations import Observations
 from nofluke.columns.roles import FEWEST_STEPS, looks_like_scores
+from nofluke.columns.sweeps import is_swept
 from nofluke.columns.values import is_binary, is_counter, readable
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
@@ -138,7 +139,11 @@ def _telling_apart(found: Observations, key: Key) -> dict[str, Labels]:
 
 
 def _may_be_a_score(table: Table, column: str) -> bool:
-    return bool(vocabulary.metric_words(column)) or column in table.set_aside
+    return (
+        bool(vocabulary.metric_words(column))
+        or vocabulary.is_spread(column)
+        or column in table.set_aside
+    )
 
 
 def _is_unique(found: Observations, labels: Labels) -> bool:
@@ -179,17 +184,28 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
     if vocabulary.is_step(column):
         return Question(f"{differ}.", [Choice({"where": {column: names[-1]}}, "to keep the last")])
     choices = _as_settings(found, apart, entry)[::-1]
+    is_a_curve = "step" not in found.keys and len(names) >= FEWEST_STEPS
+    if is_swept(found.layout.table, column) and not is_a_curve:
+        each = f"To compare the models at each level, pass {option('by', column)}."
+        return Question(f"{differ}.", choices, otherwise=each)
     if (role := vocabulary.usual_role(column)) and role in found.keys:
         return Question(f"{differ}.", [Choice({role: column}, "to tell them apart"), choices[0]])
     if "dataset" not in found.keys:
         choices.insert(1, Choice({"dataset": column}, "if they are data sets"))
-    if repeat not in found.keys:
+    elif column == "subset" and found.layout.roles["dataset"] in found.layout.table.columns:
+        tasks = Choice({"dataset": [found.layout.roles["dataset"], column]}, "if each is a task")
+        return Question(f"{differ}.", [tasks, choices[0]])
+    if repeat not in found.keys and not _sum_up_repeats(found):
         choices.insert(1, as_repeats)
     if not found.layout.model_columns and not found.layout.table.is_numeric(column):
         choices.append(Choice({"model": column}, "if they are the models"))
-    if "step" not in found.keys and len(names) >= FEWEST_STEPS:
+    if is_a_curve:
         choices.insert(0, Choice({"step": column}, "if they are steps of training"))
     return Question(f"{differ}.", choices)
+
+
+def _sum_up_repeats(found: Observations) -> bool:
+    return len(found.keys) == 1 and any(map(vocabulary.is_spread, found.layout.table.columns))
 
 
 def _is_measure(column: str, labels: Labels) -> bool:

@@ -26,6 +26,7 @@ from nofluke.columns.structure import (
     assign_grid,
     guess_grid_roles,
 )
+from nofluke.columns.sweeps import are_levels, sweep_question
 from nofluke.columns.units import name_units, role_of_word
 from nofluke.columns.unlabelled_rows import BY_POSITION, needs_design
 from nofluke.columns.wide_columns import (
@@ -159,6 +160,8 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
     if len(roles.keys) > 1 and (role != "dataset" or not request.design):
         return None  # beside a column of runs, they may as well be several metrics
     if request.design is None:
+        if are_levels([roles.joined.get(column, column) for column in columns]):
+            raise sweep_question(roles.table, None, columns)
         if _are_merely_numbered(columns):
             raise needs_design(
                 f"{roles.table.source} has a row for each model, but its headers "

@@ -95,7 +95,9 @@ DETAILS = word_set(
 SETTINGS = word_set(
     "lr learningrate batchsize weightdecay dropout optimizer momentum temperature hyperparams "
     "hyperparameters config hiddensize numlayers maxdepth nestimators hiddendim hiddenunits "
-    "hiddenlayers convlayers nlayers numheads activation"
+    "hiddenlayers convlayers nlayers numheads activation params minsamplesleaf minsamplessplit "
+    "maxfeatures numleaves subsample colsamplebytree minchildweight minchildsamples reglambda "
+    "regalpha nneighbors warmupratio"
 )
 GROUPS = word_set(
     "group patient subject speaker passage article user conversation video participant"
@@ -115,3 +117,18 @@ DATASET_WORDS = word_set(
 )
 TRUTH = word_set("true truth actual actuals real observed measured gold ground label labels target")
 PREDICTED = word_set("pred preds prediction predictions predicted forecast fcst yhat hat oof")
+_FOREIGN = {
+    "metric": "metrica métrica metrik métrique metrique метрика 指标",
+    "value": "valor wert valeur valore nilai значение",
+    "mean": "promedio média moyenne mittelwert среднее 均值",
+    "std": "desviacion desviación desv desvio desvío standardabweichung 标准差",
+    "min": "minimo mínimo",
+    "max": "maximo máximo",
+    "accuracy": "exactitud exactitude acurácia acuracia accuratezza genauigkeit akurasi doğruluk "
+    "точность 准确率",
+    "precision": "précision precisión precisão precisao presisi",
+    "time": "tiempo tempo temps zeit waktu время",
+    "epoch": "epoca época epoche époque эпоха",
+    "date": "fecha datum tanggal дата 日期",
+}
+ENGLISH = {word: english for english, words in _FOREIGN.items() for word in words.split()}

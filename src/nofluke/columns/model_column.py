@@ -15,7 +15,7 @@ from nofluke.columns.structure import (
     grid_model_column,
     rows_are_models,
 )
-from nofluke.columns.unlabelled_rows import role_of_names
+from nofluke.columns.units import role_of_names
 from nofluke.columns.values import holds_times
 from nofluke.columns.wide_columns import (
     recurring_models,
@@ -65,6 +65,8 @@ def _only_text_column(roles: Roles, is_long: bool) -> str | None:
     labelled = {column: table.labels(column) for column in texts}
     varying = [column for column, labels in labelled.items() if len(labels.names) > 1]
     repeating = [column for column in varying if len(labelled[column].names) < len(table)]
+    if others and is_long:  # beside a unit's column, a text for every row is a remark or an output
+        varying = repeating or varying
     if not varying or (repeating and len(varying) > 1 and (is_long or varying[0] in repeating)):
         return None
     column, names = varying[0], labelled[varying[0]].names
@@ -120,8 +122,9 @@ def _repeats(roles: Roles) -> bool:
 
 
 def numbered_columns(columns: Sequence[str]) -> list[str]:
-    """The numbered columns, if the rest only sum them up."""
+    """The numbered columns, if the rest sum them up or are few."""
     numbered = [column for column in columns if vocabulary.is_numbered(column)]
     rest = (column for column in columns if column not in numbered)
     sums_up = (vocabulary.is_total, vocabulary.is_spread, vocabulary.is_bookkeeping)
-    return numbered if all(any(test(column) for test in sums_up) for column in rest) else []
+    unexplained = [column for column in rest if not any(test(column) for test in sums_up)]
+    return numbered if 2 * len(unexplained) < len(numbered) else []

@@ -10,6 +10,7 @@ from nofluke.columns.completeness import refuse_blank_labels
 from nofluke.columns.curves import at_one_step
 from nofluke.columns.direction import by_company, direction_guess, direction_of, stated_direction
 from nofluke.columns.duplicates import refuse_duplicates
+from nofluke.columns.extra_rows import without_extra_rows
 from nofluke.columns.failures import account_for_failures
 from nofluke.columns.layout import ACROSS, UNNAMED, Layout, find_layout
 from nofluke.columns.measures import with_measures
@@ -41,6 +42,8 @@ def observe(table: Table, request: Request) -> Observations:
     layout = _layout(table, request)
     if (scored := table.scored_by(layout.columns[0])) is not table:
         layout = _layout(scored, request)
+    if (plain := without_extra_rows(layout)) is not layout.table:
+        layout = _layout(plain, request)
     truth, score, metric = None, layout.score, metric_of(request.metric)
     if metric.pass_rate and "label" in layout.roles:
         marked, values = read_predictions(layout, replace(request, metric="accuracy"))

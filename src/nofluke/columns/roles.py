@@ -287,5 +287,5 @@ def looks_like_scores(labels: Labels) -> bool:
     return (
         2 * len(names) > len(labels.codes)
         and all(re.fullmatch(r"-?\d*\.\d+(e-?\d+)?|-?\d+", name) for name in names[:50])
-        and any("." in name for name in names[:50])
+        and any(float(name) % 1 for name in names[:50])
     )

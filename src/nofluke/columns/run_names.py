@@ -35,7 +35,7 @@ def models_and_runs(names: Sequence[str]) -> tuple[list[str], list[str], tuple[G
         if len(matches) < len(names):
             continue
         models = [
-            "_".join(filter(None, (match[side].strip(_EDGES) for side in (1, 3))))
+            "_".join(filter(None, (match[1].rstrip(_EDGES + "(["), match[3].lstrip(_EDGES + ")]"))))
             for match in matches
         ]
         runs = [match[2] for match in matches]
@@ -73,7 +73,9 @@ def with_runs_from_names(table: Table, request: Request) -> Table:
         others = [c for c in table.columns if c != column and usual[c] in _KEYS]
         others = [c for c in others if table.frame[c].n_unique() > 1]
         labels = table.labels(column)
-        is_once = len(labels.names) == len(table) or is_training_log(table)
+        tasks = [c for c in others if usual[c] == "dataset"]
+        others = [c for c in others if c not in tasks]
+        is_once = len(table.labels(column, *tasks).names) == len(table) or is_training_log(table)
         if not is_once or any(usual[c] != "run" for c in others):
             continue
         if all(map(_SEEDED.search, labels.names)) and (split := models_and_runs(labels.names)):

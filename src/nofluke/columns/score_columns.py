@@ -10,7 +10,8 @@ from nofluke.columns.keys import determines, joint, key_of
 from nofluke.columns.other_kinds import partial_gold
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
-from nofluke.columns.values import holds_times, is_counter, is_whole, readable
+from nofluke.columns.sweeps import names_levels
+from nofluke.columns.values import SAMPLE, holds_times, is_counter, is_whole, readable
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
@@ -73,6 +74,10 @@ def numbers_rows(table: Table, column: str) -> bool:
     is_first = column in table.columns[: 1 + (table.columns[0] == FILE)]
     if is_first and column in table.unnamed:
         return all(map(str.isdigit, table.labels(column).names))
+    if is_first and names_levels(column):  # a sweep's levels come in order
+        steps = np.diff(readable(table, column)[:SAMPLE])
+        if len(steps) > 1 and (np.all(steps > 0) or np.all(steps < 0)):
+            return True
     # Under any other header: 1, 2, 3, … beside at least two columns of fractions.
     if (
         len(table.columns) < 3
@@ -205,6 +210,7 @@ def _likely_scores(roles: Roles, columns: Sequence[str]) -> list[str]:
         or not (
             column in trained
             or (_is_balanced(own) and 3 * table.frame[column].n_unique() <= finest)
+            or (names_levels(column) and 2 * table.frame[column].n_unique() <= len(table))
             or np.ptp(own) == 0
             or (fractions and is_whole(own) and not np.isnan(own).all())
             or holds_times(table, column)

@@ -13,6 +13,7 @@ from nofluke.columns.keys import Key, determines, joint, key_of
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.score_columns import measures
+from nofluke.columns.sweeps import is_swept
 from nofluke.columns.units import role_of_names
 from nofluke.columns.values import holds_times, is_binary, is_counter, is_whole, readable
 from nofluke.core.arrays import Floats
@@ -91,7 +92,9 @@ def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> N
     left = [c for c in roles.grid if c in roles.free and not _says_what_is_scored(roles, c)]
     left = [c for c in left if c not in table.hints.settings and not vocabulary.is_setting(c)]
     counters = [c for c in left if table.is_numeric(c) and is_counter(readable(table, c))]
-    texts = [c for c in left if not table.is_numeric(c)]
+    texts = [
+        c for c in left if not (table.is_numeric(c) or (is_swept(table, c) and not request.unit))
+    ]
     has_repeats = bool(counters) or not {"run", "fold"}.isdisjoint(roles.keys)
     if len(texts) == 1 and has_repeats and {"dataset", "item"}.isdisjoint(roles.keys):
         names = table.labels(texts[0]).names

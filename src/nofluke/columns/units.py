@@ -10,8 +10,10 @@ from nofluke.columns.keys import Key, joint, key_of
 from nofluke.columns.request import Request
 from nofluke.columns.roles import Roles
 from nofluke.columns.score_columns import numbers_rows
+from nofluke.columns.sweeps import are_levels, is_swept, sweep_question
 from nofluke.columns.unlabelled_rows import MANY, MEDIA, by_position, role_in_file_name
 from nofluke.columns.values import is_binary, is_whole
+from nofluke.core.arrays import Floats
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
@@ -59,6 +61,8 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
     elif _problems_are_datasets(roles, scores, request, wanted):
         roles.recast("item", "dataset")
 
+    if wanted is None and request.dataset is None and "item" not in roles.keys:
+        _refuse_levels_as_datasets(roles)
     if "item" in roles.keys or ("dataset" in roles.keys and wanted != "item"):
         return
     everything = Key(np.zeros(len(table), dtype=np.int64), 1)
@@ -79,6 +83,11 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
     role = wanted or _read_role(roles, column, labels, scores)
     if role not in roles.keys:
         roles.assign(role, column, labels)
+
+
+def _refuse_levels_as_datasets(roles: Roles) -> None:
+    if "dataset" in roles.keys and are_levels(names := roles.keys["dataset"].names):
+        raise sweep_question(roles.table, roles.columns["dataset"], names)
 
 
 def _name_repeats(roles: Roles) -> None:
@@ -103,6 +112,12 @@ def _tasks_are_items(
     ):
         return False
     names = roles.keys["dataset"].names
+    if vocabulary.usual_role(roles.columns["dataset"]) is None or (
+        vocabulary.stem(roles.columns["dataset"]) == "task"
+    ):
+        is_rank = "rank" in vocabulary.words(scores[0]) or len(scores) > 1
+        if _are_serial(names) and not is_rank and _are_grades(roles.table.numbers(scores[0])):
+            return True
     if vocabulary.stem(roles.columns["dataset"]) == "task":
         is_numbered = len(names) >= MANY and _are_serial(names)
         return wanted == "item" or is_numbered or _all_binary(roles, scores)
@@ -125,10 +140,13 @@ def _problems_are_datasets(
         names
     )
     is_measured = "run" in roles.keys or bool(np.any(np.abs(values) > 1))
-    is_graded = is_whole(values) and not np.any(np.abs(values) > 10)
     return wanted == "dataset" or (
-        len(names) < MANY and are_named and is_measured and not is_graded
+        len(names) < MANY and are_named and is_measured and not _are_grades(values)
     )
+
+
+def _are_grades(values: Floats) -> bool:
+    return is_whole(values) and not np.any(np.abs(values) > 10)
 
 
 def _are_serial(names: Sequence[str], most: int = 1) -> bool:
@@ -187,6 +205,8 @@ def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str])
     is_pass_or_fail = _all_binary(roles, scores)
     if is_pass_or_fail and (vocabulary.is_id(column) or len(names) >= MANY):
         return "item"
+    if is_swept(table, column):
+        raise sweep_question(table, column, names)
     if (role := vocabulary.likely_role(column)) in ("dataset", "run", "fold", "item"):
         return str(role)
     if table.is_numeric(column) and not vocabulary.is_group(column):

@@ -8,6 +8,7 @@ import numpy as np
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, grouped, joint, key_of
 from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.sweeps import is_swept, sweep_question
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import listing
 from nofluke.core.questions import Choice, Question
@@ -38,6 +39,7 @@ def role_in_file_name(roles: Roles) -> str:
     named = [role for role, pattern in _IN_FILE_NAMES.items() if re.search(pattern, spaced)]
     rows = len(roles.table) / (len(roles.keys["model"].names) if roles.models else 1)
     if len(named) != 1 or (named != ["item"] and rows > MANY):
+        _refuse_a_sweep(roles)
         raise needs_design(f"{source} does not say what a row is")
     design = named[0] + "s"
     roles.notes.append(
@@ -85,6 +87,9 @@ def by_position(roles: Roles, known: Key, wanted: str | None) -> None:
             ],
         )
     if wanted is None and is_long and roles.models != (FILE,):
+        _refuse_a_sweep(roles)
+        if len(roles.keys) == 1 and any(map(vocabulary.is_spread, roles.free)):
+            return  # as duplicates too: a mean with its spread is no repeat
         raise Question(
             f"{table.source} has several scores for a model, and does not say what they are.",
             [Choice({"design": "runs"}, "if each is a retraining")],
@@ -117,6 +122,15 @@ def by_position(roles: Roles, known: Key, wanted: str | None) -> None:
         positions[rows] = np.arange(len(rows))
     roles.columns[wanted] = BY_POSITION
     roles.keys[wanted] = Labels(positions, tuple(map(str, range(1, positions.max() + 2))))
+
+
+def _refuse_a_sweep(roles: Roles) -> None:
+    """Where every model is scored at the same levels of a setting."""
+    table, models = roles.table, roles.keys.get("model")
+    for column in (column for column in roles.free if is_swept(table, column)):
+        levels = table.labels(column)
+        if models is None or joint(key_of(models), key_of(levels)).size >= 1.5 * len(levels.names):
+            raise sweep_question(table, column, levels.names)
 
 
 def _pair_the_models(roles: Roles, known: Key, columns: Sequence[str]) -> bool:

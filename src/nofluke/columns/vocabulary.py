@@ -36,7 +36,9 @@ _NUMBERED = re.compile(
 def words(name: str) -> tuple[str, ...]:
     """'testRMSE_top5' has the words test, rmse, top and 5."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
-    return tuple(re.findall(r"f1(?!\d)|r2(?!\d)|[^\W\d_]+|\d+|[↓↑]", spaced))
+    spaced = re.sub(r"^media$|\(media\)", " mean", spaced)  # elsewhere it is as likely English
+    found = re.findall(r"f1(?!\d)|r2(?!\d)|[^\W\d_]+|\d+|[↓↑]", spaced)
+    return tuple(lexicon.ENGLISH.get(word, word) for word in found)
 
 
 @lru_cache(maxsize=4096)
@@ -199,7 +201,9 @@ def says_prediction(name: str) -> bool:
 
 def are_measures(names: Sequence[str]) -> bool:
     """Whether labels name kinds of score: accuracy and f1, mean and sd, train and test."""
-    kinds = [n for n in names[:50] if is_metric(n) or is_part(n) or usual_role(n) in ("sd", "n")]
+    kinds = [
+        n for n in names[:50] if is_metric(n) or is_part(n) or is_spread(n) or usual_role(n) == "n"
+    ]
     return 2 * len(kinds) > len(names[:50])
 
 

@@ -219,6 +219,7 @@ def _no_model_column(roles: Roles, reason: str) -> NoflukeError:
         texts = [column for column in texts if 2 * len(table.labels(column).names) <= len(table)]
         texts = [column for column in texts if vocabulary.usual_role(column) is None]
     texts = [column for column in texts if not holds_times(table, column)]
+    texts = [c for c in texts if table.frame[c].n_unique() < len(table)] or texts
     remedy = "" if texts else f"Name it with {option('model')}, or give one file a model."
     if "score" in roles.columns:
         remedy += f" If each column is a model, leave out {option('score')}."

@@ -6,6 +6,7 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.duplicates import refuse_mixed_settings
+from nofluke.columns.listed_scores import with_a_row_a_repeat
 from nofluke.columns.observations import Observations
 from nofluke.columns.observe import checked, observe
 from nofluke.columns.request import Request
@@ -39,7 +40,7 @@ def read_study(whole: Table, request: Request) -> Reading:
     request = checked_request(whole, request)
     chosen = select_rows(whole, request.where)
     table, request = _by_measure(sliced(chosen, request.slice), request)
-    reading = _claimed(table, request) or _scored(table, request)
+    reading = _claimed(table, request) or _scored(*with_a_row_a_repeat(table, request))
     # A reader guesses at roles before it is told what the user said of them.
     settled = {
         keyword

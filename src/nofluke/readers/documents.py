@@ -9,6 +9,7 @@ from nofluke.columns.vocabulary import are_measures, is_part, metric_words, usua
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Guess
+from nofluke.readers.mteb import subset_rows
 from nofluke.readers.objects import flattened, is_records, key_column, read_objects
 from nofluke.table import Table
 
@@ -31,6 +32,8 @@ def read_document(data: Any, source: str, *, rivals: int) -> Table:
     """`rivals` counts the other files whose paths may name other models."""
     if not isinstance(data, Mapping) or not data or _is_table(data, rivals):
         return read_objects(data, source)
+    if subsets := subset_rows(data):
+        return read_objects(subsets, source)
     if (rivals or all(_outcomes(data.values()))) and (rows := _entries(data)):
         if _are_scores(data) and "name" in rows[0] and len(data) <= rivals:
             return read_objects(data, source).noting(_KEYS_AS_MODELS)

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from nofluke.columns.vocabulary import are_measures, is_metric, metric_words, usual_role
+from nofluke.columns.vocabulary import (
+    are_measures,
+    is_metric,
+    is_spread,
+    metric_words,
+    usual_role,
+    words,
+)
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.results import Caveat
 from nofluke.readers.columns import columns_of, series_of, table_of
@@ -123,7 +130,10 @@ def _are_described(entries: Sequence[Mapping[Any, Any]]) -> bool:
     is_flat = all(kind <= {"number", "text"} for kind in kinds)
     if is_flat and are_measures(list(map(str, fields))):
         return True
-    unmixed = {kind.pop() for kind in kinds if len(kind) == 1} - {"list"}
+    unmixed = {kind.pop() for kind in kinds if len(kind) == 1}
+    # A list beside plain scores is one task's runs, and beside a mean or spread what they sum up.
+    if not any(is_spread(str(name)) or "mean" in words(str(name)) for name in fields):
+        unmixed.discard("list")
     return len(unmixed) > 1 and len(entries) > 1
 
 
@@ -159,11 +169,17 @@ def _leaf_records(leaf: Any, metric: Any = "score") -> list[dict[Any, Any]]:
             ]
         return [{metric: str(leaf)}]  # too deep to name, and refused as text when it is used
     runs: dict[Any, dict[Any, Any]] = {}
-    shared = {name: value for name, value in leaf.items() if not _is_list(value)}
+    shared = {name: value for name, value in leaf.items() if not _lists_runs(name, value)}
     for name in (name for name in leaf if name not in shared):
         for run, value in enumerate(leaf[name], start=1):
             runs.setdefault(run, {"run": run, **shared})[name] = value
     return list(runs.values()) or [shared]
+
+
+def _lists_runs(name: Any, value: Any) -> bool:
+    """Not a confusion matrix, nor scores for each class."""
+    is_flat = _is_list(value) and not any(map(_is_list, value))
+    return is_flat and {"class", "classes", "ci"}.isdisjoint(words(str(name)))
 
 
 def _level_name(level: Mapping[Any, Any]) -> str | None:

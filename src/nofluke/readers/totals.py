@@ -96,6 +96,7 @@ def _without_columns(table: Table) -> Table:
     # In a long table or a summary, a column called mean or rank is a score or a setting.
     is_long = "model" in roles and not {"dataset", "run", "fold", "item"}.isdisjoint(roles)
     is_summary = any(map(is_spread, totals)) and not {"n", "runs"}.isdisjoint(map(usual_role, rest))
+    is_summary |= all(map(is_spread, totals))  # with no mean beside it, it is one score's
     if len(scores) < 2 or is_long or is_summary:
         return table
     aside = dataclasses.replace(table, set_aside=(*table.set_aside, *totals))

@@ -19,6 +19,7 @@ _ATTRIBUTE = re.compile(r"((user|system).attrs|intermediate.values|UserAttribute
 _OBJECTIVE = re.compile(r"(values?|objective)([_ ].+)?", re.I)
 _COUNTERS = word_set("number trial trialid trialnumber trialno")
 _METHODS = word_set("sampler searcher search study studyname tuner strategy")
+_FEWEST_TRIALS, _MOST_TRIALS = 6, 100_000  # for a table to be taken for a search unasked
 _BOOKKEEPING = word_set(
     "done timestamp date pid hostname nodeip logdir duration trainingiteration timethisiters "
     "timetotals timesincerestore iterationssincerestore timestepssincerestore timestepstotal "
@@ -32,7 +33,11 @@ def claim(table: Table, request: Request) -> Study | None:
     trial = named(table, _COUNTERS)
     if "trial" in request.own:
         trial = table.find(request.own["trial"])
-    if not is_asked and not (trial and _is_a_search(table, trial, request)):
+    if not (
+        is_asked
+        or (trial and _is_a_search(table, trial, request))
+        or _is_a_home_made_search(table, trial, request)
+    ):
         return None
     from nofluke.designs.trials.study import trials_study
 
@@ -72,6 +77,40 @@ def _is_a_search(table: Table, trial: str, request: Request) -> bool:
     if _bare(trial) == "trial":  # the usual word for a repeat, too
         groups = max(groups, len(table) // 2)
     return table.frame.select(settings).n_unique() > groups
+
+
+def _is_a_home_made_search(table: Table, trial: str | None, request: Request) -> bool:
+    """Most rows have settings of their own, and nothing repeats or pairs them."""
+    stated = (request.run, request.dataset, request.fold, request.item, request.label, request.n)
+    settings = [c for c in table.columns if vocabulary.is_setting(c) or _SETTING.fullmatch(c)]
+    if not settings or any(stated) or request.design or request.step or request.only:
+        return False
+    if table.hints.is_log or not _FEWEST_TRIALS <= len(table) <= _MOST_TRIALS:
+        return False
+    varying = [c for c in table.columns if c != trial and table.frame[c].n_unique() > 1]
+    own = [c for c in varying if c not in settings]
+    if not any(map(vocabulary.metric_words, own)) or any(_repeats(table, c) for c in varying):
+        return False
+    methods = method_columns(table, request)
+    # Without a counter, rows of several models or steps are as likely a table of results or a log.
+    is_plain = not (methods or any(role_of(c) == "model" for c in varying) or _has_steps(own))
+    settings = [c for c in settings if c in varying and not role_of(c)]
+    if not (trial or (is_plain and len(settings) > 1)) or set(methods) & set(settings):
+        return False
+    groups = max(len(table.labels(*methods).names) if methods else 1, (len(table) - 1) // 2)
+    return bool(settings) and table.frame.select(settings).n_unique() > groups
+
+
+def _repeats(table: Table, column: str) -> bool:
+    """Whether a column names seeds, folds or tasks. A tracker's run ids are no repeats."""
+    role = role_of(column)
+    if role == "run":
+        return table.frame[column].n_unique() < len(table)
+    return role in ("dataset", "item", "label") or (role == "fold" and table.is_numeric(column))
+
+
+def _has_steps(columns: Sequence[str]) -> bool:
+    return any(vocabulary.is_step(c) and _bare(c) != "epochs" for c in columns)
 
 
 def is_a_tuners(table: Table) -> bool:

@@ -1,0 +1,65 @@
+"""The levels of a setting, such as 10 dB and 20 dB, which are no independent units."""
+
+import re
+from collections.abc import Sequence
+
+from nofluke.columns import vocabulary
+from nofluke.columns.lexicon import word_set
+from nofluke.columns.values import SAMPLE
+from nofluke.core.errors import listing
+from nofluke.core.questions import Choice, Question
+from nofluke.core.remedies import option
+from nofluke.table import Table
+from nofluke.table.labels import labels_of
+
+_SWEPT = word_set(
+    "snr noise sigma eps epsilon alpha lambda k threshold severity strength budget shots horizon "
+    "fraction frac ratio pct percent percentage sparsity temperature lr size samples dropout"
+)
+_QUALIFYING = word_set("train training label labels data sample missing level std db n num top")
+_UNITS = word_set("db pct percent shot shots bit bits px hz khz ms samples")
+_UNALTERED = word_set("clean original noiseless uncompressed")
+_LEVEL = re.compile(r"(\D*?)([-−]?\d+(?:\.\d+)?(?:e-?\d+)?)(\D*)")
+_MOST_LEVELS = 50
+
+
+def names_levels(header: str) -> bool:
+    found = set(vocabulary.words(header.replace("dB", "db")))
+    return bool(found & _SWEPT) and found <= _SWEPT | _QUALIFYING
+
+
+def are_levels(names: Sequence[str], header: str = "") -> bool:
+    """Numbers that a unit or a name shows to be a setting's. One may be a word, such as clean."""
+    if len(names) > _MOST_LEVELS:
+        return False
+    matches = [match for name in names if (match := _LEVEL.fullmatch(name))]
+    around = {(match[1], match[3]) for match in matches}
+    if len(matches) < max(2, len(names) - 1) or len(around) > 1:
+        return False
+    before, after = around.pop()
+    has_unit = "%" in after or not _UNITS.isdisjoint(vocabulary.words(after.casefold())[:1])
+    has_baseline = not _UNALTERED.isdisjoint(map(str.casefold, names))
+    return has_unit or has_baseline or names_levels(before) or names_levels(header)
+
+
+def is_swept(table: Table, column: str) -> bool:
+    """Numbers count only in percent or under a setting's name, since a score may repeat as well."""
+    is_percent = str(table.frame[column][0]).endswith("%") and not vocabulary.metric_words(column)
+    if table.is_numeric(column) and not (names_levels(column) or is_percent):
+        return False
+    is_few = table.frame[column].head(SAMPLE).n_unique() <= _MOST_LEVELS
+    return is_few and are_levels(labels_of(table.frame[column].head(SAMPLE)).names, column)
+
+
+def sweep_question(table: Table, column: str | None, names: Sequence[str]) -> Question:
+    """Without a column, the levels are headers."""
+    level = next((name for name in names if name.casefold() in _UNALTERED), names[-1])
+    one_level = {"where": {column: level}} if column else {"score": level}
+    return Question(
+        f"In {table.source}, {repr(column) if column else 'the header'} holds the levels of a "
+        f"setting ({listing(names, most=4)}). They score the same models on the same data, so "
+        "they are not independent, and each is a comparison of its own.",
+        [Choice(one_level)],
+        otherwise=f"If each has data of its own, pass {option('design', 'datasets')}.",
+        any_one=True,
+    )
