@@ -161,3 +161,22 @@ def test_the_subsets_of_an_mteb_task(tmp_path):
         "Two / en-de",
         "Two / fr",
     )
+
+
+def test_a_summary_in_french():
+    table = "modèle,f1 (moyenne),f1 (écart-type); a,.7,.02; b,.6,.01"
+    assert study(table, n=5).roles["sd"] == "f1 (écart-type)"
+
+
+def test_headers_that_join_a_task_and_a_model():
+    table = {name: uniform(9, seed) for seed, name in enumerate(("p|svm", "p|knn", "q|svm"))}
+    table |= {"q|knn": uniform(9, 3), "fold": range(9)}
+    assert len(study(table).models) == 4
+    table |= {name: np.array(table[name]) - 0.4 for name in ("q|svm", "q|knn")}
+    assert "--score p" in refusal(table)
+    assert study(table, score="p").models == ("knn", "svm")
+
+
+def test_the_truth_is_headed_like_the_models():
+    table = "item,gold_label,gold_match,a_match,b_match; 1,x,1,1,0; 2,y,0,1,0; 3,x,1,1,1"
+    assert "--label gold_match --only a_match --only b_match" in refusal(table)

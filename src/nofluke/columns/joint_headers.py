@@ -50,6 +50,23 @@ def paired_headers(columns: Sequence[str]) -> Iterator[tuple[list[str], list[str
             yield list(first.values()), list(second.values())
 
 
+def crossed_with_models(columns: Sequence[str]) -> Iterator[dict[str, list[str]]]:
+    """Each other name's columns, if a bar or the like joins every one to the same models."""
+    parts = [re.split(r"\s*(?:\||::|__|/)\s*", column) for column in columns]
+    if any(len(own) != 2 for own in parts):
+        return
+    sides = [list(dict.fromkeys(side)) for side in zip(*parts, strict=True)]
+    if sides and min(map(len, sides)) > 1 and len(sides[0]) * len(sides[1]) == len(columns):
+        for side in (0, 1):
+            if (
+                vocabulary.share_of_models(sides[side])
+                <= 0
+                < vocabulary.share_of_models(sides[1 - side])
+            ):
+                headed = list(zip(columns, parts, strict=True))
+                yield {name: [c for c, own in headed if own[side] == name] for name in sides[side]}
+
+
 def _only_qualifies(name: str) -> bool:
     return vocabulary.is_metric(f"{name} score") or vocabulary.is_spread(name)
 

@@ -132,3 +132,7 @@ _FOREIGN = {
     "date": "fecha datum tanggal дата 日期",
 }
 ENGLISH = {word: english for english, words in _FOREIGN.items() for word in words.split()}
+ENGLISH_PHRASES = {
+    r"^media$|\(media\)": "mean",  # elsewhere in a name, media is as likely English
+    r"[ée]cart[-_ ]type|desvio[-_ ]padr[ãa]o|desviaci[óo]n[-_ ](est[áa]ndar|t[íi]pica)": "std",
+}

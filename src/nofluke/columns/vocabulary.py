@@ -36,7 +36,8 @@ _NUMBERED = re.compile(
 def words(name: str) -> tuple[str, ...]:
     """'testRMSE_top5' has the words test, rmse, top and 5."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
-    spaced = re.sub(r"^media$|\(media\)", " mean", spaced)  # elsewhere it is as likely English
+    for phrase, english in lexicon.ENGLISH_PHRASES.items():
+        spaced = re.sub(phrase, f" {english} ", spaced)
     found = re.findall(r"f1(?!\d)|r2(?!\d)|[^\W\d_]+|\d+|[↓↑]", spaced)
     return tuple(lexicon.ENGLISH.get(word, word) for word in found)
 

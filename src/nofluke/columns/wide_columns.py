@@ -6,7 +6,7 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.descriptions import descriptions, unlike_the_models
-from nofluke.columns.joint_headers import joined_scores, paired_headers
+from nofluke.columns.joint_headers import crossed_with_models, joined_scores, paired_headers
 from nofluke.columns.prediction_columns import holds_predictions
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
@@ -48,6 +48,8 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
         raise _no_model_column(roles, f"its scores are headed {listing(map(repr, metrics))}")
     if not roles.joined and "label" not in roles.columns:
         _refuse_models_down_the_rows(roles, candidates)
+        _refuse_the_truth_as_a_model(table, candidates)
+        _refuse_tasks_in_headers(table, candidates)
     if not candidates:
         raise NoflukeError(
             f"{table.source} has no column of scores among {listing(table.columns, most=12)}. "
@@ -82,6 +84,38 @@ def _refuse_models_down_the_rows(roles: Roles, headers: Sequence[str]) -> None:
             [Choice({"model": column}) for column in rivals],
             otherwise=f"If the models are columns, name each with {option('only')}.",
         )
+
+
+def _refuse_the_truth_as_a_model(table: Table, headers: Sequence[str]) -> None:
+    """gold_match beside svm_match and knn_match, where all hold classes."""
+    for column in headers:
+        first, *rest = vocabulary.words(column) or ("",)
+        is_named = first in ("gold", "true", "truth", "actual") and rest
+        twins = [
+            c for c in headers if c != column and vocabulary.words(c)[-len(rest) :] == (*rest,)
+        ]
+        if is_named and len(twins) > 1 and is_whole(readable(table, column)):
+            raise Question(
+                f"In {table.source}, '{column}' may be the truth that {listing(twins, most=3)} "
+                "predict.",
+                [Choice({"label": column, "only": twins})],
+                otherwise=f"If all hold models' scores, name each with {option('only')}.",
+            )
+
+
+def _refuse_tasks_in_headers(table: Table, headers: Sequence[str]) -> None:
+    """iris|svm, iris|knn, wine|svm, wine|knn, where the tasks' scores do not even overlap."""
+    for tasks in crossed_with_models(headers):
+        heads = np.nan_to_num([[readable(table, c)[:_HEAD] for c in own] for own in tasks.values()])
+        means = heads.mean(axis=2)
+        if means.min(axis=1).max() - means.max(axis=1).min() > heads.std(axis=2).mean():
+            raise Question(
+                f"The headers of {table.source} join each model to {listing(tasks, most=4)}, whose "
+                "scores lie apart, as those of different tasks do.",
+                [Choice({"score": task}) for task in tasks],
+                otherwise=f"If each header is a model, name them with {option('only')}.",
+                any_one=True,
+            )
 
 
 def recurring_models(roles: Roles) -> list[str]:

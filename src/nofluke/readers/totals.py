@@ -6,7 +6,7 @@ import re
 import numpy as np
 import polars as pl
 
-from nofluke.columns.vocabulary import is_bookkeeping, is_spread, usual_role, words
+from nofluke.columns.vocabulary import is_bookkeeping, is_spread, metric_words, usual_role, words
 from nofluke.core.errors import listing
 from nofluke.core.results import Caveat
 from nofluke.table import Table
@@ -96,7 +96,10 @@ def _without_columns(table: Table) -> Table:
     # In a long table or a summary, a column called mean or rank is a score or a setting.
     is_long = "model" in roles and not {"dataset", "run", "fold", "item"}.isdisjoint(roles)
     is_summary = any(map(is_spread, totals)) and not {"n", "runs"}.isdisjoint(map(usual_role, rest))
-    is_summary |= all(map(is_spread, totals))  # with no mean beside it, it is one score's
+    # A spread with no mean beside it is one score's, as it is where other scores have theirs.
+    is_summary |= all(map(is_spread, totals)) or (
+        any(map(is_spread, rest)) and all(metric_words(name) - {"mean"} for name in totals)
+    )
     if len(scores) < 2 or is_long or is_summary:
         return table
     aside = dataclasses.replace(table, set_aside=(*table.set_aside, *totals))

@@ -85,7 +85,7 @@ def _is_a_home_made_search(table: Table, trial: str | None, request: Request) ->
     settings = [c for c in table.columns if vocabulary.is_setting(c) or _SETTING.fullmatch(c)]
     if not settings or any(stated) or request.design or request.step or request.only:
         return False
-    if table.hints.is_log or not _FEWEST_TRIALS <= len(table) <= _MOST_TRIALS:
+    if table.hints.is_log or not (3 if trial else _FEWEST_TRIALS) <= len(table) <= _MOST_TRIALS:
         return False
     varying = [c for c in table.columns if c != trial and table.frame[c].n_unique() > 1]
     own = [c for c in varying if c not in settings]
