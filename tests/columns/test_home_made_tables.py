@@ -44,6 +44,7 @@ def test_a_schedule_is_no_search():
         ("dataset", ("original", "q90", "q50")),
         ("train_size", (100, 300, 900)),
         ("noise", (0.1, 0.2, 0.4)),
+        ("N", (100, 300, 900)),
     ],
 )
 def test_the_levels_of_a_sweep_are_no_data_sets(column, levels):
@@ -64,7 +65,7 @@ def test_seeds_at_each_level_are_compared_by_level():
     assert study(table, where="budget=5pct").design == "runs"
 
 
-@pytest.mark.parametrize("names", [("cifar10", "cifar100"), ("ZDT1", "ZDT2", "ZDT4")])
+@pytest.mark.parametrize("names", [("cifar10", "cifar100"), ("ZDT1", "ZDT4"), ("n20", "n50")])
 def test_numbered_data_sets_are_no_sweep(names):
     assert study(grid(model="ab", dataset=names)).design == "datasets"
 
@@ -180,3 +181,8 @@ def test_headers_that_join_a_task_and_a_model():
 def test_the_truth_is_headed_like_the_models():
     table = "item,gold_label,gold_match,a_match,b_match; 1,x,1,1,0; 2,y,0,1,0; 3,x,1,1,1"
     assert "--label gold_match --only a_match --only b_match" in refusal(table)
+
+
+def test_a_list_takes_its_name_from_the_mean_beside_it():
+    found = study({m: {"folds": uniform(4, i), "mean_rmse": 0.7} for i, m in enumerate("ab")})
+    assert (found.score, found.higher_is_better, found.direction_guess) == ("rmse", False, None)

@@ -46,6 +46,8 @@ def with_a_row_a_repeat(table: Table, request: Request) -> tuple[Table, Request]
     frame = table.frame[rows].with_columns(own.explode().cast(pl.Float64) for own in listed)
     if role := request.unit if request.unit in ("fold", "run", "item") else role:
         frame = frame.with_columns(pl.Series(role, np.concatenate([*map(np.arange, counts)]) + 1))
+    if len(scores) == 1 and (name := _name_beside(table, scores[0])):
+        frame, scores = frame.with_columns(pl.col(scores[0]).alias(name)), [name]
     aside = [
         column
         for column in table.columns
@@ -61,6 +63,15 @@ def with_a_row_a_repeat(table: Table, request: Request) -> tuple[Table, Request]
         unfiltered=None,
     )
     return table, replace(request, score=request.score and scores[0])
+
+
+def _name_beside(table: Table, column: str) -> str | None:
+    """rmse, for a list called folds that stands beside mean_rmse."""
+    means = [c for c in table.columns if "mean" in vocabulary.words(c)]
+    if len(means) != 1 or not all(map(vocabulary.is_neutral, vocabulary.metric_words(column))):
+        return None
+    name = "_".join(vocabulary.subject(means[0]))
+    return name if vocabulary.is_metric(name) and name not in table.columns else None
 
 
 def _lists_scores(column: str, cell: str) -> bool:

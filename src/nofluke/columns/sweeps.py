@@ -25,11 +25,14 @@ _MOST_LEVELS = 50
 
 def names_levels(header: str) -> bool:
     found = set(vocabulary.words(header.replace("dB", "db")))
-    return bool(found & _SWEPT) and found <= _SWEPT | _QUALIFYING
+    return found == {"n"} or (bool(found & _SWEPT) and found <= _SWEPT | _QUALIFYING)
 
 
 def are_levels(names: Sequence[str], header: str = "") -> bool:
-    """Numbers that a unit or a name shows to be a setting's. One may be a word, such as clean."""
+    """Numbers that a unit or a name shows to be a setting's. One may be a word, such as clean.
+
+    Under a header that says data sets, n100 and size_50 are problems of their own.
+    """
     if len(names) > _MOST_LEVELS:
         return False
     matches = [match for name in names if (match := _LEVEL.fullmatch(name))]
@@ -39,7 +42,8 @@ def are_levels(names: Sequence[str], header: str = "") -> bool:
     before, after = around.pop()
     has_unit = "%" in after or not _UNITS.isdisjoint(vocabulary.words(after.casefold())[:1])
     has_baseline = not _UNALTERED.isdisjoint(map(str.casefold, names))
-    return has_unit or has_baseline or names_levels(before) or names_levels(header)
+    is_named = names_levels(before) and vocabulary.likely_role(header) != "dataset"
+    return has_unit or has_baseline or is_named or names_levels(header)
 
 
 def is_swept(table: Table, column: str) -> bool:
@@ -55,11 +59,15 @@ def sweep_question(table: Table, column: str | None, names: Sequence[str]) -> Qu
     """Without a column, the levels are headers."""
     level = next((name for name in names if name.casefold() in _UNALTERED), names[-1])
     one_level = {"where": {column: level}} if column else {"score": level}
+    otherwise = f"If each has data of its own, pass {option('design', 'datasets')}."
+    if may_be_n := column and vocabulary.usual_role(column) == "n":  # alone, it reads as test items
+        size = f"and give the size of the test set with {option('n')}"
+        otherwise = f"Keep one with {option('where')}, {size}. {otherwise}"
     return Question(
         f"In {table.source}, {repr(column) if column else 'the header'} holds the levels of a "
         f"setting ({listing(names, most=4)}). They score the same models on the same data, so "
         "they are not independent, and each is a comparison of its own.",
-        [Choice(one_level)],
-        otherwise=f"If each has data of its own, pass {option('design', 'datasets')}.",
+        [] if may_be_n else [Choice(one_level)],
+        otherwise=otherwise,
         any_one=True,
     )

@@ -86,8 +86,9 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
 
 
 def _refuse_levels_as_datasets(roles: Roles) -> None:
-    if "dataset" in roles.keys and are_levels(names := roles.keys["dataset"].names):
-        raise sweep_question(roles.table, roles.columns["dataset"], names)
+    labels, column = roles.keys.get("dataset"), roles.columns.get("dataset", "")
+    if labels and are_levels(labels.names, column):
+        raise sweep_question(roles.table, column, labels.names)
 
 
 def _name_repeats(roles: Roles) -> None:
