@@ -186,3 +186,8 @@ def test_the_truth_is_headed_like_the_models():
 def test_a_list_takes_its_name_from_the_mean_beside_it():
     found = study({m: {"folds": uniform(4, i), "mean_rmse": 0.7} for i, m in enumerate("ab")})
     assert (found.score, found.higher_is_better, found.direction_guess) == ("rmse", False, None)
+
+
+def test_listed_scores_may_be_text():
+    table = {m: {"fold_f1": [f"0.{i}", "0.5", "0.7"], "mean": 0.5} for i, m in enumerate("ab")}
+    assert study(table).design == "folds"

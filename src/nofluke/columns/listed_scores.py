@@ -17,7 +17,7 @@ _ROLES = {"fold": word_set("fold folds cv"), "run": word_set("seed seeds run run
 _PLURALS = word_set("values accuracies accs aucs f1s folds")
 _OTHER_UNITS = word_set("class classes label labels epoch epochs step steps history curve ci")
 _NUMBER = r"-?\d+\.?\d*(?:e[-+]?\d+)?"
-_LIST = re.compile(rf"\[\s*{_NUMBER}([,\s]+{_NUMBER})+\s*\]")
+_LIST = re.compile(rf"\[[\s']*{_NUMBER}([,\s']+{_NUMBER})+[\s']*\]")
 
 
 def with_a_row_a_repeat(table: Table, request: Request) -> tuple[Table, Request]:
