@@ -74,7 +74,7 @@ def find_agreement(
         means=means,
         known=len(known),
         overruled=overruled,
-        caveats=(*guesses, *votes.caveats, *(_doubts(votes, consensus) if consensus else ())),
+        caveats=(*guesses, *votes.caveats, *(_caveats(votes, consensus) if consensus else ())),
     )
 
 
@@ -108,7 +108,7 @@ def _kappa(votes: Votes, confidence: float) -> Interval:
     return coefficient("cohens_kappa", *for_cohen(*sides[:, sides.min(axis=0) >= 0]), confidence)
 
 
-def _doubts(votes: Votes, consensus: Consensus) -> Iterator[Caveat]:
+def _caveats(votes: Votes, consensus: Consensus) -> Iterator[Caveat]:
     yield from consensus.caveats
     if np.mean(np.bincount(votes.items.codes) >= 3) < 0.2:
         yield Caveat(
@@ -126,3 +126,8 @@ def _doubts(votes: Votes, consensus: Consensus) -> Iterator[Caveat]:
         + f": some of the {counted(sure, 'label')} above {_SURE} may well be wrong" * (sure > 1)
         + ".",
     )
+
+
+def accuracies(consensus: Consensus) -> Floats:
+    """Each rater's chance of giving an item its true class."""
+    return np.asarray(consensus.confusions.diagonal(axis1=1, axis2=2) @ consensus.priors)

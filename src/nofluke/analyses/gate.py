@@ -77,40 +77,38 @@ def gate_parts(parts: Sequence[Part], terms: Terms, settings: Settings) -> Gate:
     """Passing takes every part, so it needs no correction. Any one can fail it, so that does."""
     if settings.alpha >= 0.5:
         raise NoflukeError(f"A gate is one-sided, so {option('alpha')} must be under 0.5.")
-    trials = [
-        _Trial(part.study, terms, replace(settings, margin=part.margin, gating=True))
+    tests = [
+        _MarginTest(part.study, terms, replace(settings, margin=part.margin, gating=True))
         for part in parts
     ]
-    corrected = adjust([trial.fail_pvalue for trial in trials]).tolist()
-    checks = list(map(_check, parts, trials, corrected))
+    corrected = adjust([test.fail_pvalue for test in tests]).tolist()
+    checks = list(map(_check, parts, tests, corrected))
     if any(map(_lacks_data, checks)):
-        needed = _needed_for_all(trials, settings)
+        needed = _needed_for_all(tests, settings)
         checks = [replace(each, n_needed=needed) if _lacks_data(each) else each for each in checks]
     return Gate(
         candidate=terms.candidate,
         baseline=terms.baseline,
         settings=settings,
         checks=tuple(checks),
-        variations=variations(_sliced_pairs(parts, trials, terms)),
+        variations=variations(_sliced_pairs(parts, tests, terms)),
     )
 
 
 def _sliced_pairs(
-    parts: Sequence[Part], trials: Sequence["_Trial"], terms: Terms
+    parts: Sequence[Part], tests: Sequence["_MarginTest"], terms: Terms
 ) -> list[SlicedPair]:
     by_score: dict[tuple[str, int], dict[str, Contrasts]] = {}
-    for part, trial in zip(parts, trials, strict=True):
-        if part.slice and trial.analysis.test.gives_interval:
-            by_score.setdefault((part.score, part.study.sign), {})[part.slice.name] = (
-                trial.contrasts
-            )
+    for part, test in zip(parts, tests, strict=True):
+        if part.slice and test.analysis.test.gives_interval:
+            by_score.setdefault((part.score, part.study.sign), {})[part.slice.name] = test.contrasts
     return [
         SlicedPair(score=score, sign=sign, a=terms.candidate, b=terms.baseline, contrasts=slices)
         for (score, sign), slices in by_score.items()
     ]
 
 
-class _Trial:
+class _MarginTest:
     """The one-sided tests of the candidate at the margin."""
 
     def __init__(self, study: Study, terms: Terms, settings: Settings) -> None:
@@ -131,7 +129,7 @@ class _Trial:
         self.passes = self.pass_pvalue <= settings.alpha
 
     def would_pass(self, study: Study) -> bool:
-        return _Trial(study, self.terms, self.settings).passes
+        return _MarginTest(study, self.terms, self.settings).passes
 
     def caveats(self) -> Iterator[Caveat]:
         if self.confirmation and self.first_pvalue <= self.settings.alpha < self.pass_pvalue:
@@ -148,8 +146,8 @@ def _lacks_data(check: Check) -> bool:
     return check.outcome == "inconclusive" and not check.barred_by
 
 
-def _needed_for_all(trials: Sequence[_Trial], settings: Settings) -> int | None:
-    curves = [(trial.analysis.power_curves(*trial.pair)[0], trial.margin) for trial in trials]
+def _needed_for_all(tests: Sequence[_MarginTest], settings: Settings) -> int | None:
+    curves = [(test.analysis.power_curves(*test.pair)[0], test.margin) for test in tests]
     if not all(curve.scale()[0] > 0 and margin for curve, margin in curves):
         return None
     each, margins = zip(*curves, strict=True)
@@ -163,17 +161,17 @@ def _needed_for_all(trials: Sequence[_Trial], settings: Settings) -> int | None:
     return None if math.isnan(needed) else int(needed)
 
 
-def _check(part: Part, trial: _Trial, fail_pvalue: float) -> Check:
-    study, terms, settings = part.study, trial.terms, trial.settings
-    analysis, contrasts, (a, b) = trial.analysis, trial.contrasts, trial.pair
+def _check(part: Part, test: _MarginTest, fail_pvalue: float) -> Check:
+    study, terms, settings = part.study, test.terms, test.settings
+    analysis, contrasts, (a, b) = test.analysis, test.contrasts, test.pair
     estimates = analysis.estimates()
     scores = {model: each.estimate for model, each in zip(study.models, estimates, strict=True)}
-    doubts = [
+    objections = [
         *of_placeholders(part.reading, terms, scores),
-        *of_missing(part.reading, terms, trial.would_pass),
+        *of_missing(part.reading, terms, test.would_pass),
     ]
-    barred_by = next((doubt.caveat for doubt in doubts if doubt.bars_a_pass), None)
-    outcome: Outcome = "pass" if trial.passes and not barred_by else "inconclusive"
+    barred_by = next((objection.caveat for objection in objections if objection.bars_a_pass), None)
+    outcome: Outcome = "pass" if test.passes and not barred_by else "inconclusive"
     if fail_pvalue <= settings.alpha:
         outcome, barred_by = "fail", None
     confidence = 1 - 2 * settings.alpha
@@ -187,8 +185,8 @@ def _check(part: Part, trial: _Trial, fail_pvalue: float) -> Check:
         extent=analysis.extent(),
         estimand=analysis.estimand,
         method=contrasts.method,
-        confirmation=trial.confirmation,
-        margin=trial.margin,
+        confirmation=test.confirmation,
+        margin=test.margin,
         candidate=estimates[a[0]],
         baseline=estimates[b[0]],
         difference=Interval(
@@ -198,9 +196,9 @@ def _check(part: Part, trial: _Trial, fail_pvalue: float) -> Check:
             confidence=confidence,
             method=contrasts.method.key,
         ),
-        pass_pvalue=trial.pass_pvalue,
+        pass_pvalue=test.pass_pvalue,
         fail_pvalue=fail_pvalue,
         outcome=outcome,
         barred_by=barred_by,
-        caveats=(*(doubt.caveat for doubt in doubts), *study.caveats, *trial.caveats()),
+        caveats=(*(objection.caveat for objection in objections), *study.caveats, *test.caveats()),
     )

@@ -20,7 +20,7 @@ _USUAL = 0.9  # a value that the other model has this often is a real score
 
 
 @dataclass(frozen=True, kw_only=True)
-class Doubt:
+class Objection:
     caveat: Caveat
     bars_a_pass: bool = False
 
@@ -35,7 +35,9 @@ class Terms:
     trust_constant: bool = False
 
 
-def of_missing(reading: Reading, terms: Terms, passes: Callable[[Study], bool]) -> Iterator[Doubt]:
+def of_missing(
+    reading: Reading, terms: Terms, passes: Callable[[Study], bool]
+) -> Iterator[Objection]:
     """Scores seldom go missing at random, so those that are left can flatter the candidate."""
     study = reading.study
     gapped = reading.found and gaps.with_gaps(reading.found, study.pairing)
@@ -50,13 +52,13 @@ def of_missing(reading: Reading, terms: Terms, passes: Callable[[Study], bool]) 
     fact += _percent(other) if other else "none"
     if excess <= (_TOLERATED_IF_STRICT if terms.strict else _TOLERATED):
         said = f"{fact}. If those would have been poor, the rest flatter it."
-        yield Doubt(caveat=Caveat(code="candidate_lacks_more", message=said))
+        yield Objection(caveat=Caveat(code="candidate_lacks_more", message=said))
         return
     is_fillable = study.rests_on_scores_alone and not study.lost.get(terms.candidate)
     worst = _worst_case(reading, gapped, terms.candidate) if gapped and is_fillable else None
     if worst is not None and passes(worst):
         said = f"{fact}. It would pass even with those at the worst that {study.score} can be."
-        yield Doubt(caveat=Caveat(code="candidate_lacks_more", message=said))
+        yield Objection(caveat=Caveat(code="candidate_lacks_more", message=said))
         return
     why = (
         f"Nothing bounds how bad their {study.score} could be, so it cannot pass."
@@ -64,7 +66,7 @@ def of_missing(reading: Reading, terms: Terms, passes: Callable[[Study], bool]) 
         else f"With those at the worst that {study.score} can be, it would not pass."
     )
     said = f"{fact}. {why} Supply the missing scores."
-    yield Doubt(caveat=Caveat(code="too_much_missing", message=said), bars_a_pass=True)
+    yield Objection(caveat=Caveat(code="too_much_missing", message=said), bars_a_pass=True)
 
 
 def _worst_case(reading: Reading, gapped: Observations, candidate: str) -> Study | None:
@@ -78,7 +80,9 @@ def _worst_case(reading: Reading, gapped: Observations, candidate: str) -> Study
     return replace(study, score_range=reading.study.score_range)
 
 
-def of_placeholders(reading: Reading, terms: Terms, estimates: dict[str, float]) -> Iterator[Doubt]:
+def of_placeholders(
+    reading: Reading, terms: Terms, estimates: dict[str, float]
+) -> Iterator[Objection]:
     """A scorer that broke often writes one value throughout."""
     study, found = reading.study, reading.found
     scores = {model: np.array([estimate]) for model, estimate in estimates.items()}
@@ -102,7 +106,7 @@ def of_placeholders(reading: Reading, terms: Terms, estimates: dict[str, float])
             f"If that is its real score, pass {option('trust_constant', True)}."
         )
         caveat = Caveat(code="constant_score", message=said)
-        yield Doubt(caveat=caveat, bars_a_pass=not is_real and lead >= 0)
+        yield Objection(caveat=caveat, bars_a_pass=not is_real and lead >= 0)
 
 
 def _percent(share: float) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nofluke.analyses.agreement import Agreement, find_agreement
+from nofluke.analyses.agreement import Agreement, accuracies, find_agreement
 from nofluke.api.commands import AGREE
 from nofluke.api.keywords import takes
 from nofluke.api.options import labels_from, table_from
@@ -17,7 +17,7 @@ from nofluke.core import checks
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Guess, bounds_of, plain
 from nofluke.core.working import Derivation
-from nofluke.report.agreement import accuracies, agreement_document, agreement_working
+from nofluke.report.agreement import agreement_document, agreement_working
 from nofluke.report.document import Document
 from nofluke.stats.agreement import LEVELS
 
@@ -67,7 +67,7 @@ class AgreeResult(Result):
     def _records(self) -> dict[str, list[dict[str, Any]]]:
         found, votes, consensus = self._found, self._found.votes, self._found.consensus
         labels = {"item": votes.items.names, "label": found.means, "probability": None}
-        raters = {
+        raters: dict[str, Any] = {
             "name": votes.raters.names,
             "n": np.bincount(votes.raters.codes),
             "accuracy": None,

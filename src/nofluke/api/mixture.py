@@ -53,7 +53,7 @@ class MixtureResult(Result):
         return mixture_document(self._groups, full=full)
 
     def _working(self) -> Iterable[Derivation]:
-        from nofluke.report.mixture_working import mixture_working
+        from nofluke.analyses.mixture.working import mixture_working
 
         return [mixture_working(self._groups)]
 

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nofluke.api.outputs import is_known, read_outputs, scored_outputs
+from nofluke.api.output_files import is_metric, read_outputs
+from nofluke.api.outputs import scored_outputs
 from nofluke.columns.labels_file import with_labels
 from nofluke.columns.pass_counts import with_a_row_a_sample
 from nofluke.columns.request import Request
@@ -91,7 +92,7 @@ def labelled(table: Table, options: Mapping[str, Any]) -> tuple[Table, Request]:
 
 
 def counts_passes(metric: Any) -> bool:
-    return is_known(metric) and metric_of(metric).pass_rate is not None
+    return is_metric(metric) and metric_of(metric).pass_rate is not None
 
 
 def labels_from(given: Any) -> Table:

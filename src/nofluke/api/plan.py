@@ -6,6 +6,7 @@ from typing import Any
 
 from nofluke.analyses.percentages import with_unit_checked
 from nofluke.analyses.plan import Plan, plan_for_all, plan_from_numbers, plan_from_pilot
+from nofluke.analyses.plan_working import plan_working
 from nofluke.api.commands import PLAN
 from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
@@ -23,7 +24,7 @@ from nofluke.inference.planning import Goal
 from nofluke.inference.sample_size import MOST_UNITS
 from nofluke.report.document import Document
 from nofluke.report.plan import plan_document
-from nofluke.report.plan_power import plan_working, with_power_at
+from nofluke.report.plan_power import with_power_at
 from nofluke.table import Table
 
 _WITHOUT_PILOT = {

@@ -44,9 +44,10 @@ def checked_request(table: Table, request: Request) -> Request:
             "column.",
             [Choice({"metric": None, "score": request.metric}, "in its place")],
         )
-    if metric_of(request.metric).takes in ("samples", "text"):
-        checks.one_of(request.design or "items", ["items"], f"For {request.metric}, the design")
-        request = replace(request, design="items")
+    takes = metric_of(request.metric).takes
+    if able := [design.name for design in all_designs() if takes in design.metrics]:
+        name = checks.one_of(request.design or able[0], able, f"For {request.metric}, the design")
+        request = replace(request, design=name)
     if request.test_fraction is not None:
         checks.probability(request.test_fraction, option("test_fraction"))
     if request.higher_is_better not in (None, True, False):
@@ -61,12 +62,12 @@ def checked_request(table: Table, request: Request) -> Request:
         ),
         (each.name for each in all_designs() if each.selected_by in request.own),
     )
-    name = request.design or next(selected, None)
-    known = name or table.hints.design
+    chosen = request.design or next(selected, None)
+    known = chosen or table.hints.design
     possible = [design_named(known)] if known else all_designs()
     return replace(
         request,
-        design=name,
+        design=chosen,
         unit=possible[0].units[0] if known else None,
         own_roles=tuple(role for design in possible for role in design.roles),
         takes_predictions=any("label" in design.uses for design in possible),

@@ -40,6 +40,7 @@ class Design:
     uses: tuple[str, ...] = ()  # the general roles and options that it has a use for
     options: tuple[Option, ...] = ()  # its own, which arrive in `Request.own`
     roles: tuple[OwnRole, ...] = ()  # its own, which arrive in `Observations.keys`
+    metrics: tuple[str, ...] = ()  # metrics that take one of these kinds of input are its alone
     selected_by: str | None = None  # an option of its own that stands for --design
     # Whether it has the table, although an option that was given stands for another design.
     takes_over: "Callable[[Table, Request], bool] | None" = None

@@ -1,8 +1,10 @@
-"""Kinds of chart that only designs draw."""
+"""What the designs' own figures share."""
 
 from dataclasses import dataclass
 
 from nofluke.core.charts import LineChart
+
+MOST_LINES = 7  # as many as there are colours
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -12,3 +14,8 @@ class SquareChart(LineChart):
     kind = "square"
 
     diagonal: str = ""  # what the line y = x means, if it is drawn
+
+
+def cut_note(models: int, most: int = MOST_LINES) -> str:
+    """The end of a caption, where not every model is drawn."""
+    return f" The best {most} of {models:,} models are drawn." * (models > most)

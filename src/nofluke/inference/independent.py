@@ -8,7 +8,6 @@ import numpy as np
 
 from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.errors import counted
 from nofluke.core.results import Caveat, Interval
 from nofluke.core.working import Step
 from nofluke.inference.analysis import Analysis, Omnibus, SamplingLaw, StudyType, Test
@@ -16,6 +15,7 @@ from nofluke.inference.caveats import no_variation
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
 from nofluke.inference.student import student_effects, student_intervals
+from nofluke.inference.study import counted_range
 from nofluke.stats.one_way import welch_anova_from_summaries
 from nofluke.stats.student import t_power, welch_difference
 from nofluke.stats.t_tests import T_FORMULAS
@@ -65,7 +65,7 @@ class IndependentAnalysis(Analysis[StudyType]):
     def extent(self) -> str:
         most = int(self.moments.counts.max())
         each = " each" * (len(self.study.models) > 1)
-        return f"{'' if most == self.n else f'{self.n:,} to '}{counted(most, 'run')}{each}"
+        return f"{counted_range(self.n, most, 'run')}{each}"
 
     def sds(self) -> Floats:
         return self.moments.sds

@@ -1,12 +1,16 @@
 """The variance of scores on shared units, where each model may have been trained several times."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
+from nofluke.core.errors import listing
+from nofluke.core.results import Caveat
 from nofluke.inference.contrasts import Method
 from nofluke.inference.power_curves import runs_after
+from nofluke.inference.study import counted_range
 from nofluke.stats.student import satterthwaite_df
 
 
@@ -115,5 +119,20 @@ def with_run_variance(method: Method) -> Method:
 
 
 def runs_a_model(counts: Ints) -> str:
-    fewest, most = counts.min(), counts.max()
-    return f"{f'{fewest} to ' if fewest < most else ''}{most} runs a model"
+    return f"{counted_range(counts.min(), counts.max(), 'run')} a model"
+
+
+def caveats_of_runs(models: Sequence[str], runs: Ints) -> Iterator[Caveat]:
+    once = [model for model, count in zip(models, runs, strict=True) if count == 1]
+    if runs.max() > 1 and once:
+        yield Caveat(
+            code="single_run",
+            message=f"There is one run of {listing(once)}, taken as fixed: luck in training it is "
+            "not counted. If it can be retrained, add runs.",
+        )
+    if np.any(runs == 2):
+        yield Caveat(
+            code="few_runs",
+            message="Two runs of a model say little of how its runs vary, and if they agree by "
+            "chance the interval is too narrow. Use at least three.",
+        )

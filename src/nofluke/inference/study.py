@@ -10,6 +10,7 @@ from typing import ClassVar
 
 from nofluke.core.arrays import Floats
 from nofluke.core.curves import Curves
+from nofluke.core.errors import counted
 from nofluke.core.measures import Measure
 from nofluke.core.pairing import Pairing
 from nofluke.core.results import Caveat, Guess
@@ -101,3 +102,8 @@ class Row:
 
 def unit_noun(unit: str) -> str:
     return {"dataset": "data set", "label": "gold label"}.get(unit, unit)
+
+
+def counted_range(fewest: int, most: int, noun: str) -> str:
+    """'5 runs', or '3 to 5 runs'."""
+    return f"{fewest:,} to " * bool(fewest < most) + counted(most, noun)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nofluke.analyses.agreement import Agreement
+from nofluke.analyses.agreement import Agreement, accuracies
 from nofluke.core.charts import MatrixChart
 from nofluke.core.errors import counted, listing
 from nofluke.core.results import Interval
@@ -56,11 +56,6 @@ def agreement_document(found: Agreement, *, full: bool) -> Document:
         caveats=found.caveats,
         methods=_methods(found) if full else None,
     )
-
-
-def accuracies(consensus: Consensus) -> np.ndarray:
-    """Each rater's chance of giving an item its true class."""
-    return np.asarray(consensus.confusions.diagonal(axis1=1, axis2=2) @ consensus.priors)
 
 
 def _extent(found: Agreement) -> str:

@@ -7,6 +7,7 @@ from operator import attrgetter
 
 from nofluke.analyses.anova.outcomes import Anova, AnovaTerm, PostHoc
 from nofluke.core.errors import counted, listing
+from nofluke.inference.study import counted_range
 from nofluke.report import anova_charts as charts
 from nofluke.report import anova_grids as grids
 from nofluke.report.ablation import ablation_answer, ablation_blocks
@@ -89,8 +90,8 @@ def _type_matters(anova: Anova) -> bool:
 
 def _averaging(anova: Anova) -> str:
     fewest, most = anova.averaged
-    count = str(most) if fewest == most else f"{fewest} to {most}"
-    return f"; {count} replicates a cell, averaged first" if most > 1 else ""
+    count = counted_range(fewest, most, "replicate")
+    return f"; {count} a cell, averaged first" if most > 1 else ""
 
 
 def _answer(anova: Anova) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""A plan's power at a given size, both kinds of error, and its working."""
+"""A plan's power at a given size, and both kinds of error."""
 
 from dataclasses import replace
 
@@ -8,7 +8,6 @@ from scipy import special
 from nofluke.analyses.plan import Plan
 from nofluke.core.arrays import Floats
 from nofluke.core.charts import Line, LineChart
-from nofluke.core.working import Derivation, Hypothesis, Step
 from nofluke.report import numbers
 from nofluke.report.document import Document, Section
 from nofluke.report.plan import plan_units
@@ -57,32 +56,3 @@ def _errors(plan: Plan, power: float) -> LineChart:
         y_axis="Density",
         x_marks=((critical, "critical value"),),
     )
-
-
-def plan_working(plan: Plan, have: int | None) -> Derivation:
-    goal, needed = plan.goal, plan.sizes[0].n_needed
-    hypothesis = Hypothesis(
-        a="the gain",
-        b="",
-        shift=-goal.margin,
-        alternative="greater" if goal.is_gate else "two-sided",
-    )
-    distance = goal.gain + goal.margin
-    steps = [
-        *hypothesis.stated(),
-        Step("Distance", "from the null to the supposed truth", distance),
-        Step("Type I error", "allowed in the tail where the truth lies", goal.level),
-    ]
-    if n := have or needed:
-        power = goal.power(plan.curve, n)
-        steps += [
-            *plan.curve.steps(distance, n, goal.level),
-            Step("Type II error", "β, the chance of not rejecting", 1 - power),
-            Step("Power", f"1 − β at n = {n:,}", power),
-        ]
-    if not have:
-        if needed and needed > plan.curve.fewest:
-            steps.append(Step("With one fewer", "power", goal.power(plan.curve, needed - 1)))
-        target = f"reaches a power of {goal.settings.power:g}"
-        steps.append(Step("n needed", f"{'the least' if needed else 'no'} n that {target}", needed))
-    return Derivation(f"the power of {plan.test}", steps, ("cohen1988",))

@@ -11,6 +11,7 @@ from nofluke.analyses.comparison.outcomes import Comparison
 from nofluke.analyses.comparison.scores import Entry, ScoreRow, ScoreTable
 from nofluke.core import ties
 from nofluke.core.errors import counted, listing
+from nofluke.inference.study import counted_range
 from nofluke.report import numbers, phrases
 from nofluke.report.document import Cell, Column, Grid, Section
 from nofluke.report.methods import CORRECTIONS
@@ -134,7 +135,7 @@ def _notes(table: ScoreTable) -> Iterator[str]:
     if any(entry.sd is not None for entry in entries):
         fewest, most = (end(entry.n for entry in entries) for end in (min, max))
         unit = next((row.unit for row in rows if row.method), first.unit)
-        extent = f"{fewest:,} to " * (fewest < most) + counted(most, unit)
+        extent = counted_range(fewest, most, unit)
         subject = f"Mean {score} ± standard deviation over {extent}"
         subject += " (none where they all agree)" * any(entry.sd == 0 for entry in entries)
     way = "higher" if first.sign > 0 else "lower"

@@ -1,4 +1,4 @@
-"""Doubts about an analysis of variance. None of them changes which test is run."""
+"""Caveats about an analysis of variance. None of them changes which test is run."""
 
 from collections.abc import Iterator, Sequence
 

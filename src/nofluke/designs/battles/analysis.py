@@ -13,7 +13,7 @@ from nofluke.core.charts import Chart, MatrixChart
 from nofluke.core.errors import counted
 from nofluke.core.results import Interval
 from nofluke.core.working import Step, tabulated
-from nofluke.designs.battles import doubts
+from nofluke.designs.battles import biases
 from nofluke.designs.battles.planning import matchups
 from nofluke.designs.battles.study import BattlesStudy
 from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
@@ -46,7 +46,7 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
                 contrasts=BattlesAnalysis._gaps,
                 power=BattlesAnalysis._power,
                 estimand="elo",
-                caveats=(doubts.uneven_positions, doubts.contradictions),
+                caveats=(biases.uneven_positions, biases.contradictions),
             )
         ]
 
@@ -61,7 +61,7 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
 
     @cached_property
     def fit_with_sides(self) -> Strengths | None:
-        return doubts.fit_with_sides(self.study)
+        return biases.fit_with_sides(self.study)
 
     @property
     def unit(self) -> str:
@@ -150,7 +150,7 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
         )
 
     def supplement(self, order: Ints) -> Supplement:
-        return doubts.advantages(self)
+        return biases.advantages(self)
 
     def advice(self, goal: "Goal", a: Ints, b: Ints) -> Supplement:
         return matchups(self, goal, a, b)

@@ -24,7 +24,7 @@ from nofluke.inference.blocked import (
 from nofluke.inference.caveats import named_pairs
 from nofluke.inference.contrasts import Contrasts
 from nofluke.inference.paired import PAIRED_T
-from nofluke.inference.study import Row, Study
+from nofluke.inference.study import Row, Study, counted_range
 from nofluke.inference.verdicts import margin_pvalues
 
 _POSTERIORS = "nofluke.designs.datasets.posteriors"
@@ -56,9 +56,8 @@ class DatasetsAnalysis(BlockedAnalysis[DatasetsStudy]):
         fewest, most = self.study.averaged
         if most == 1:
             return counted(self.n, self.noun)
-        behind = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
-        scores = "folds" if self.study.folds else "runs"
-        return f"{counted(self.n, self.noun)} ({behind} {scores} averaged in each)"
+        behind = counted_range(fewest, most, "fold" if self.study.folds else "run")
+        return f"{counted(self.n, self.noun)} ({behind} averaged in each)"
 
     def mean_ranks(self) -> Floats:
         return np.asarray(ties.midranks(-self.study.sign * self.scores).mean(axis=0))

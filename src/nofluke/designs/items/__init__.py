@@ -21,6 +21,7 @@ DESIGN = Design(
         ),
     ),
     roles=(OwnRole("gold"),),
+    metrics=("samples", "text"),
     selected_by="gold",
     takes_over=lambda table, request: (
         "aggregate" in request.own and deferred(f"{__name__}.study", "has_tasks")(table, request)

@@ -25,7 +25,7 @@ from nofluke.designs.items.resampling import bootstrap_method
 from nofluke.designs.items.study import ItemsStudy
 from nofluke.designs.items.variance import Spread, Units
 from nofluke.inference.analysis import Analysis, Estimand, SamplingLaw, Test
-from nofluke.inference.caveats import named_pairs
+from nofluke.inference.caveats import named_pairs, out_of_reach
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.max_t import JointLaw
 from nofluke.inference.power_curves import PowerCurve
@@ -195,6 +195,9 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
         if self.study.passes:
             return list(self.study.passes.charts(self.study.models, order))
         return list(classifier_charts(self.study, order, self.settings.confidence))
+
+    def _too_few_signs(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
+        return out_of_reach(np.full(len(a), 0.5**self.n), self.settings, counted(self.n, self.unit))
 
     def _metric_caveats(self) -> Iterator[Caveat]:
         yield from ()

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from nofluke.core.arrays import Bools, Floats, Ints
-from nofluke.core.errors import counted, listing
+from nofluke.core.errors import counted
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
 from nofluke.designs.items.contrasts import GuardedContrasts
 from nofluke.designs.items.study import ItemsStudy
 from nofluke.designs.items.variance import Units
+from nofluke.inference.run_variance import caveats_of_runs
 from nofluke.inference.settings import Settings
 
 FEW = 10
@@ -27,19 +28,7 @@ def of_design(study: ItemsStudy, units: Units, runs: Ints) -> Iterator[Caveat]:
             "rest on the clusters' scores being roughly normal. More clusters help; more items in "
             "the same clusters hardly do.",
         )
-    once = [model for model, count in zip(study.models, runs, strict=True) if count == 1]
-    if runs.max() > 1 and once:
-        yield Caveat(
-            code="single_run",
-            message=f"There is one run of {listing(once)}, taken as fixed: luck in training it is "
-            "not counted. If it can be retrained, add runs.",
-        )
-    if np.any(runs == 2):
-        yield Caveat(
-            code="few_runs",
-            message="Two runs of a model say little of how its runs vary, and if they agree by "
-            "chance the interval is too narrow. Use at least three.",
-        )
+    yield from caveats_of_runs(study.models, runs)
 
 
 def of_variation(names: PairNames, error: Floats, differing: Floats, unit: str) -> Iterator[Caveat]:

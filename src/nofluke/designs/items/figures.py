@@ -7,21 +7,21 @@ import numpy as np
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart, Line
 from nofluke.designs.items.study import ItemsStudy
-from nofluke.inference.charts import SquareChart
+from nofluke.inference.charts import MOST_LINES, SquareChart, cut_note
 from nofluke.stats.fit_metrics import BINS, bin_of
 from nofluke.stats.ordered_metrics import true_and_false_positives
 from nofluke.stats.proportions import proportion_bounds
 
-_MOST_LINES, _MOST_POINTS = 6, 1000
+_MOST_POINTS = 1000
 
 
 def classifier_charts(study: ItemsStudy, order: Ints, confidence: float) -> Iterator[Chart]:
     """The first is the one that the metric sums up."""
     if study.truth is None or not study.truth.metric.curve or np.ptp(study.truth.labels) == 0:
         return
-    labels, shown = study.truth.labels, order[:_MOST_LINES]
+    labels, shown = study.truth.labels, order[:MOST_LINES]
     scores = {study.models[model]: study.values[model][0] for model in shown}
-    note = f" The best {len(shown)} of {len(order)} models are drawn." * (len(shown) < len(order))
+    note = cut_note(len(order))
     note += " Each model's first run is drawn." * any(len(runs) > 1 for runs in study.values)
     counts = {name: _counts(labels, own) for name, own in scores.items()}
     roc = [

@@ -12,10 +12,9 @@ from nofluke.core.charts import Chart, Line, LineChart
 from nofluke.core.errors import NoflukeError, counted
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
+from nofluke.inference.charts import MOST_LINES, cut_note
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.stats.pass_rates import PassRate
-
-_MOST_LINES = 8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -29,7 +28,7 @@ class Passes:
 
     def charts(self, models: Sequence[str], order: Ints) -> Iterator[Chart]:
         name, ks = "pass^K" if self.rate.every else "pass@K", np.arange(1, len(self.streaks.T) + 1)
-        note = f" The best {_MOST_LINES} models are drawn." * (len(order) > _MOST_LINES)
+        note = cut_note(len(order))
         rates, which = self.rate.of_streaks(self.streaks), "all" if self.rate.every else "any"
         if len(ks) > 1:
             yield LineChart(
@@ -37,7 +36,7 @@ class Passes:
                 caption=f"{name}: the chance that {which} of K samples of an item pass.{note}",
                 lines=tuple(
                     Line(label=models[m], x=ks.astype(float), y=rates[m])
-                    for m in order[:_MOST_LINES]
+                    for m in order[:MOST_LINES]
                 ),
                 x_axis="Samples, K",
                 y_axis=name,

@@ -9,8 +9,7 @@ import numpy as np
 
 from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.errors import counted
-from nofluke.core.results import Caveat, Interval
+from nofluke.core.results import Interval
 from nofluke.designs.items import resampling
 from nofluke.designs.items.base import ItemsAnalysis
 from nofluke.designs.items.power_curves import SignFlipCurve
@@ -19,7 +18,6 @@ from nofluke.designs.items.scorers import SummedScorer
 from nofluke.designs.items.study import ItemsStudy
 from nofluke.designs.items.variance import Spread
 from nofluke.inference.analysis import Test
-from nofluke.inference.caveats import out_of_reach
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
 from nofluke.inference.power_curves import PowerCurve
@@ -116,9 +114,6 @@ class ScoresAnalysis(ItemsAnalysis):
             else curve
             for curve in self._t_power(a, b)
         ]
-
-    def _too_few_signs(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
-        return out_of_reach(np.full(len(a), 0.5**self.n), self.settings, counted(self.n, self.unit))
 
     @cached_property
     def _rounding(self) -> Floats:

@@ -1,18 +1,15 @@
 """Metrics of text, whose usual test swaps two systems' outputs at random."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.errors import counted
-from nofluke.core.results import Caveat
 from nofluke.designs.items.metrics import MetricAnalysis
 from nofluke.designs.items.resampling import halves
 from nofluke.inference.analysis import Supplement, Test
-from nofluke.inference.caveats import out_of_reach
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
 
@@ -36,7 +33,7 @@ class TextAnalysis(MetricAnalysis):
             contrasts=TextAnalysis._swaps,
             power=TextAnalysis._t_power,
             resampled="tails",
-            caveats=(TextAnalysis._too_few_swaps,),
+            caveats=(TextAnalysis._too_few_signs,),
         )
         others = sorted(super().tests(), key=lambda test: test.resampled is not None)
         # Swapping keeps each system's luck in training, so it cannot test that.
@@ -84,13 +81,12 @@ class TextAnalysis(MetricAnalysis):
         )
         return replace(guarded, method=method, test=test)
 
-    def _too_few_swaps(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
-        return out_of_reach(np.full(len(a), 0.5**self.n), self.settings, counted(self.n, self.unit))
-
     def _counts(self, predictions: Floats) -> Floats:
         assert self.metric.sums is not None
         return np.asarray(self.metric.sums.tallies(self.labels, predictions).toarray())
 
     def _span(self, predictions: Floats) -> float:
         """A segment of usual length goes from perfect to empty: from 0 to 1, or to 100."""
-        return 1.0 if self.metric.name in ("wer", "cer") else 100.0
+        assert self.metric.sums is not None
+        bounds = self.metric.finite_range  # a rate of edits has none, and sums edits and length
+        return bounds[1] if bounds else float(self.metric.sums.from_sums(np.ones(2)))

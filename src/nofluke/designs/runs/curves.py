@@ -11,10 +11,9 @@ from nofluke.core.charts import Chart, Line, LineChart
 from nofluke.core.errors import listing
 from nofluke.designs.runs.study import RunsStudy
 from nofluke.inference.analysis import Analysis, Supplement
+from nofluke.inference.charts import MOST_LINES, cut_note
 from nofluke.stats.bands import difference_band
 from nofluke.stats.student import t_half_width
-
-_MOST_LINES = 7
 
 
 class WithCurves(Analysis[RunsStudy]):
@@ -102,13 +101,12 @@ class _View:
     def charts(self) -> Iterator[Chart]:
         axis, score = self.study.roles["step"], self.study.score
         marks = () if self.at is None else ((self.at, "compared here"),)
-        cut = f" The best {_MOST_LINES} are drawn." * (len(self.runs) > _MOST_LINES)
         yield LineChart(
             name="curves",
             main=True,
             caption=f"Each model's mean {score} over its runs, with a {self.level} interval for "
-            f"one step at a time.{cut}",
-            lines=tuple(self.means[:_MOST_LINES]),
+            f"one step at a time.{cut_note(len(self.runs))}",
+            lines=tuple(self.means[:MOST_LINES]),
             x_axis=axis,
             y_axis=score,
             x_marks=marks,

@@ -17,16 +17,23 @@ from nofluke.core.working import Step, tabulated
 from nofluke.designs.series.study import SeriesStudy
 from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
 from nofluke.inference.caveats import named_pairs, no_variation
+from nofluke.inference.charts import MOST_LINES, cut_note
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
-from nofluke.inference.run_variance import Noise, Variance, runs_a_model, with_run_variance
+from nofluke.inference.run_variance import (
+    Noise,
+    Variance,
+    caveats_of_runs,
+    runs_a_model,
+    with_run_variance,
+)
 from nofluke.inference.settings import Settings
 from nofluke.inference.student import student_effects, student_intervals
 from nofluke.stats import series
 from nofluke.stats.confidence_set import model_confidence_set
 from nofluke.stats.student import t_power
 
-_MOST_LINES, _MOST_POINTS = 7, 1000
+_MOST_POINTS = 1000
 _USUAL_DF = 16
 
 
@@ -166,6 +173,7 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
         return [replace(each, method=_SERIES_T.name) for each in found]
 
     def estimate_caveats(self) -> Iterator[Caveat]:
+        yield from caveats_of_runs(self.study.models, self.run_counts)
         if _is_short(self._long_run(self.cosines, self.slack)).any():
             yield Caveat(code="short_series", message=f"For its mean, {series.SHORT_SERIES}")
 
@@ -257,6 +265,7 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
     def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         usual = self.series_contrasts(a, b)
         yield from no_variation(self.study, a, b, usual.error, "period")
+        yield from caveats_of_runs(self.study.models, self.run_counts)
         if self.uses_default_test:
             if (short := _is_short(self._pair_fit(a, b))).any():
                 pairs = named_pairs(self.study, a, b, short)
@@ -300,15 +309,14 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
                 x=x,
                 y=np.cumsum(study.scores[model] - study.scores[reference])[shown],
             )
-            for model in others[:_MOST_LINES]
+            for model in others[:MOST_LINES]
         )
-        cut = f" The best {_MOST_LINES} of {len(others)} are drawn." * (len(others) > _MOST_LINES)
         chart = LineChart(
             name="cumulative",
             main=True,
             caption=f"Each model's {study.score} minus that of {name}, summed over time. A line "
             f"{'falls' if study.higher_is_better else 'rises'} while {name} is ahead. A steady "
-            f"slope is a lasting lead, and a jump is one spell.{cut}",
+            f"slope is a lasting lead, and a jump is one spell.{cut_note(len(others))}",
             lines=lines,
             x_axis=study.roles["time"],
             y_axis=f"Cumulative {study.score} minus {name}",

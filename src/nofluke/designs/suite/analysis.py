@@ -23,7 +23,7 @@ from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
 from nofluke.inference.student import intervals
-from nofluke.inference.study import Row, Study
+from nofluke.inference.study import Row, Study, counted_range
 from nofluke.stats.effective_rates import effective_wilson
 from nofluke.stats.student import t_half_width
 from nofluke.stats.task_suites import TaskScores, superiority
@@ -89,9 +89,8 @@ class SuiteAnalysis(Analysis[SuiteStudy]):
         return Estimand(models=self.study.aggregate, pairs=self.study.aggregate)
 
     def extent(self) -> str:
-        most = self.runs.max()
-        runs = f"{self.n:,} to {most:,}" if self.n < most else f"{most:,}"
-        return f"{counted(len(self.study.tasks), 'task')}, {runs} runs each"
+        runs = counted_range(self.n, self.runs.max(), "run")
+        return f"{counted(len(self.study.tasks), 'task')}, {runs} each"
 
     def estimates(self) -> Sequence[Interval]:
         if self.test.resampled == "tails":

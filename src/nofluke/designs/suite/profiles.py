@@ -4,6 +4,7 @@ import numpy as np
 
 from nofluke.core.charts import Line, LineChart
 from nofluke.designs.suite.study import SuiteStudy
+from nofluke.inference.charts import cut_note
 from nofluke.stats.task_suites import TaskScores
 
 _MOST_LINES = 10
@@ -35,8 +36,7 @@ def profile_chart(study: SuiteStudy) -> LineChart:
         f"The share of runs that score {side} each threshold, with tasks weighing equally. "
         "Where two curves cross, neither model is better throughout."
     )
-    if len(shown) < len(models):
-        caption += f" The best {len(shown)} of {len(models):,} models are drawn."
+    caption += cut_note(len(models), _MOST_LINES)
     if low > scores.min() or high < scores.max():
         caption += " The most extreme runs lie beyond the axis."
     return LineChart(

@@ -18,16 +18,17 @@ from nofluke.core.streams import generator
 from nofluke.core.working import Step
 from nofluke.designs.trials.study import TrialsStudy
 from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
+from nofluke.inference.charts import MOST_LINES, cut_note
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.independent import WELCH_T, IndependentAnalysis, Moments
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
 from nofluke.inference.settings import Settings
 from nofluke.inference.student import intervals
+from nofluke.inference.study import counted_range
 from nofluke.stats.expected_best import expected_best, plausible_bests
 from nofluke.stats.student import t_half_width
 
 _EVERY_BUDGET = 100  # beyond this many trials, budgets are spaced out
-_MOST_LINES = 7
 
 
 def trials_analysis(study: TrialsStudy, settings: Settings) -> Analysis[TrialsStudy]:
@@ -87,7 +88,7 @@ class TuningAnalysis(Analysis[TrialsStudy]):
 
     def figures(self, order: Ints) -> Sequence[Chart]:
         study, lines = self.study, []
-        for model in order[:_MOST_LINES]:
+        for model in order[:MOST_LINES]:
             budgets, expected, low, high = self._whole_curve(model)
             lines.append(
                 Line(
@@ -98,12 +99,11 @@ class TuningAnalysis(Analysis[TrialsStudy]):
                     high=high,
                 )
             )
-        cut = f" The best {_MOST_LINES} of {len(order)} are drawn." * (len(order) > _MOST_LINES)
         chart = LineChart(
             name="tuning",
             main=True,
             caption=f"The best {study.score} to expect from so many trials. A band is the "
-            f"{100 * self.settings.confidence:g}% interval at each budget.{cut}",
+            f"{100 * self.settings.confidence:g}% interval at each budget.{cut_note(len(order))}",
             lines=tuple(lines),
             x_axis="Trials",
             y_axis=f"Expected best {study.score}",
@@ -131,10 +131,8 @@ class RepeatedSearches(TuningAnalysis, IndependentAnalysis[TrialsStudy]):
 
     @cached_property
     def moments(self) -> Moments:
-        counts, budget = (
-            np.array(list(map(len, self.study.searches))),
-            np.array([self.study.budget]),
-        )
+        counts = np.array(list(map(len, self.study.searches)))
+        budget = np.array([self.study.budget])
         means, sds = np.hstack([self._bests(model, budget) for model in range(len(counts))])
         return Moments(means=means, sds=sds, counts=counts)
 
@@ -145,7 +143,7 @@ class RepeatedSearches(TuningAnalysis, IndependentAnalysis[TrialsStudy]):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class PlausibleContrasts(Contrasts):
+class BootstrapContrasts(Contrasts):
     draws: Floats  # pairs × plausible differences; NaN where a search's scores do not vary
 
     def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
@@ -175,7 +173,7 @@ class SingleSearches(TuningAnalysis):
 
     def extent(self) -> str:
         most = max(len(own[0]) for own in self.study.searches)
-        trials = f"{f'{self.n:,} to ' * (self.n < most)}{counted(most, 'finished trial')}"
+        trials = counted_range(self.n, most, "finished trial")
         return f"{trials}, scored by the best to expect from {self.study.budget:,}"
 
     def _expected(self, model: int, budgets: Ints) -> Floats:
@@ -184,11 +182,8 @@ class SingleSearches(TuningAnalysis):
         )
 
     def _draws(self, model: int, budgets: Ints) -> Floats:
-        (scores,), sign, count = (
-            self.study.searches[model],
-            self.study.sign,
-            self.settings.bootstrap_resamples,
-        )
+        (scores,) = self.study.searches[model]
+        sign, count = self.study.sign, self.settings.bootstrap_resamples
         if ties.is_constant(scores):
             return np.full((len(budgets), count), np.nan)
         rng = generator(self.settings.seed)
@@ -207,9 +202,9 @@ class SingleSearches(TuningAnalysis):
         expected = np.concatenate([self._expected(model, budget) for model in models])
         return expected, np.vstack([self._draws(model, budget) for model in models])
 
-    def plausible_contrasts(self, a: Ints, b: Ints) -> PlausibleContrasts:
+    def bootstrap_contrasts(self, a: Ints, b: Ints) -> BootstrapContrasts:
         expected, draws = self._at_budget
-        return PlausibleContrasts(
+        return BootstrapContrasts(
             method=_EXPECTED_BEST.method,
             estimate=ties.differences(expected[a, None], expected[b, None]).ravel(),
             draws=draws[a] - draws[b, ::-1],  # all share one seed, so this makes them independent
@@ -217,7 +212,7 @@ class SingleSearches(TuningAnalysis):
 
     def power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         """More trials, at the same budget."""
-        low, high = self.plausible_contrasts(a, b).interval(0.95)
+        low, high = self.bootstrap_contrasts(a, b).interval(0.95)
         error = np.where(np.isfinite(low), (high - low) / 2 / 1.96, 0.0)
         return [StudentCurve(unit=self.unit, current=self.n, variance=self.n * error**2)]
 
@@ -241,7 +236,7 @@ _EXPECTED_BEST = Test(
         "scores than the best follow an exponential tail.",
         cites=("dodge2019", "tang2020"),
     ),
-    contrasts=SingleSearches.plausible_contrasts,
+    contrasts=SingleSearches.bootstrap_contrasts,
     power=SingleSearches.power,
     estimand="expected_best",
     resampled="tails",

@@ -75,7 +75,7 @@ def _moving_fit(groups: Groups, stages: Sequence[Stage]) -> LineChart:
         bells = np.exp(-(((x - means) / sds) ** 2) / 2) / (sds * np.sqrt(2 * np.pi))
         return Line(label=f"Step {stage.step:,}", x=x, y=stage.weights @ bells)
 
-    heights, edges = np.histogram(values, min(max(len(values) // 4, 8), 40), density=True)
+    heights, edges = np.histogram(values, min(max(round(len(values) ** 0.5), 8), 40), density=True)
     data = Line(label="Data", x=edges.repeat(2), y=np.r_[0, heights.repeat(2), 0], filled=True)
     return LineChart(
         name="em",
