@@ -1,7 +1,6 @@
-"""Make the example files from data sets that ship inside scikit-learn and statsmodels.
+"""Make the example files. README.md, beside this script, says which are real and which simulated.
 
-Run it as `python examples/make_examples.py`, with the `test` extra installed. The numbers in
-ablation.csv and course/ are invented, and small enough to work through on paper.
+Run it as `python examples/make_examples.py`, with the `test` extra installed.
 """
 
 from pathlib import Path
@@ -19,6 +18,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 HERE = Path(__file__).parent
@@ -157,9 +157,89 @@ def raters():
         yield {"item": item} | {name: f"digit {own[item]}" for name, own in answers.items()}
 
 
+def summaries():
+    """The runs, as a paper would print them."""
+    accuracy = pl.col("accuracy")
+    by_model = pl.DataFrame(list(runs())).group_by("model", maintain_order=True)
+    table = by_model.agg(accuracy=accuracy.mean().round(3), sd=accuracy.std().round(3), n=pl.len())
+    yield from table.iter_rows(named=True)
+
+
+def trials():
+    """Two random searches for an SVM's settings, over a wide range and over a narrow one."""
+    train, test, train_labels, test_labels = digits()
+    rng = np.random.default_rng(0)
+    for method, reach in (("wide", 4), ("narrow", 1.5)):
+        for trial in range(30):
+            cost, gamma = 10 ** rng.uniform(-reach, reach, 2) * (1, 0.1)
+            svm = SVC(C=cost, gamma=gamma).fit(train[:400] / 16, train_labels[:400])
+            accuracy = svm.score(test / 16, test_labels)
+            yield {
+                "method": method,
+                "trial": trial,
+                "C": cost,
+                "gamma": gamma,
+                "accuracy": accuracy,
+            }
+
+
+def suite():
+    """Simulated: normalised returns of three agents, skewed as such returns are."""
+    rng = np.random.default_rng(0)
+    usual = rng.normal(-0.7, 0.5, 10)
+    for agent, skill in (("base", 0), ("replay", 0.1), ("planner", 0.4)):
+        for task, level in enumerate(usual + skill + rng.normal(0, 0.15, 10)):
+            for seed, score in enumerate(rng.lognormal(level, 0.3, 5)):
+                yield {"agent": agent, "task": f"game_{task}", "seed": seed, "score": score}
+
+
+def code():
+    """Simulated: ten attempts at each problem, by two models that find the same problems hard."""
+    rng = np.random.default_rng(0)
+    ease = rng.normal(-1, 2, 60)
+    for model, skill in (("small", 0), ("large", 1)):
+        for problem, odds in enumerate(np.exp(ease + skill + rng.normal(0, 0.7, 60))):
+            for sample, passed in enumerate(rng.random(10) < odds / (1 + odds)):
+                yield {"model": model, "problem": problem, "sample": sample, "passed": int(passed)}
+
+
+def text():
+    """Simulated: sentences of random words, and two systems that get some of the words wrong."""
+    rng = np.random.default_rng(0)
+    passage = "the old ferry leaves at noon and crosses a cold grey lake to our small town"
+    words = passage.split()
+    references = [rng.choice(words, rng.integers(6, 14)) for _ in range(60)]
+    for name, slips in (("ref", 0), ("old", 0.25), ("new", 0.15)):
+        lines = [
+            " ".join(rng.choice(words) if rng.random() < slips else word for word in reference)
+            for reference in references
+        ]
+        yield f"text/{name}.txt", lines
+
+
+def search():
+    """Simulated: 30 queries of 20 documents, which two systems rank by relevance plus noise."""
+    rng = np.random.default_rng(0)
+    grades = rng.choice(3, (30, 20), p=(0.7, 0.2, 0.1))
+    relevant = zip(*grades.nonzero(), strict=True)
+    yield (
+        "search/test.qrels",
+        [f"q{query} 0 d{doc} {grades[query, doc]}" for query, doc in relevant],
+    )
+    for name, noise in (("sparse", 1.5), ("dense", 1.0)):
+        lines = [
+            f"q{query} Q0 d{doc} {rank} {scores[doc]:.3f} {name}"
+            for query, scores in enumerate(rng.normal(grades, noise))
+            for rank, doc in enumerate(np.argsort(-scores)[:10], 1)
+        ]
+        yield f"search/{name}.run", lines
+
+
 if __name__ == "__main__":
-    files = {"scores": across_datasets, "folds": folds, "runs": runs, "predictions": predictions}
-    files |= {"forecasts": forecasts, "curves": curves, "battles": battles}
-    files |= {"judged": judged, "raters": raters}
+    tables = (folds, runs, summaries, predictions, forecasts, curves, battles, judged, raters)
+    files = {"scores": across_datasets} | {f.__name__: f for f in (*tables, trials, suite, code)}
     for name, rows in files.items():
         pl.DataFrame(list(rows())).write_csv(HERE / f"{name}.csv", float_precision=6)
+    for name, lines in (*text(), *search()):
+        (HERE / name).parent.mkdir(exist_ok=True)
+        (HERE / name).write_text("\n".join(lines) + "\n", "utf-8")
