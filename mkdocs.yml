@@ -24,49 +24,36 @@ plugins:
 nav:
   - Start here:
       - index.md
-      - designs.md
       - verdicts.md
   - Bring your results:
       - inputs.md
       - columns.md
       - logs.md
-  - Write a paper:
-      - paper.md
-      - benchmarks.md
-      - slices.md
-      - reports.md
-  - Choose and ship a model:
+  - Compare models:
+      - scores.md
       - cross-validation.md
-      - store.md
-      - tuning.md
-      - gate.md
-      - planning.md
-  - Evaluate language models:
       - items.md
-      - outputs.md
       - judges.md
-      - battles.md
-  - Evaluate agents and forecasts:
-      - suite.md
       - time.md
+  - Plan, run, publish and ship:
+      - planning.md
+      - store.md
+      - paper.md
+      - gate.md
+  - Other questions:
+      - anova.md
+      - intervals.md
+      - mixtures.md
+      - bayes.md
   - Methods:
       - course.md
       - methods.md
-      - tests.md
-      - anova.md
-      - intervals.md
-      - resampling.md
-      - effect-sizes.md
-      - power.md
-      - bayes.md
-      - mixtures.md
+      - measurements.md
+      - limits.md
   - Reference:
       - commands.md
       - api.md
       - functions.md
       - json.md
       - caveats.md
-  - The project:
-      - measurements.md
-      - limits.md
       - architecture.md

@@ -74,3 +74,9 @@ def test_links_lead_somewhere(page):
 def test_the_index_lists_every_page():
     index = (ROOT / "docs/index.md").read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"({page.name})" not in index] == ["index.md"]
+
+
+def test_every_example_is_run_by_some_page():
+    shown = "".join(fence for page in PAGES for fence in fences(page, "console"))
+    files = [path for path in (ROOT / "examples").rglob("*.*") if path.suffix not in (".py", ".md")]
+    assert [path.name for path in files if path.relative_to(ROOT).as_posix() not in shown] == []
