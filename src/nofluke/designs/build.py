@@ -6,6 +6,7 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.duplicates import refuse_mixed_settings
+from nofluke.columns.listed_scores import with_a_row_a_repeat
 from nofluke.columns.observations import Observations
 from nofluke.columns.observe import checked, observe
 from nofluke.columns.request import Request
@@ -39,7 +40,7 @@ def read_study(whole: Table, request: Request) -> Reading:
     request = checked_request(whole, request)
     chosen = select_rows(whole, request.where)
     table, request = _by_measure(sliced(chosen, request.slice), request)
-    reading = _claimed(table, request) or _scored(table, request)
+    reading = _claimed(table, request) or _scored(*with_a_row_a_repeat(table, request))
     # A reader guesses at roles before it is told what the user said of them.
     settled = {
         keyword
@@ -53,6 +54,17 @@ def read_study(whole: Table, request: Request) -> Reading:
     )
     removed = tuple(unselected(whole, chosen if request.slice else table, reading.study.roles))
     return replace(reading, study=replace(reading.study, unselected=removed, caveats=caveats))
+
+
+def order_column(whole: Table, request: Request) -> str | None:
+    """The column of training steps, or of an ordered design's units, if the table has one."""
+    try:
+        request = checked_request(whole, request)
+        layout = observe(select_rows(whole, request.where), request).layout
+    except NoflukeError:
+        return None
+    roles = ["step", *(design.units[0] for design in all_designs() if design.is_ordered)]
+    return next((layout.roles[role] for role in roles if role in layout.keys), None)
 
 
 def _by_measure(table: Table, request: Request) -> tuple[Table, Request]:
