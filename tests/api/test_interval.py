@@ -169,3 +169,14 @@ def test_learning_curves_are_read_at_one_step():
         scores = curves["accuracy"][epoch == step]
         expected = stats.ttest_1samp(scores, 0).confidence_interval()
         assert ends(interval(curves, **asked)) == pytest.approx(tuple(expected))
+
+
+def test_dates_leave_rates_named_items_and_clusters_their_own_intervals():
+    dates = {"date": [f"2024-01-{day:02}" for day in range(1, 25)]}
+    passes = interval(dates | {"correct": [1] * 24})
+    assert ends(passes) == ends(interval(errors=24, n=24))
+    assert "--time date" in passes.caveats[0].message
+    assert ends(interval(dates | {"item": range(24), "dice": SCORES})) == ends(interval(SCORES))
+    clustered = {"site": GROUPS, "dice": SCORES}
+    expected = interval(clustered, cluster="site")
+    assert ends(interval(dates | clustered, cluster="site")) == ends(expected)

@@ -32,7 +32,7 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval, plain
 from nofluke.core.streams import recordable
 from nofluke.core.working import Derivation
-from nofluke.designs.build import order_column
+from nofluke.designs.build import order_columns
 from nofluke.designs.choice import request_from
 from nofluke.report.document import Document
 from nofluke.report.interval import interval_document
@@ -220,15 +220,22 @@ def _by_design(table: Table, options: Mapping[str, Any], settings: IntervalSetti
 def _of_scores(table: Table, options: Mapping[str, Any], settings: IntervalSettings) -> Estimation:
     """Rows in order of time or of training are not independent, so their design judges them."""
     scores = one_models_scores(table, request_from(options))
-    column = order_column(table, request_from({**options, "alone": True}))
-    if column is None:
+    order = order_columns(table, request_from({**options, "alone": True}))
+    # Beside named items or clusters, a date says only when each was scored.
+    is_stamp = "step" not in order and (scores.unit == "item" or scores.clusters is not None)
+    if not order or is_stamp:
         return estimate_from_scores(scores, settings)
-    if not (asked := _for_independent_scores(options)):
+    role, column = next(iter(order.items()))
+    if asked := _for_independent_scores(options):
+        remedy = f"Leave out {option(asked[0])}"
+    elif role != "step" and np.isin(scores.values, (0, 1)).all():  # a t interval leaves 0 to 1
+        remedy = f"Pass {option(role, column)}"
+    else:
         return _by_design(table, options, settings)
     caveat = Caveat(
         code="rows_pooled",
-        message=f"The rows are ordered by '{column}', and were pooled as if they were not. Leave "
-        f"out {option(asked[0])} to allow for that.",
+        message=f"The rows are ordered by '{column}', and were pooled as if they were not. "
+        f"{remedy} to allow for that.",
     )
     return estimate_from_scores(replace(scores, caveats=(caveat, *scores.caveats)), settings)
 

@@ -56,15 +56,15 @@ def read_study(whole: Table, request: Request) -> Reading:
     return replace(reading, study=replace(reading.study, unselected=removed, caveats=caveats))
 
 
-def order_column(whole: Table, request: Request) -> str | None:
-    """The column of training steps, or of an ordered design's units, if the table has one."""
+def order_columns(whole: Table, request: Request) -> dict[str, str]:
+    """By role, any columns of training steps or of an ordered design's units."""
     try:
         request = checked_request(whole, request)
         layout = observe(select_rows(whole, request.where), request).layout
     except NoflukeError:
-        return None
+        return {}
     roles = ["step", *(design.units[0] for design in all_designs() if design.is_ordered)]
-    return next((layout.roles[role] for role in roles if role in layout.keys), None)
+    return {role: layout.roles[role] for role in roles if role in layout.keys}
 
 
 def _by_measure(table: Table, request: Request) -> tuple[Table, Request]:
