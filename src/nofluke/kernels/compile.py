@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from nofluke.core.progress import track
 
@@ -24,8 +25,10 @@ class _OptionalCache(FunctionCache):  # type: ignore[misc]
     """A full disk, or another user's files, cost a compilation and nothing more."""
 
     def load_overload(self, signature: object, context: object) -> object:
+        # numba would first import its whole compiler, and a cached kernel needs only the runtime.
+        rtsys.initialize(context)
         with suppress(OSError):
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         return None
 
     def save_overload(self, signature: object, compiled: object) -> None:
