@@ -14,8 +14,9 @@ from nofluke.core.arrays import Floats
 
 def r_hat(chains: Floats) -> float:
     """Near 1 when the chains agree in both location and spread."""
-    ratios = []
-    for values in (chains, np.abs(chains - np.median(chains))):
+    # A median between two draws would tie them, and leave their order to rounding.
+    ratios, median = [], np.quantile(chains, 0.5, method="lower")
+    for values in (chains, np.abs(chains - median)):
         within, pooled = _variances(_normalised_halves(values))
         ratios.append(pooled / within if within > 0 else math.inf)
     return math.sqrt(max(ratios))

@@ -12,12 +12,19 @@ from nofluke.kernels.compile import kernel
 from nofluke.kernels.random_bits import random_below, random_binomial, random_word
 
 _BLOCK = 512  # drawing a block and then using it lets the compiler vectorise the drawing
-_WINDOW = 2**14
+_WINDOW = 2**12
+_FOUR_PICKS = np.uint64((_WINDOW - 1) * 0x0001_0001_0001_0001)
 
 
 @kernel(inline="always")
-def _draw(picks: NDArray[np.uint32], key: np.uint64, counter: int, count: int, bound: int) -> None:
-    """Put `count` numbers below `bound` in `picks`, two from each random word."""
+def _draw(picks: NDArray[np.uint16], key: np.uint64, counter: int, count: int, bound: int) -> None:
+    """Put `count` numbers below `bound` in `picks`: two from each random word, or four where the
+    bound is a whole window, since that is a power of two."""
+    if bound == _WINDOW:
+        words = picks.view(np.uint64)
+        for four in range((count + 3) // 4):
+            words[four] = random_word(key, counter + four) & _FOUR_PICKS
+        return
     half, mask = np.uint64(32), np.uint64(2**32 - 1)
     scale = np.uint64(bound) & mask  # the mask lets the compiler multiply in 32 bits
     for pair in range((count + 1) // 2):
@@ -44,7 +51,7 @@ def _windows(key: np.uint64, edges: Ints) -> list[tuple[int, int, int, int]]:
 @kernel
 def drawn_counts(key: np.uint64, start: int, stop: int, edges: Ints, pool: Ints) -> Ints:
     """How often each resample draws each unit. `pool` lists the units to draw from."""
-    counts, picks = np.zeros((stop - start, len(pool)), np.int64), np.empty(_BLOCK, np.uint32)
+    counts, picks = np.zeros((stop - start, len(pool)), np.int64), np.empty(_BLOCK, np.uint16)
     for resample in range(start, stop):
         own_key, row = random_word(key, resample), counts[resample - start]
         for first, last, first_draw, last_draw in _windows(own_key, edges):
@@ -60,7 +67,7 @@ def drawn_counts(key: np.uint64, start: int, stop: int, edges: Ints, pool: Ints)
 @kernel
 def drawn_sums(key: np.uint64, start: int, stop: int, edges: Ints, values: Floats) -> Floats:
     """The sum of the drawn units' values, with no record of which were drawn."""
-    sums, picks = np.empty(stop - start), np.empty(_BLOCK, np.uint32)
+    sums, picks = np.empty(stop - start), np.empty(_BLOCK, np.uint16)
     for resample in range(start, stop):
         own_key, total = random_word(key, resample), 0.0
         for first, last, first_draw, last_draw in _windows(own_key, edges):

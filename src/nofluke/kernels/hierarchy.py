@@ -50,9 +50,16 @@ def _accepts(random: np.random.Generator, log_ratio: float) -> bool:
 
 
 @kernel
+def _leap(random: np.random.Generator) -> float:
+    """A symmetric step that is never short, since short ones hardly move the chain."""
+    draw = random.random() - 0.5
+    return 2 * draw + math.copysign(0.45, draw)
+
+
+@kernel
 def _jump(random: np.random.Generator, datasets: int) -> float:
     """A factor for a positive parameter. Steps of several sizes do away with tuning."""
-    return math.exp(random.standard_normal() * 2.5 * datasets ** (-0.5 * random.random()))
+    return math.exp(_leap(random) * 2.0 * datasets ** (-0.5 * random.random()))
 
 
 @kernel(inline="always")
@@ -125,9 +132,10 @@ def _move_population(
 def _move_precisions(random: np.random.Generator, observed: Observed, state: State) -> None:
     """Leaps of each log λᵢ, so that a data set can become an outlier, or cease to be one."""
     centre, spread, nu = state.population[0], state.population[1], state.population[2]
+    reach = 3.2 / math.sqrt(nu) + 4.8 / nu
     for i in range(len(observed.means)):
         noise, old = observed.variance_factors[i] * state.variances[i], state.precisions[i]
-        leap = random.standard_normal() * (4 / math.sqrt(nu) + 6 / nu)
+        leap = _leap(random) * reach
         new = old * math.exp(leap)
         before, after = spread**2 / old + noise, spread**2 / new + noise
         misfit = math.log(after / before) + (observed.means[i] - centre) ** 2 * (
@@ -209,7 +217,7 @@ def advance(
     """Move `state` one sweep for each row of `draws`, and write there centre, spread, ν, δ₁, …"""
     trial = State(state.population, state.variances, state.precisions.copy())
     for draw in draws:
-        for _ in range(3):
+        for _ in range(2):
             _move_precisions(random, observed, state)
             _stretch(random, observed, prior, state, trial)
             _move_population(random, observed, prior, state)
