@@ -14,7 +14,7 @@ from nofluke.readers.objects import read_records
 from nofluke.table import Table
 from nofluke.table.places import Places
 
-_LONG = 2**20  # bytes, from which polars is worth its stricter view of types
+_LONG = 2**17  # bytes, from which polars is worth its stricter view of types
 
 
 def owns(file: File) -> bool:
