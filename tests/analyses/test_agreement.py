@@ -177,3 +177,11 @@ def test_raters_may_run_down_the_side():
 def test_measurements_are_counted_and_not_listed():
     table = {"item": range(30), "x": [i / 7 for i in range(30)], "y": [i / 9 for i in range(30)]}
     assert "different numbers, as interval" in str(nofluke.agree(table))
+
+
+def test_narrow_integer_codes_do_not_overflow():
+    items, raters = np.indices((3, 200)).reshape(2, -1)
+    labels = (items + (raters % 7 == 0)) % 3
+    narrow = mixture.dawid_skene(*(each.astype(np.uint8) for each in (items, raters, labels)))
+    assert narrow.labels == (0, 1, 2)
+    assert np.array_equal(narrow.confusions, mixture.dawid_skene(items, raters, labels).confusions)

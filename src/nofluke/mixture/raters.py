@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nofluke.core import checks, limits
-from nofluke.core.arrays import Floats, Ints
+from nofluke.core.arrays import Floats, Ints, numbered
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Caveat
 from nofluke.mixture.driver import em
@@ -119,8 +119,8 @@ def _coded(values: ArrayLike, name: str, rows: int) -> tuple[tuple[Any, ...], In
         checks.label_codes(values, name, rows)
     if array.dtype.kind == "f":
         checks.finite_array(array, name)
-    names, codes = np.unique(array, return_inverse=True)
-    return tuple(names.tolist()), codes
+    names, codes = numbered(array)
+    return tuple(names.tolist()), codes.astype(np.int64, copy=False)
 
 
 def fit_consensus(

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from nofluke.core.arrays import Ints
+from nofluke.core.arrays import Ints, numbered
 
 Codes = NDArray[np.signedinteger[Any]]
 Spread = Callable[[Codes], Codes]  # from a code for each distinct value to one for each row
@@ -98,14 +98,7 @@ def combine(parts: Sequence[Labels]) -> Labels:
 def _distinct(column: pl.Series) -> tuple[list[Any], Spread]:
     """The distinct values, and the way back to the rows. Integers come sorted."""
     if column.dtype.is_integer() and not column.has_nulls() and len(column):
-        numbers = column.to_numpy()
-        low, high = int(numbers.min()), int(numbers.max())
-        if low >= 0 and high < 4 * len(numbers) + 1000:
-            present = np.zeros(high + 1, dtype=bool)
-            present[numbers] = True
-            codes = numbers if present.all() else (np.cumsum(present) - 1)[numbers]
-            return np.flatnonzero(present).tolist(), _by(codes)
-        distinct, codes = np.unique(numbers, return_inverse=True)
+        distinct, codes = numbered(column.to_numpy())
         return distinct.tolist(), _by(codes)
     if len(column) < _MANY:
         index: dict[object, int] = {}
