@@ -63,6 +63,7 @@ def test_files_are_written_and_the_report_holds_the_command(tmp_path, monkeypatc
         ("plot", "missing/a.png", "Cannot write"),
         ("report", "missing/a.md", "Cannot write"),
         ("table", "pairs", "--format csv"),
+        ("plot_kind", "roc", "Add --plot"),
     ],
 )
 def test_bad_outputs_are_refused_before_the_work(option, name, message, tmp_path):
@@ -107,3 +108,19 @@ def test_a_report_never_replaces_the_input(tmp_path):
     done = CliRunner().invoke(main, ["compare", str(scores), "--report", f"{tmp_path}/./scores.md"])
     assert (done.exit_code, scores.read_text()) == (2, "scores")
     assert "it is an input" in done.stderr
+
+
+def test_any_figure_can_be_drawn_by_its_name(tmp_path):
+    rows = (f"{i % 2},{i % 2 + i % 5},{i % 7}" for i in range(40))
+    (tmp_path / "p.csv").write_text("\n".join(["label,forest,tree", *rows]))
+    line = [
+        "compare",
+        str(tmp_path / "p.csv"),
+        "--metric",
+        "auc",
+        "--plot",
+        str(tmp_path / "a.svg"),
+    ]
+    assert CliRunner().invoke(main, [*line, "--plot-kind", "roc"]).exit_code == 0
+    assert "False positive rate" in (tmp_path / "a.svg").read_text("utf-8")
+    assert "roc, precision_recall" in CliRunner().invoke(main, [*line, "--plot-kind", "x"]).stderr

@@ -189,3 +189,9 @@ def test_a_patients_structures_are_a_cluster(patient, structure):
     found = nofluke.compare(pl.DataFrame(rows)).to_dict()
     assert (found["unit"], found["n"]) == ("cluster", 9)
     assert found["pairs"][0]["pvalue"] == pytest.approx(stats.ttest_rel(*dice.mean(axis=2)).pvalue)
+
+
+def test_two_models_on_a_range_are_said_to_show_only_who_won():
+    scores = {"dataset": list("pqrstu"), "a": [3, 50, 7, 9, 2, 40], "b": [2, 10, 6, 8, 1, 41]}
+    result = nofluke.compare(scores, normalize="range")
+    assert "only_wins_left" in [caveat.code for caveat in result.caveats]

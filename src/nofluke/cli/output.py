@@ -47,6 +47,12 @@ OUTPUT_OPTIONS = (
         heading=OUTPUT,
     ),
     Option(
+        "plot_kind",
+        "Another figure for --plot, such as roc. A wrong name gives the list.",
+        metavar="NAME",
+        heading=OUTPUT,
+    ),
+    Option(
         "report",
         "Write a full report (.html, .md or .tex).",
         kind=Path,
@@ -62,11 +68,14 @@ def deliver(
     format: Format = "text",
     table: str | None = None,
     plot: Path | None = None,
+    plot_kind: str | None = None,
     report: Path | None = None,
 ) -> Held:
     """Check the outputs, do the work, write the files and print the result."""
     if table not in (None, "scores") and format != "csv":
         raise NoflukeError("--table chooses what --format csv prints. Add --format csv.")
+    if plot_kind is not None and plot is None:
+        raise NoflukeError("--plot-kind chooses what --plot draws. Add --plot FILE.")
     for path, suffixes in ((plot, PLOT_SUFFIXES), (report, REPORT_SUFFIXES)):
         if path is not None:
             suffix_of(path, suffixes)
@@ -81,7 +90,7 @@ def deliver(
         if plot is not None:
             from nofluke.render.figures import figure_bytes
 
-            charts = result._chosen_charts(None, "")
+            charts = result._chosen_charts(plot_kind, "--plot-kind")
             write_atomically(plot, figure_bytes(charts, plot.suffix.lower()))
         if report is not None:
             result.report(report)

@@ -17,6 +17,7 @@ from nofluke.core import ties
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
+from nofluke.core.results import Caveat
 from nofluke.designs.folds.study import FoldsStudy
 from nofluke.inference.study import Study
 
@@ -92,6 +93,14 @@ def _sorted_cells(values: Floats, cell: Key) -> list[Floats]:
 
 def _normalized(study: DatasetsStudy) -> DatasetsStudy:
     means = ties.snap(study.scores, ties.tolerance(study.scores))  # or rescaling would break ties
+    if len(study.models) == 2:
+        message = (
+            "With two models, each data set's scores become 0 and 1, so only who won is left. The "
+            "difference and its interval say nothing of how large a lead is."
+        )
+        study = replace(
+            study, caveats=(*study.caveats, Caveat(code="only_wins_left", message=message))
+        )
     return replace(
         study,
         scores=in_range(means, means, study.sign),
