@@ -40,11 +40,17 @@ def descriptions(table: Table, columns: Sequence[str], *, are_models: bool) -> d
     counts, bounds = _counts_among_rates(table, columns, are_models), _bounds(table, columns)
     bounds += _ends_of_intervals(table, columns)
     unscored = [column for column in columns if not vocabulary.metric_words(column)]
+    flags = [c for c in columns if str(table.frame[c][0]).casefold() in ("true", "false")]
     reasons = {}
     for column, subject in zip(columns, subjects, strict=True):
         if column in bounds or (vocabulary.is_spread(column) and subjects.count(subject) > 1):
             reasons[column] = "a spread or bound of another column"
-        elif vocabulary.is_bookkeeping(column) or column in counts or holds_times(table, column):
+        elif (
+            vocabulary.is_bookkeeping(column)
+            or column in counts
+            or holds_times(table, column)
+            or (not are_models and column in flags and 2 * len(flags) < len(columns))
+        ):
             reasons[column] = "a detail of the row"
         elif unscored == [column] and vocabulary.usual_role(column) == "label":
             reasons[column] = "the truth, beside the models' scores"

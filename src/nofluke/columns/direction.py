@@ -21,7 +21,7 @@ _BAD = word_set(
     "discrepancy distortion gap rmspe wape wmape mdae medae maape nmae nrmse nmse rrmse rae rse "
     "rmsse wrmsse wql mwql pinball nlpd ce bce xent mce bpd aic bic fpe sse rss inertia penalty "
     # generative models, speech and optimisation
-    "lpips dists kid fvd fad niqe brisque mcd der per ser ber eer dcf gd igd ep epsilon spread "
+    "lpips dists kid fvd fad niqe brisque mcd der per ser ber eer dcf gd igd epsilon spread "
     "gspread spacing nhv makespan tardiness "
     # rates of bad things
     "fpr fnr fdr far frr fp fn false miss missed misses wrong incorrect mistakes fail failed "
@@ -30,7 +30,7 @@ _BAD = word_set(
     "harmfulness unsafe bias jailbreak leakage forgetting disparity unfairness regressions invalid "
     "drop degradation "
     # what a run takes
-    "ms millis milliseconds sec secs minutes hours walltime elapsed delay ttft tpot memory ram "
+    "ms millis milliseconds sec secs minutes hours walltime elapsed delay wait waiting queue ttft tpot memory ram "
     "vram flops gflops energy emissions price usd overhead "
     "fehler fehlerrate fehlerquote verlust laufzeit dauer erreur perte erro errore pérdida ошибка "
     "误差 错误率 损失"
@@ -58,6 +58,8 @@ def named_direction(name: str) -> tuple[bool, bool] | None:
     if "↑" in name or "↓" in name:
         return "↑" in name, True
     found = _telling_words(name)
+    if found == ["ep"]:  # the epsilon indicator, though in a longer name an episode
+        return False, True
     if re.search(r"(\bper |/ ?)(s|sec|second)\b", name.casefold().replace("_", " ")):
         return True, True  # a speed
     votes = [vote for word in found if (vote := _vote(word)) is not None]

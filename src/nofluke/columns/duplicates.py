@@ -3,11 +3,12 @@
 import numpy as np
 
 from nofluke.columns import vocabulary
+from nofluke.columns.direction import is_a_score
 from nofluke.columns.keys import Key, determines, joint, key_of, name_at, subset
 from nofluke.columns.observations import Observations
 from nofluke.columns.roles import FEWEST_STEPS, looks_like_scores
-from nofluke.columns.sweeps import is_swept
-from nofluke.columns.values import is_binary, is_counter, readable
+from nofluke.columns.sweeps import is_swept, names_levels
+from nofluke.columns.values import is_binary, is_counter, is_whole, readable
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
@@ -98,6 +99,7 @@ def seems_swept(table: Table, column: str) -> bool:
     if (
         vocabulary.usual_role(column)
         or vocabulary.metric_words(column)
+        or (is_a_score(column) and not names_levels(column))
         or vocabulary.is_bookkeeping(column)
         or not {"epoch", "step", "best", "file"}.isdisjoint(vocabulary.words(column))
     ):
@@ -120,7 +122,7 @@ def _telling_apart(found: Observations, key: Key) -> dict[str, Labels]:
         and not (_may_be_a_score(table, column) and table.is_numeric(column))
     ]
     labels = {column: subset(table.labels(column), rows) for column in unused}
-    apart: dict[str, Labels] = {}
+    apart, start = dict[str, Labels](), key
     # A column that differs in every row would tell any rows apart, and so explains least.
     for column in sorted(
         unused,
@@ -128,6 +130,7 @@ def _telling_apart(found: Observations, key: Key) -> dict[str, Labels]:
             not _is_setting(found, c),
             len(labels[c].names),
             not vocabulary.usual_role(c),
+            not is_whole(readable(table, c)),
         ),
     ):
         if looks_like_scores(table.labels(column)) or (apart and _is_unique(found, labels[column])):
@@ -135,6 +138,11 @@ def _telling_apart(found: Observations, key: Key) -> dict[str, Labels]:
         finer = joint(key, key_of(labels[column]))
         if finer.size > key.size:
             apart[column], key = labels[column], finer
+    # An outcome with few values tells some rows apart by chance, and the true cause all of them.
+    for column in [c for c in apart if not (_is_setting(found, c) or _is_measure(c, apart[c]))]:
+        rest = [each for other, each in apart.items() if other != column]
+        if joint(start, *map(key_of, rest)).size == key.size:
+            del apart[column]
     return apart
 
 

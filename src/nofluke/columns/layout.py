@@ -19,10 +19,17 @@ from nofluke.columns.model_column import (
 )
 from nofluke.columns.prediction_columns import find_predictions
 from nofluke.columns.request import Request
-from nofluke.columns.roles import Roles
-from nofluke.columns.score_columns import choose_score, measures, metric_columns, sd_beside
+from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.score_columns import (
+    choose_score,
+    measures,
+    metric_columns,
+    sd_beside,
+    sole_measure,
+)
 from nofluke.columns.selection import choose_models
 from nofluke.columns.structure import (
+    are_counted,
     assign_grid,
     guess_grid_roles,
 )
@@ -140,6 +147,22 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
         if len(set(rests)) == 1 and role not in roles.keys:
             return _laid_out(roles, in_series, {role: numbers}, rests[0] or UNNAMED)
 
+    if are_counted(numeric) and roles.keys.keys() <= {"model", "dataset"}:
+        if roles.models == (FILE,):
+            name_units(roles, numeric, request)
+        if "dataset" in roles.keys and request.unit in (None, "dataset"):
+            roles.notes.append(
+                Guess(
+                    code="columns_taken_as_runs",
+                    message=f"The columns {listing(numeric, most=3)} were taken as runs on each "
+                    f"data set. If they are not, choose one with {option('score')}.",
+                    about="design",
+                    taken="datasets",
+                    remedy=option("design", "datasets"),
+                )
+            )
+            return _laid_out(roles, numeric, {"run": numeric}, UNNAMED)
+
     keys = [key_of(labels) for labels in roles.keys.values()]
     is_summary = request.n is not None or request.unit == "model" or "sd" in roles.columns
     if is_summary or roles.table.hints.scores or joint(*keys).size < len(roles.table):
@@ -193,8 +216,8 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
 def _across_headers(
     roles: Roles, columns: Sequence[str], across: Mapping[str, Sequence[str]], request: Request
 ) -> Layout:
-    if roles.joined:
-        return _laid_out(roles, columns, across, str(request.score))
+    if name := str(request.score) if roles.joined else sole_measure(roles):
+        return _laid_out(roles, columns, across, name)
     return dataclasses.replace(
         _laid_out(roles, columns, across, _shared_metric(columns)), is_named=False
     )
@@ -241,12 +264,9 @@ def _laid_out(
 
 def _score_name(roles: Roles, column: str) -> str:
     """A column headed 'value' takes its name from a column of metrics that names just one."""
-    if vocabulary.is_neutral(column):
-        for other in roles.free:
-            if vocabulary.names_measure(other):
-                names = roles.table.labels(other).names
-                if len(names) == 1:
-                    return names[0]
+    is_value = vocabulary.words(column)[-1:] in (("value",), ("estimate",))
+    if (is_value or vocabulary.is_neutral(column)) and (name := sole_measure(roles)):
+        return name
     return UNNAMED if column.casefold() == "mean" else column
 
 

@@ -1,5 +1,6 @@
 """Whether a column of unusual name holds the models, or the headers do."""
 
+import re
 from collections.abc import Sequence
 
 from nofluke.columns import vocabulary
@@ -36,6 +37,9 @@ def find_unusual_model_column(roles: Roles, request: Request) -> None:
     column = grid_model_column(roles)
     if column is None or not (is_long or (has_units and vocabulary.likely_role(column) == "model")):
         column = _repeating_models(roles) or _only_text_column(roles, is_long)
+    if column is None and is_long and _runs_are_named(roles, request):
+        column = roles.columns.pop("run")
+        del roles.keys["run"]
     if column is not None:
         roles.assign_models([column], table.labels(column), request)
         if (
@@ -43,6 +47,16 @@ def find_unusual_model_column(roles: Roles, request: Request) -> None:
             and vocabulary.share_of_models(roles.keys["model"].names) < 0.5
         ):
             roles.note_guess("model", column)
+
+
+def _runs_are_named(roles: Roles, request: Request) -> bool:
+    """Where each run has a name of its own and scores the same units, it is what is compared."""
+    if "run" not in roles.keys or request.run or request.alone or len(roles.keys) < 2:
+        return False
+    names, column = roles.keys["run"].names, roles.columns["run"]
+    stems = {re.sub(r"[\d\W_]+", "", name) for name in names}
+    are_words = all(re.search("[g-z]", name.casefold()) for name in names)  # and no hashes
+    return vocabulary.stem(column) == "run" and are_words and len(stems) > 1
 
 
 def _repeating_models(roles: Roles) -> str | None:

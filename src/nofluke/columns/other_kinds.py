@@ -10,6 +10,7 @@ from nofluke.columns.lexicon import word_set
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FEWEST_STEPS, FILE, Roles
 from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
+from nofluke.columns.windows import holds_windows
 from nofluke.core.errors import NoflukeError
 from nofluke.table import Table
 from nofluke.table.labels import group_codes
@@ -59,7 +60,7 @@ def time_column(roles: Roles) -> str | None:
 def _counts_time(roles: Roles, column: str) -> bool:
     """A spreadsheet's serial dates, or years and the like that each model has just once."""
     table, name = roles.table, vocabulary.stem(column)
-    if name not in _PERIODS or not table.is_numeric(column):
+    if not table.is_numeric(column) or not (name in _PERIODS or holds_windows(table, column)):
         return False
     models = len(roles.keys["model"].names) if "model" in roles.keys else 1
     return name == "date" or table.frame[column].n_unique() * models == len(table)

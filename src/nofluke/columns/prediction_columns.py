@@ -37,6 +37,11 @@ def find_predictions(roles: Roles, request: Request) -> None:
         roles.joined or roles.named("label")
     ):
         _find_truth_among_models(roles, request)
+    is_unscored = asked or not (request.score or any(map(vocabulary.metric_words, roles.free)))
+    is_open = is_unscored and "label" not in roles.columns and not roles.named("label")
+    if is_open and request.takes_predictions and (shared := _shared_by_the_models(roles)):
+        roles.assign("label", shared)
+        roles.note_guess("label", shared)
     if not asked and "label" not in roles.columns and not _looks_like_predictions(roles, request):
         return
     roles.columns.pop("score", None)
@@ -56,6 +61,20 @@ def find_predictions(roles: Roles, request: Request) -> None:
             kinds.reverse()
         found = roles.named(kinds[0]) or roles.named(kinds[1]) or roles.free
         roles.assign("prediction", _only_one(roles, "prediction", found))
+
+
+def _shared_by_the_models(roles: Roles) -> str | None:
+    """The one column that the predictions follow, and that holds the same numbers for each model."""
+    table, predicted = roles.table, roles.named("prediction")
+    if len(predicted) != 1 or "model" not in roles.keys or len(roles.keys["model"].names) < 2:
+        return None
+    own, found = readable(table, predicted[0])[:SAMPLE], []
+    for column in (column for column in measures(roles) if column != predicted[0]):
+        values = readable(table, column)
+        sums = np.bincount(roles.keys["model"].codes + 1, np.nan_to_num(values))[1:]
+        if np.allclose(sums, sums[0]) and rank_correlation(own, values[:SAMPLE]) > 0.2:
+            found.append(column)
+    return found[0] if len(found) == 1 else None
 
 
 def _find_truth_among_models(roles: Roles, request: Request) -> None:

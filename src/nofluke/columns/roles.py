@@ -11,7 +11,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.joint_headers import headers_of_score
 from nofluke.columns.keys import determines, joint, key_of, subset
 from nofluke.columns.request import Request
-from nofluke.columns.run_names import with_runs_from_names
+from nofluke.columns.run_names import with_repeats_from_folds, with_runs_from_names
 from nofluke.columns.selection import choose_models
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import NoflukeError, counted, listing
@@ -109,7 +109,8 @@ class Roles:
 
 
 def find_roles(table: Table, request: Request) -> Roles:
-    table, request = _with_one_dataset_column(with_runs_from_names(table, request), request)
+    table = with_repeats_from_folds(with_runs_from_names(table, request), request)
+    table, request = _with_one_dataset_column(table, request)
     roles = Roles(table=table)
     if isinstance(request.score, str) and not table.has(request.score):
         numeric = list(filter(table.is_numeric, table.columns))

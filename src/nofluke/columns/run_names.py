@@ -93,6 +93,22 @@ def with_runs_from_names(table: Table, request: Request) -> Table:
     return table
 
 
+def with_repeats_from_folds(table: Table, request: Request) -> Table:
+    """caret's Fold03.Rep2 names a fold and a repeat, and so says how many folds there are."""
+    usual = {usual_role(column): column for column in table.columns}
+    is_said = request.fold or request.run or request.test_fraction or table.hints.roles
+    if is_said or "run" in usual or "fold" not in usual:
+        return table
+    column, pattern = usual["fold"], r"(?i)^(fold\d+)[._ -](rep\d+)$"
+    if not re.match(pattern, str(table.frame[column][0])):
+        return table
+    roles = {role: f"{column} ({role})" for role in ("fold", "run")}
+    parts = table.frame[column].cast(pl.String).str.extract_groups(pattern).struct.unnest()
+    frame = table.frame.with_columns(parts.rename(dict(zip("12", roles.values(), strict=True))))
+    hints = replace(table.hints, roles=roles)
+    return replace(table, frame=frame, set_aside=(*table.set_aside, column), hints=hints)
+
+
 def _are_seeds(models: Sequence[str], numbers: Sequence[str]) -> bool:
     """Each model's count up, or are customary seeds. resnet_18 and resnet_50 are two models."""
     counts, least = Counter(models), dict[str, int]()

@@ -12,11 +12,13 @@ from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.sweeps import names_levels
 from nofluke.columns.values import SAMPLE, holds_times, is_counter, is_whole, readable
+from nofluke.columns.windows import holds_windows
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.table import Labels, Table
+from nofluke.table.cells import is_number
 
 
 def measures(roles: Roles) -> list[str]:
@@ -67,6 +69,8 @@ def _resembles(table: Table, column: str, models: Sequence[str]) -> bool:
 def numbers_rows(table: Table, column: str) -> bool:
     """Whether a column of numbers is an index. A model's column may lack a header too."""
     if column not in table.unnamed and vocabulary.is_row_number(column):
+        return True
+    if holds_windows(table, column):
         return True
     if vocabulary.is_id(column) or vocabulary.is_group(column):
         values = readable(table, column)
@@ -147,6 +151,12 @@ def choose_score(roles: Roles, request: Request) -> str:
             "column the same name in each."
         )
     raise which_score(table.source, candidates)
+
+
+def sole_measure(roles: Roles) -> str | None:
+    """What a column of metrics calls the score, if it names just one."""
+    named = (roles.table.labels(c).names for c in roles.free if vocabulary.names_measure(c))
+    return next((names[0] for names in named if len(names) == 1 and not is_number(names[0])), None)
 
 
 def sd_beside(mean: str, columns: Sequence[str]) -> str | None:

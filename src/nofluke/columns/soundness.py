@@ -135,9 +135,10 @@ def is_ordered(found: Observations, role: str) -> bool:
     is_curve = column == BY_POSITION and _has_a_sweep(found)
     if role not in ("run", "sample", "step") and len(series) > 1 and not is_curve:
         series = np.diff(series, axis=0)  # items may well be listed from easy to hard
-    return float(np.median([serial_correlation(row) for row in series])) > max(
-        0.5, 3 / math.sqrt(levels)
-    )
+    # A curve that soon levels out is mostly noise by its ranks.
+    ways = (True, False) if role == "step" else (True,)
+    medians = (np.median([serial_correlation(row, by_rank=way) for row in series]) for way in ways)
+    return float(max(medians)) > max(0.5, 3 / math.sqrt(levels))
 
 
 def _has_a_sweep(found: Observations) -> bool:

@@ -14,7 +14,7 @@ from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
 
 # More splits than this, with no column of repeats, are likelier repeats than one k-fold split.
-_MOST_PLAIN_FOLDS = 10
+MOST_PLAIN_FOLDS = 10
 
 
 def stated_fraction(
@@ -63,4 +63,4 @@ def folds_are_countable(found: Observations, count: int) -> bool:
         return False
     if len(re.findall(r"\d+", found.keys["fold"].names[0])) > 1:  # such as Fold1.Rep2
         return False
-    return "run" in found.keys or count <= _MOST_PLAIN_FOLDS
+    return "run" in found.keys or count <= MOST_PLAIN_FOLDS

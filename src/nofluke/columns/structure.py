@@ -42,6 +42,34 @@ def assign_grid(roles: Roles, request: Request) -> None:
         )
         if role in ("dataset", "run", "fold", "item") and role not in roles.columns and is_wanted:
             roles.assign(role, column, labels)
+        elif _are_ids_beside_a_setting(roles, column) and request.unit in (None, "item"):
+            roles.guess("item", column)
+    if roles.keys.keys() == {"model"} and not roles.grid and request.unit in (None, "fold"):
+        _assign_named_folds(roles)
+
+
+def _are_ids_beside_a_setting(roles: Roles, column: str) -> bool:
+    is_crossed = len(roles.grid) > 1 and "model" in roles.keys and "item" not in roles.columns
+    return (
+        is_crossed
+        and vocabulary.stem(column) == "id"
+        and len(roles.table.labels(column).names) >= _FEWEST_ITEMS
+    )
+
+
+def _assign_named_folds(roles: Roles) -> None:
+    """Fold1, Fold2, … are folds under any header, even where the grid is ragged."""
+    for column in roles.free:
+        if role_of_names([str(roles.table.frame[column][0])]) == "fold":
+            labels = roles.table.labels(column)
+            if role_of_names(labels.names) == "fold" and 2 * len(labels.names) <= len(roles.table):
+                return roles.assign("fold", column, labels)
+
+
+def are_counted(headers: Sequence[str]) -> bool:
+    """0, 1, 2, … or 1, 2, 3, …"""
+    is_numbered = len(headers) > 2 and all(map(str.isdecimal, headers))
+    return is_numbered and is_counter(np.array(list(map(float, headers))))
 
 
 def grid_model_column(roles: Roles) -> str | None:
@@ -82,6 +110,8 @@ def files_are_models(roles: Roles, request: Request) -> bool:
         len(each.names) >= _FEWEST_ITEMS and len(each.names) * len(files.names) == len(table)
         for each in (*texts, *(roles.keys[role] for role in ("item",) if role in roles.keys))
     )
+    if are_counted(headers) and any(not table.is_numeric(c) for c in roles.free if c != FILE):
+        return True  # a row of resamples for each data set
     scores = sum(map(names_a_score, headers))
     return down > 0 or 2 * scores > len(headers) or (has_same_items and scores > 0)
 

@@ -7,7 +7,7 @@ from nofluke.columns.roles import Roles, looks_like_scores
 
 _STRUCTURES = vocabulary.word_set(
     "structure organ roi region lesion tumor tumour nodule tissue anatomy oar vertebra tooth "
-    "vessel lobe eye side slice class label"
+    "vessel lobe eye side slice class label turn"
 )
 _PATIENTS = vocabulary.word_set("patient subject participant scan volume exam study pid")
 
@@ -25,6 +25,9 @@ def assign_structures(roles: Roles, request: Request) -> None:
     elif stated:
         patients = [stated]
     structures = [c for c in roles.free if _is_among(c, _STRUCTURES)]
+    if not (patients or stated):  # a bare id will do, beside a part of the body
+        patients = [c for c in roles.free if vocabulary.stem(c) == "id"]
+        structures = [c for c in structures if vocabulary.stem(c) not in ("class", "label")]
     if len(patients) != 1 or not structures:
         return
     table, (patient,) = roles.table, patients

@@ -13,6 +13,7 @@ from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.sweeps import are_levels, is_swept, sweep_question
 from nofluke.columns.unlabelled_rows import MANY, MEDIA, by_position, role_in_file_name
 from nofluke.columns.values import is_binary, is_whole
+from nofluke.columns.windows import holds_windows
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option
@@ -137,9 +138,10 @@ def _problems_are_datasets(
     ):
         return False
     names, values = roles.keys["item"].names, roles.table.numbers(scores[0])
-    are_named = not any(is_number(name) or len(name) > 40 for name in names) and not _are_serial(
-        names
+    are_named = not any(is_number(name) or len(name) > 40 for name in names) and (
+        not _are_serial(names) or vocabulary.share_of_models(names) < 0
     )
+    are_named |= "run" in roles.keys and bool(np.any(np.abs(values) > 100))  # beyond any grade
     is_measured = "run" in roles.keys or bool(np.any(np.abs(values) > 1))
     return wanted == "dataset" or (
         len(names) < MANY and are_named and is_measured and not _are_grades(values)
@@ -201,16 +203,26 @@ def _is_private(roles: Roles, labels: Labels) -> bool:
     )
 
 
+def _are_query_ids(roles: Roles, column: str, scores: Sequence[str]) -> bool:
+    """Many numbers that count nothing, beside a measure of one ranking."""
+    is_ranked = {"ndcg", "map", "mrr", "recip", "bpref"} & {*vocabulary.words(scores[0])}
+    ids = np.unique(roles.table.numbers(column)) if is_ranked else np.empty(0)
+    return len(ids) >= _FEWEST_ITEMS and np.ptp(np.diff(ids)) > 0
+
+
 def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str]) -> str:
     table, names = roles.table, labels.names
     is_pass_or_fail = _all_binary(roles, scores)
     if is_pass_or_fail and (vocabulary.is_id(column) or len(names) >= MANY):
         return "item"
+    if holds_windows(table, column):
+        return "fold"
     if is_swept(table, column):
         raise sweep_question(table, column, names)
     if (role := vocabulary.likely_role(column)) in ("dataset", "run", "fold", "item"):
         return str(role)
-    if table.is_numeric(column) and not vocabulary.is_group(column):
+    is_numbered = table.is_numeric(column) and not vocabulary.is_group(column)
+    if is_numbered and not _are_query_ids(roles, column, scores):
         return role_in_file_name(roles)
     if role := role_of_names(names):
         return role
@@ -219,7 +231,7 @@ def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str])
         all(map(MEDIA.search, names))
         or len(names) > _MOST_DATASETS
         or (len(names) >= MANY and _are_serial(names, most=len(names) // _FEWEST_ITEMS))
-        or (is_id and len(names) >= _FEWEST_ITEMS)
+        or ((is_id or is_numbered) and len(names) >= _FEWEST_ITEMS)
     ):
         roles.note_guess("item", column)
         return "item"

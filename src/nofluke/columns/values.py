@@ -67,10 +67,11 @@ def rank_correlation(x: Floats, y: Floats) -> float:
     return _correlation(ties.midranks(x[both]), ties.midranks(y[both])) if both.any() else 0.0
 
 
-def serial_correlation(series: Floats) -> float:
-    """Of the ranks of neighbours."""
+def serial_correlation(series: Floats, *, by_rank: bool = True) -> float:
+    """Of neighbours."""
     series = series[~np.isnan(series)]
-    return rank_correlation(series[:-1], series[1:])
+    correlation = rank_correlation if by_rank or len(series) < 2 else _correlation
+    return correlation(series[:-1], series[1:])
 
 
 def _correlation(x: Floats, y: Floats) -> float:

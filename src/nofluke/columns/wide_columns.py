@@ -209,7 +209,7 @@ def note_unused_columns(roles: Roles) -> None:
     """A model whose column is mostly words, such as OOM, must not vanish unremarked."""
     table = roles.table
     unused = [column for column in roles.free if _is_plain(table, column)]
-    unused = [column for column in unused if column not in roles.reasons]
+    unused = [c for c in unused if c not in roles.reasons and not vocabulary.names_measure(c)]
     texts = [column for column in unused if not table.is_numeric(column)]
     if "label" in roles.columns:
         texts = [c for c in unused if c in texts or not numbers_rows(table, c)]

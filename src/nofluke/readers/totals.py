@@ -16,7 +16,7 @@ from nofluke.table import Table
 _SURE = re.compile(
     "average|averages|avg|overall|total|totals|subtotal|rank|ranks|ranking|wins|losses|ties"
 )
-_LIKELY = re.compile("mean|median|geomean|gmean|std|stdev|sd|sum|min|max|count|best|iqm|win")
+_LIKELY = re.compile("mean|median|geomean|gmean|std|stdev|stddev|sd|sum|min|max|count|best|iqm|win")
 _FILLERS = re.compile(
     "score|scores|accuracy|acc|error|auc|f1|value|all|of|no|number|num|dev|deviation|grand|macro|"
     "micro|weighted|geometric|arithmetic|harmonic|tie|loss|rate|datasets|tasks"
@@ -43,6 +43,8 @@ def _kind(name: str) -> str | None:
     found = [word for word in words(name) if not _FILLERS.fullmatch(word)]
     if _TALLY.fullmatch(name.lower()):
         return "sure"
+    if found[-1:] in (["quantile"], ["percentile"]):
+        return "likely"
     if not found or not all(_SURE.fullmatch(word) or _LIKELY.fullmatch(word) for word in found):
         return None
     return "sure" if any(map(_SURE.fullmatch, found)) else "likely"

@@ -10,6 +10,7 @@ import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.request import Request
+from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.values import SAMPLE, is_whole, readable
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
@@ -19,7 +20,7 @@ from nofluke.table import Table
 
 OUTCOME = re.compile(
     r"(human|judge|gpt4|final)?(winner\w*|outcome|preference|preferred|result|vote|choice|verdict"
-    r"|judge?ment|decision)"
+    r"|judge?ment|decision|better)"
 )
 DUELLISTS = "(one model)", "(the other)"
 _NAMES = re.compile(
@@ -61,7 +62,9 @@ def _is_of_the_battle(table: Table, column: str) -> bool:
 
 def _as_duel(table: Table, request: Request) -> Table | None:
     """With both sides added, where two models meet in every row and only the winner is named."""
-    named = (c for c in table.columns if re.fullmatch("winner|preferred|preference", bare(c)))
+    named = (
+        c for c in table.columns if re.fullmatch("winner|preferred|preference|better", bare(c))
+    )
     column = table.find(given) if (given := request.own.get("winner")) else next(named, None)
     if column is None or table.is_numeric(column) or request.score:
         return None
@@ -71,10 +74,21 @@ def _as_duel(table: Table, request: Request) -> Table | None:
     if not given and (has_scores or "model" in map(vocabulary.usual_role, table.columns)):
         return None
     names = [name for name in table.labels(column).names if outcome_of(name) != 0.5]
+    if len(names) > 2 and bare(column) == "winner" and _has_only_votes(table):
+        raise NoflukeError(
+            f"'{column}' in {table.source} names who won, but no columns name who competed, and a "
+            f"win counts only against an opponent. Add a column for each side, or name them with "
+            f"{option('first')} and {option('second')}."
+        )
     if len(names) != 2:
         return None
     sides = (pl.lit(name).alias(side) for name, side in zip(names, DUELLISTS, strict=True))
     return replace(table, frame=table.frame.with_columns(sides), unfiltered=None)
+
+
+def _has_only_votes(table: Table) -> bool:
+    rest = (c for c in table.columns if not (OUTCOME.fullmatch(bare(c)) or numbers_rows(table, c)))
+    return not any(map(table.is_numeric, rest))
 
 
 def _is_asked_for(request: Request) -> bool:

@@ -6,9 +6,11 @@ from nofluke.columns import vocabulary
 from nofluke.columns.other_kinds import time_column
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.splits import MOST_PLAIN_FOLDS
 from nofluke.columns.times import time_labels
 from nofluke.columns.values import holds_times, is_whole, readable
 from nofluke.columns.vocabulary import word_set
+from nofluke.columns.windows import holds_windows
 from nofluke.core.errors import listing
 from nofluke.core.results import Caveat
 from nofluke.stats.metrics import metric_of
@@ -46,11 +48,26 @@ def _time_by_itself(roles: Roles, request: Request) -> str | None:
         return None
     if {"unique_id", "ds"} <= set(roles.free):  # Nixtla's name, for counted times as for dates
         return "ds"
-    column = time_column(roles)
+    column = time_column(roles) or _dates_of_folds(roles, request)
     if column is None and request.design:
         dated = (c for c in roles.free if holds_times(roles.table, c))
         return next(dated, None)
     return column
+
+
+def _dates_of_folds(roles: Roles, request: Request) -> str | None:
+    """More dated windows than a cross-validation has folds are a series, and give up that role."""
+    table, is_said = roles.table, request.fold or request.test_fraction
+    if is_said or roles.keys.keys() - {"model"} != {"fold"}:
+        return None
+    count = len(roles.keys["fold"].names)
+    for column in roles.free if count > MOST_PLAIN_FOLDS else ():
+        is_dated = holds_windows(table, column) and holds_times(table, column)
+        if is_dated and table.frame[column].n_unique() == count:
+            del roles.keys["fold"]
+            roles.reasons[roles.columns.pop("fold")] = "numbers the times"
+            return column
+    return None
 
 
 def _assign_forecasts(roles: Roles) -> None:

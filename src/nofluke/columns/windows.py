@@ -1,0 +1,30 @@
+"""The windows of a backtest, which are splits of one data set in time."""
+
+import re
+
+import numpy as np
+
+from nofluke.columns import vocabulary
+from nofluke.columns.lexicon import PARTS, word_set
+from nofluke.columns.values import SAMPLE, holds_times, readable
+from nofluke.table import Table
+
+_WINDOWS = word_set("window cutoff origin backtest")
+_MOMENTS = word_set("year season quarter month week period start end date")
+_OTHER_WORDS = PARTS | word_set("forecast rolling id idx index no number")
+
+
+def holds_windows(table: Table, column: str) -> bool:
+    """By name and by values, since a window may also be a length, and a cutoff a threshold."""
+    found = set(vocabulary.words(column))
+    is_named = bool(found & _WINDOWS or (found & _MOMENTS and found & PARTS))
+    if not (is_named and found <= _WINDOWS | _MOMENTS | _OTHER_WORDS):
+        return False
+    if holds_times(table, column):
+        return True
+    if not table.is_numeric(column):
+        cells = table.frame[column].head(50)
+        return all(re.search(r"(?i)(19|20)\d\d|^w(indow)?[ _]?\d$", str(cell)) for cell in cells)
+    levels = np.unique(readable(table, column)[:SAMPLE])
+    is_counted = levels[0] in (0, 1) and "cutoff" not in found
+    return len(levels) > 1 and bool((is_counted or levels[0] > 1900) and all(np.diff(levels) == 1))
