@@ -86,7 +86,7 @@ def test_a_run_id_for_each_fit_is_not_a_repeat():
         (crossed(model=2, fold=100), {}),
         (crossed(model=2, run=5), {"design": "folds"}),
         ({"a": np.linspace(0, 1, 30), "b": np.linspace(1, 0, 30)}, {"design": "folds"}),
-        ("fold,a,b;Fold1.Rep1,1,2;Fold2.Rep1,1,2;Fold1.Rep2,1,2;Fold2.Rep2,1,2", {}),
+        ("fold,a,b;Fold1_1,1,2;Fold2_1,1,2;Fold1_2,1,2;Fold2_2,1,2", {}),
     ],
 )
 def test_splits_that_need_not_be_folds_need_the_test_fraction(table, options):

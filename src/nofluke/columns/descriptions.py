@@ -27,7 +27,7 @@ _BOUND = re.compile(
     re.IGNORECASE,
 )
 _DESCRIBING = word_set(
-    "len length num n size count ratio dim dims dimension year imbalance missing id"
+    "len length num n size count ratio dim dims dimension year imbalance missing id horizon"
 )
 _HEAD = 50
 _FEWEST_ROWS = 8  # to tell by the values
@@ -41,16 +41,12 @@ def descriptions(table: Table, columns: Sequence[str], *, are_models: bool) -> d
     bounds += _ends_of_intervals(table, columns)
     unscored = [column for column in columns if not vocabulary.metric_words(column)]
     flags = [c for c in columns if str(table.frame[c][0]).casefold() in ("true", "false")]
+    details = counts + (flags if not are_models and 2 * len(flags) < len(columns) else [])
     reasons = {}
     for column, subject in zip(columns, subjects, strict=True):
         if column in bounds or (vocabulary.is_spread(column) and subjects.count(subject) > 1):
             reasons[column] = "a spread or bound of another column"
-        elif (
-            vocabulary.is_bookkeeping(column)
-            or column in counts
-            or holds_times(table, column)
-            or (not are_models and column in flags and 2 * len(flags) < len(columns))
-        ):
+        elif vocabulary.is_bookkeeping(column) or column in details or holds_times(table, column):
             reasons[column] = "a detail of the row"
         elif unscored == [column] and vocabulary.usual_role(column) == "label":
             reasons[column] = "the truth, beside the models' scores"

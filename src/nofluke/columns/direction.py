@@ -30,8 +30,8 @@ _BAD = word_set(
     "harmfulness unsafe bias jailbreak leakage forgetting disparity unfairness regressions invalid "
     "drop degradation "
     # what a run takes
-    "ms millis milliseconds sec secs minutes hours walltime elapsed delay wait waiting queue ttft tpot memory ram "
-    "vram flops gflops energy emissions price usd overhead "
+    "ms millis milliseconds sec secs minutes hours walltime elapsed delay ttft tpot memory ram "
+    "vram flops gflops energy emissions price usd overhead wait waiting queue "
     "fehler fehlerrate fehlerquote verlust laufzeit dauer erreur perte erro errore pérdida ошибка "
     "误差 错误率 损失"
 )

@@ -35,7 +35,8 @@ _LIKELY_ROLES = {
     "model": (
         "framework network net architecture arch backbone encoder policy solver optimizer "
         "optimiser variant configuration config strategy technique tool pipeline detector "
-        "controller contestant retriever flow workflow wflow scheme forecaster engine checkpoint name modell methode "
+        "controller contestant "
+        "retriever flow workflow wflow scheme forecaster engine checkpoint name modell methode "
         "verfahren algorithmus klassifikator ansatz modelo metodo método algoritmo modèle modele "
         "méthode algorithme modello модель метод алгоритм 模型 方法 算法 モデル 手法 모델"
     ),

@@ -64,7 +64,7 @@ def find_predictions(roles: Roles, request: Request) -> None:
 
 
 def _shared_by_the_models(roles: Roles) -> str | None:
-    """The one column that the predictions follow, and that holds the same numbers for each model."""
+    """The one column that the predictions follow, and that is the same for each model."""
     table, predicted = roles.table, roles.named("prediction")
     if len(predicted) != 1 or "model" not in roles.keys or len(roles.keys["model"].names) < 2:
         return None

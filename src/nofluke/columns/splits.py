@@ -61,6 +61,7 @@ def folds_are_countable(found: Observations, count: int) -> bool:
         return False
     if vocabulary.stem(found.layout.roles["fold"]) in ("split", "resample"):
         return False
-    if len(re.findall(r"\d+", found.keys["fold"].names[0])) > 1:  # such as Fold1.Rep2
+    first = found.keys["fold"].names[0]
+    if len(re.findall(r"\d+", first)) > 1 and not re.search(r"(19|20)\d\d", first):  # 1_2, no date
         return False
     return "run" in found.keys or count <= MOST_PLAIN_FOLDS

@@ -63,7 +63,8 @@ def _assign_named_folds(roles: Roles) -> None:
         if role_of_names([str(roles.table.frame[column][0])]) == "fold":
             labels = roles.table.labels(column)
             if role_of_names(labels.names) == "fold" and 2 * len(labels.names) <= len(roles.table):
-                return roles.assign("fold", column, labels)
+                roles.assign("fold", column, labels)
+                return
 
 
 def are_counted(headers: Sequence[str]) -> bool:

@@ -16,7 +16,9 @@ _SWEPT = word_set(
     "snr noise sigma eps epsilon alpha lambda k threshold severity strength budget shots horizon "
     "fraction frac ratio pct percent percentage sparsity temperature lr size samples dropout"
 )
-_QUALIFYING = word_set("train training label labels data sample missing level std db n num top")
+_QUALIFYING = word_set(
+    "train training label labels data sample missing level std db n num top chunk"
+)
 _UNITS = word_set("db pct percent shot shots bit bits px hz khz ms samples")
 _UNALTERED = word_set("clean original noiseless uncompressed")
 _LEVEL = re.compile(r"(\D*?)([-−]?\d+(?:\.\d+)?(?:e-?\d+)?)(\D*)")

@@ -62,9 +62,7 @@ def _is_of_the_battle(table: Table, column: str) -> bool:
 
 def _as_duel(table: Table, request: Request) -> Table | None:
     """With both sides added, where two models meet in every row and only the winner is named."""
-    named = (
-        c for c in table.columns if re.fullmatch("winner|preferred|preference|better", bare(c))
-    )
+    named = (c for c in table.columns if re.fullmatch("winner|prefer(red|ence)|better", bare(c)))
     column = table.find(given) if (given := request.own.get("winner")) else next(named, None)
     if column is None or table.is_numeric(column) or request.score:
         return None
