@@ -20,6 +20,7 @@ _BAD = word_set(
     "levenshtein hamming ade fde epe mpjpe ate rpe absrel rmsd residual residuals deviation "
     "discrepancy distortion gap rmspe wape wmape mdae medae maape nmae nrmse nmse rrmse rae rse "
     "rmsse wrmsse wql mwql pinball nlpd ce bce xent mce bpd aic bic fpe sse rss inertia penalty "
+    "owa msis "
     # generative models, speech and optimisation
     "lpips dists kid fvd fad niqe brisque mcd der per ser ber eer dcf gd igd epsilon spread "
     "gspread spacing nhv makespan tardiness "

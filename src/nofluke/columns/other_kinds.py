@@ -60,8 +60,10 @@ def time_column(roles: Roles) -> str | None:
 def _counts_time(roles: Roles, column: str) -> bool:
     """A spreadsheet's serial dates, or years and the like that each model has just once."""
     table, name = roles.table, vocabulary.stem(column)
-    if not table.is_numeric(column) or not (name in _PERIODS or holds_windows(table, column)):
+    if not table.is_numeric(column):
         return False
+    if name not in _PERIODS:
+        return holds_windows(table, column) and roles.keys.keys() <= {"model"}
     models = len(roles.keys["model"].names) if "model" in roles.keys else 1
     return name == "date" or table.frame[column].n_unique() * models == len(table)
 

@@ -62,11 +62,26 @@ class Roles:
         """The free columns that have one of the role's usual names."""
         found = (column for column in self.free if vocabulary.usual_role(column) == role)
         named = vocabulary.by_preference(found)
+        if role in ("label", "prediction") and not named and (pair := self._truth_and_prediction()):
+            return [column for column in self.free if column == pair[role == "prediction"]]
         if role == "label" and not named and self.named("prediction"):
             return [
                 column for column in self.free if vocabulary.stem(column) in _BESIDE_PREDICTIONS
             ]
         return named
+
+    def _truth_and_prediction(self) -> tuple[str, str] | None:
+        """Actual price and Predicted price, where the models have rows or files of their own."""
+        columns = self.table.columns
+        if "model" not in self.keys and FILE not in columns:
+            return None
+        truths = list(filter(vocabulary.says_truth, columns))
+        predictions = list(filter(vocabulary.says_prediction, columns))
+        if len(truths) != 1 or len(predictions) != 1:
+            return None
+        is_scored = any(vocabulary.metric_words(c) - {"error", "value"} for c in columns)
+        first, second = (vocabulary.words(c)[1:] for c in (*truths, *predictions))
+        return (truths[0], predictions[0]) if first == second != () and not is_scored else None
 
     def assign(self, role: str, column: str, labels: Labels | None = None) -> None:
         self.columns[role] = column

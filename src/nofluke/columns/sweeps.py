@@ -19,14 +19,18 @@ _SWEPT = word_set(
 _QUALIFYING = word_set(
     "train training label labels data sample missing level std db n num top chunk"
 )
+_LENGTHS = word_set("pred prediction forecast context")
 _UNITS = word_set("db pct percent shot shots bit bits px hz khz ms samples")
 _UNALTERED = word_set("clean original noiseless uncompressed")
+_WHOLE = _UNALTERED | {"all", "overall"}
 _LEVEL = re.compile(r"(\D*?)([-−]?\d+(?:\.\d+)?(?:e-?\d+)?)(\D*)")
 _MOST_LEVELS = 50
 
 
 def names_levels(header: str) -> bool:
     found = set(vocabulary.words(header.replace("dB", "db")))
+    if len(found) == 2 and found & {"len", "length"} and found & _LENGTHS:
+        return True
     return found == {"n"} or (bool(found & _SWEPT) and found <= _SWEPT | _QUALIFYING)
 
 
@@ -37,6 +41,8 @@ def are_levels(names: Sequence[str], header: str = "") -> bool:
     """
     if len(names) > _MOST_LEVELS:
         return False
+    if names_levels(header) and 2 * sum(name[:1].isdigit() for name in names) > max(len(names), 3):
+        return True  # perhaps with ranges of them, and their total
     matches = [match for name in names if (match := _LEVEL.fullmatch(name))]
     around = {(match[1], match[3]) for match in matches}
     if len(matches) < max(2, len(names) - 1) or len(around) > 1:
@@ -59,7 +65,7 @@ def is_swept(table: Table, column: str) -> bool:
 
 def sweep_question(table: Table, column: str | None, names: Sequence[str]) -> Question:
     """Without a column, the levels are headers."""
-    level = next((name for name in names if name.casefold() in _UNALTERED), names[-1])
+    level = next((name for name in names if name.casefold() in _WHOLE), names[-1])
     one_level = {"where": {column: level}} if column else {"score": level}
     otherwise = f"If each has data of its own, pass {option('design', 'datasets')}."
     if may_be_n := column and vocabulary.usual_role(column) == "n":  # alone, it reads as test items

@@ -12,7 +12,7 @@ from nofluke.columns.roles import Roles
 from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.sweeps import are_levels, is_swept, sweep_question
 from nofluke.columns.unlabelled_rows import MANY, MEDIA, by_position, role_in_file_name
-from nofluke.columns.values import is_binary, is_whole
+from nofluke.columns.values import holds_times, is_binary, is_whole
 from nofluke.columns.windows import holds_windows
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import listing
@@ -64,6 +64,8 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
 
     if wanted is None and request.dataset is None and "item" not in roles.keys:
         _refuse_levels_as_datasets(roles)
+    if wanted is None and roles.keys.keys() - {"model"} == {"dataset"}:
+        _name_rows_within_datasets(roles)
     if "item" in roles.keys or ("dataset" in roles.keys and wanted != "item"):
         return
     everything = Key(np.zeros(len(table), dtype=np.int64), 1)
@@ -84,6 +86,20 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
     role = wanted or _read_role(roles, column, labels, scores)
     if role not in roles.keys:
         roles.assign(role, column, labels)
+
+
+def _name_rows_within_datasets(roles: Roles) -> None:
+    """Files or folds, each under a name that no other data set has."""
+    known = joint(*map(key_of, roles.keys.values()))
+    if known.size == len(roles.table) or not (found := _row_labels(roles, known, None)):
+        return
+    column, labels = found
+    if joint(known, key_of(labels)).size < len(roles.table):
+        return
+    if role_of_names(labels.names) == "fold":
+        roles.assign("fold", column, labels)
+    elif vocabulary.likely_role(column) == "item" or all(map(MEDIA.search, labels.names)):
+        roles.guess("item", column)
 
 
 def _refuse_levels_as_datasets(roles: Roles) -> None:
@@ -142,7 +158,10 @@ def _problems_are_datasets(
         not _are_serial(names) or vocabulary.share_of_models(names) < 0
     )
     are_named |= "run" in roles.keys and bool(np.any(np.abs(values) > 100))  # beyond any grade
-    is_measured = "run" in roles.keys or bool(np.any(np.abs(values) > 1))
+    has_runs = "run" in roles.keys or roles.table.spreads(scores[0]) is not None
+    is_measured = (
+        has_runs or vocabulary.share_of_models(names) < 0 or bool(np.any(np.abs(values) > 1))
+    )
     return wanted == "dataset" or (
         len(names) < MANY and are_named and is_measured and not _are_grades(values)
     )
@@ -215,7 +234,7 @@ def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str])
     is_pass_or_fail = _all_binary(roles, scores)
     if is_pass_or_fail and (vocabulary.is_id(column) or len(names) >= MANY):
         return "item"
-    if holds_windows(table, column):
+    if holds_windows(table, column) or (holds_times(table, column) and ":" not in names[0]):
         return "fold"
     if is_swept(table, column):
         raise sweep_question(table, column, names)
@@ -229,6 +248,7 @@ def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str])
     is_id = vocabulary.is_id(column) or vocabulary.is_group(column) or _are_serial(names)
     if (
         all(map(MEDIA.search, names))
+        or 2 * sum(name.endswith("?") or name.count(" ") > 7 for name in names) > len(names)
         or len(names) > _MOST_DATASETS
         or (len(names) >= MANY and _are_serial(names, most=len(names) // _FEWEST_ITEMS))
         or ((is_id or is_numbered) and len(names) >= _FEWEST_ITEMS)

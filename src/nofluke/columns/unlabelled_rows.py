@@ -127,7 +127,8 @@ def by_position(roles: Roles, known: Key, wanted: str | None) -> None:
 def _refuse_a_sweep(roles: Roles) -> None:
     """Where every model is scored at the same levels of a setting."""
     table, models = roles.table, roles.keys.get("model")
-    for column in (column for column in roles.free if is_swept(table, column)):
+    swept = (column for column in roles.free if is_swept(table, column))
+    for column in sorted(swept, key=lambda c: vocabulary.usual_role(c) == "n"):  # n may be a count
         levels = table.labels(column)
         if models is None or joint(key_of(models), key_of(levels)).size >= 1.5 * len(levels.names):
             raise sweep_question(table, column, levels.names)

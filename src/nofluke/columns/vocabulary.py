@@ -209,7 +209,9 @@ def are_measures(names: Sequence[str]) -> bool:
 
 
 def is_group(name: str) -> bool:
-    return stem(name) in lexicon.GROUPS
+    """Such as patient_id, and test_subject where each is left out in turn."""
+    bare = (word for word in words(name) if word not in ("test", "held", "left", "out", "heldout"))
+    return stem(" ".join(bare)) in lexicon.GROUPS
 
 
 def is_rate(name: str) -> bool:

@@ -11,13 +11,14 @@ from nofluke.table import Table
 
 _WINDOWS = word_set("window cutoff origin backtest")
 _MOMENTS = word_set("year season quarter month week period start end date")
-_OTHER_WORDS = PARTS | word_set("forecast rolling id idx index no number")
+_SPLITS = PARTS | {"fold"}
+_OTHER_WORDS = _SPLITS | word_set("forecast rolling id idx index no number")
 
 
 def holds_windows(table: Table, column: str) -> bool:
     """By name and by values, since a window may also be a length, and a cutoff a threshold."""
     found = set(vocabulary.words(column))
-    is_named = bool(found & _WINDOWS or (found & _MOMENTS and found & PARTS))
+    is_named = bool(found & _WINDOWS or (found & _MOMENTS and found & _SPLITS))
     if not (is_named and found <= _WINDOWS | _MOMENTS | _OTHER_WORDS):
         return False
     if holds_times(table, column):
@@ -26,5 +27,7 @@ def holds_windows(table: Table, column: str) -> bool:
         cells = table.frame[column].head(50)
         return all(re.search(r"(?i)(19|20)\d\d|^w(indow)?[ _]?\d$", str(cell)) for cell in cells)
     levels = np.unique(readable(table, column)[:SAMPLE])
+    if len(levels := levels[~np.isnan(levels)]) < 2:
+        return False
     is_counted = levels[0] in (0, 1) and "cutoff" not in found
-    return len(levels) > 1 and bool((is_counted or levels[0] > 1900) and all(np.diff(levels) == 1))
+    return bool((is_counted or levels[0] > 1900) and all(np.diff(levels) == 1))

@@ -13,8 +13,8 @@ from nofluke.core.remedies import option
 from nofluke.readers.files import read_paths
 from nofluke.readers.fits import is_fits, read_fits
 from nofluke.readers.frames import read_pandas, read_polars
+from nofluke.readers.known_headers import by_known_headers
 from nofluke.readers.merged_cells import with_merged_cells_filled
-from nofluke.readers.monitor import is_monitor, read_monitor
 from nofluke.readers.objects import read_objects
 from nofluke.readers.scikit_learn import is_cv_results, read_cv_results, read_search
 from nofluke.readers.several import stack
@@ -47,8 +47,8 @@ def read(data: Any, *, sheet: str | None = None, decimal: Decimal | None = None)
             table = replace(table, decimal=decimal)
         if is_chart(table):
             return read_chart(table)
-        if is_monitor(table):
-            return read_monitor(table)
+        if (known := by_known_headers(table)) is not None:
+            return known
         if is_fits(table):
             return read_fits(table)
         return (

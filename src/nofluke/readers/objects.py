@@ -31,11 +31,31 @@ def read_objects(data: Any, source: str) -> Table:
     if isinstance(data, Mapping) and data:
         return _read_mapping(data, source)
     if is_records(data):
+        data = _ungrouped(data)
         return read_records(data, source, Places.within(source, "record", range(1, len(data) + 1)))
     raise NoflukeError(
         f"{source} has no named scores. Give each model's under its name, as in "
         '{"svm": [...], "knn": [...]} or {"svm": {"task": score}}, or give a list of records.'
     )
+
+
+def _ungrouped(records: Sequence[Mapping[Any, Any]]) -> Sequence[Mapping[Any, Any]]:
+    """Records that only name a list of scored records: {"model": "svm", "results": [...]}."""
+    lists = [key for key, value in records[0].items() if is_records(value)]
+    if len(lists) != 1 or not all(is_records(record.get(lists[0])) for record in records):
+        return records
+    outer, inner = [key for key in records[0] if key != lists[0]], records[0][lists[0]][0]
+    roles = {usual_role(str(key)) for key in outer if str(key) != "name"}
+    if not roles <= {"model", "dataset", "run", "fold"} or "number" not in map(
+        _kind, dict(flattened(inner)).values()
+    ):
+        return records
+    names = {key: f"group {key}" if key in inner else key for key in outer}
+    return [
+        {**{name: record.get(key) for key, name in names.items()}, **row}
+        for record in records
+        for row in record[lists[0]]
+    ]
 
 
 def read_records(records: Sequence[Mapping[Any, Any]], source: str, places: Places) -> Table:

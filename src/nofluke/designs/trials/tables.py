@@ -158,6 +158,7 @@ def objective_column(table: Table, request: Request, taken: Sequence[str | None]
     ]
     found = list(filter(_OBJECTIVE.fullmatch, free))
     found = found or list(filter(vocabulary.metric_words, numeric)) or numeric
+    found = [c for c in found if not c.startswith(("std_", "rank_"))] or found
     if len(found) == 1:
         return found[0]
     if not found:

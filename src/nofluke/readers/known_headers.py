@@ -1,0 +1,23 @@
+"""Tables whose headers show which tool wrote them, and say too little by themselves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nofluke.table import Hints, Table
+
+
+def by_known_headers(table: Table) -> Table | None:
+    headers = tuple(table.columns)
+    if headers[:3] == ("r", "l", "t"):  # Stable-Baselines' monitor.csv
+        # Episodes differ in length, so runs line up by the steps taken so far.
+        frame = table.frame.with_columns(timesteps=np.cumsum(table.numbers("l")))
+        hints = Hints(scores=("r",), higher_is_better={"r": True})
+        return replace(table, frame=frame, hints=hints, unfiltered=None)
+    if headers[:6] == ("command", "mean", "stddev", "median", "user", "system"):  # hyperfine
+        frame = table.frame.rename({"mean": "seconds"})
+        hints = Hints(
+            roles={"model": "command"}, scores=("seconds",), higher_is_better={"seconds": False}
+        )
+        return replace(table, frame=frame, hints=hints, unfiltered=None)
+    return None
