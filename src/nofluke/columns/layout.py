@@ -153,7 +153,7 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
         if "dataset" in roles.keys and request.unit in (None, "dataset"):
             roles.notes.append(
                 Guess(
-                    code="columns_taken_as_runs",
+                    code="role_guessed",
                     message=f"The columns {listing(numeric, most=3)} were taken as runs on each "
                     f"data set. If they are not, choose one with {option('score')}.",
                     about="design",

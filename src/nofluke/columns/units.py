@@ -11,7 +11,13 @@ from nofluke.columns.request import Request
 from nofluke.columns.roles import Roles
 from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.sweeps import are_levels, is_swept, sweep_question
-from nofluke.columns.unlabelled_rows import MANY, MEDIA, by_position, role_in_file_name
+from nofluke.columns.unlabelled_rows import (
+    MANY,
+    MEDIA,
+    by_position,
+    refuse_a_sweep,
+    role_in_file_name,
+)
 from nofluke.columns.values import holds_times, is_binary, is_whole
 from nofluke.columns.windows import holds_windows
 from nofluke.core.arrays import Floats
@@ -226,7 +232,7 @@ def _are_query_ids(roles: Roles, column: str, scores: Sequence[str]) -> bool:
     """Many numbers that count nothing, beside a measure of one ranking."""
     is_ranked = {"ndcg", "map", "mrr", "recip", "bpref"} & {*vocabulary.words(scores[0])}
     ids = np.unique(roles.table.numbers(column)) if is_ranked else np.empty(0)
-    return len(ids) >= _FEWEST_ITEMS and np.ptp(np.diff(ids)) > 0
+    return len(ids) >= _FEWEST_ITEMS and bool(np.ptp(np.diff(ids)))
 
 
 def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str]) -> str:
@@ -237,6 +243,7 @@ def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str])
     if holds_windows(table, column) or (holds_times(table, column) and ":" not in names[0]):
         return "fold"
     if is_swept(table, column):
+        refuse_a_sweep(roles)  # another column may be the setting that this one follows
         raise sweep_question(table, column, names)
     if (role := vocabulary.likely_role(column)) in ("dataset", "run", "fold", "item"):
         return str(role)

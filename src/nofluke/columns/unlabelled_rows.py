@@ -39,7 +39,7 @@ def role_in_file_name(roles: Roles) -> str:
     named = [role for role, pattern in _IN_FILE_NAMES.items() if re.search(pattern, spaced)]
     rows = len(roles.table) / (len(roles.keys["model"].names) if roles.models else 1)
     if len(named) != 1 or (named != ["item"] and rows > MANY):
-        _refuse_a_sweep(roles)
+        refuse_a_sweep(roles)
         raise needs_design(f"{source} does not say what a row is")
     design = named[0] + "s"
     roles.notes.append(
@@ -87,7 +87,7 @@ def by_position(roles: Roles, known: Key, wanted: str | None) -> None:
             ],
         )
     if wanted is None and is_long and roles.models != (FILE,):
-        _refuse_a_sweep(roles)
+        refuse_a_sweep(roles)
         if len(roles.keys) == 1 and any(map(vocabulary.is_spread, roles.free)):
             return  # as duplicates too: a mean with its spread is no repeat
         raise Question(
@@ -124,7 +124,7 @@ def by_position(roles: Roles, known: Key, wanted: str | None) -> None:
     roles.keys[wanted] = Labels(positions, tuple(map(str, range(1, positions.max() + 2))))
 
 
-def _refuse_a_sweep(roles: Roles) -> None:
+def refuse_a_sweep(roles: Roles) -> None:
     """Where every model is scored at the same levels of a setting."""
     table, models = roles.table, roles.keys.get("model")
     swept = (column for column in roles.free if is_swept(table, column))
