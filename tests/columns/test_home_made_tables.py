@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 from typed_tables import codes, refusal, study
 
+import nofluke
+
 
 def uniform(count, seed=0):
     return np.random.default_rng(seed).uniform(0.5, 0.9, count).round(4).tolist()
@@ -23,6 +25,19 @@ def test_trials_with_settings_of_their_own_are_a_search():
     assert study(table).design == "runs"
     assert study(table | {"params": [f"{{'c': {i}}}" for i in range(10)]}).design == "trials"
     assert study(table | {"params": ["{'c': 1}"] * 5 + ["{'c': 2}"] * 5}).design == "runs"
+
+
+def test_symbols_are_settings_only_beside_trials_and_their_score():
+    drawn = {"C": uniform(10, 1), "gamma": uniform(10, 2)}
+    assert study(grid(model="ab", trial=range(5)) | drawn).design == "trials"
+    assert study({"trial": range(10), "B": uniform(10)} | drawn).models == ("B", "C", "gamma")
+
+
+def test_a_trait_of_the_items_is_no_column_of_models():
+    table = {"sex": list("ffmffmfmff"), "outcome": [0, 1] * 5, "marker": uniform(10)}
+    found = nofluke.interval(table, metric="auc", label="outcome", prediction="marker")
+    marks = np.array(table["marker"])
+    assert found.estimate == pytest.approx(np.mean(marks[1::2, None] > marks[::2]))
 
 
 def test_a_grid_of_settings_without_models_is_a_search():

@@ -72,6 +72,10 @@ def _only_text_column(roles: Roles, is_long: bool) -> str | None:
     column, names = varying[0], labelled[varying[0]].names
     if holds_predictions(roles) and 2 * len(names) > len(table):
         return None  # the items' own text: a model makes more than one prediction
+    is_uneven = "label" in roles.columns and len(set(key_of(labelled[column]).counts())) > 1
+    may_be_models = vocabulary.suggests_models(column) or vocabulary.share_of_models(names) > 0
+    if is_uneven and not (others or may_be_models):
+        return None  # a trait of the items: models predict the same ones
     if role_of_names(names) or vocabulary.are_measures(names) or vocabulary.names_measure(column):
         return None
     if is_long:

@@ -11,7 +11,7 @@ _ROOM = 2
 GRAVE = (
     *("too_much_missing", "constant_score", "pass_unconfirmed", "reading_in_doubt"),
     *("mixed_units", "unit_in_doubt", "gold_left_out", "gold_not_random", "possible_sentinels"),
-    *("models_not_rated", "outcome_guessed", "direction_assumed", "identical_scores"),
+    *("models_not_rated", "outcome_guessed", "direction_assumed"),
     *("unlike_measures", "items_in_order", "unsolved_items_unknown", "file_misnamed"),
 )
 # Accounts of what was not used, which can stand among the facts of the reading instead.

@@ -45,9 +45,10 @@ def caveats_of(
             "p-values that are somewhat too small. Add runs, or use nofluke compare.",
         )
     if fit.scores.squares(fit.residuals) > 0:
-        yield from _residual_shape(study, fit)
-        if not (settings.welch or study.within):
-            yield from _unequal_spreads(study, fit)
+        pools = not (settings.welch or study.within)
+        unequal = list(_unequal_spreads(study, fit)) if pools else []
+        # Residuals of unequal spreads have heavy tails, which is then no second fault.
+        yield from unequal or _residual_shape(study, fit)
 
 
 def _layout(

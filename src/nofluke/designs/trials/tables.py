@@ -19,6 +19,8 @@ _ATTRIBUTE = re.compile(r"((user|system).attrs|intermediate.values|UserAttribute
 _OBJECTIVE = re.compile(r"(values?|objective)([_ ].+)?", re.I)
 _COUNTERS = word_set("number trial trialid trialnumber trialno")
 _METHODS = word_set("sampler searcher search study studyname tuner strategy")
+# Without a counter of trials, these could as well name models.
+_SYMBOLS = word_set("c k alpha beta gamma eta lambda nu sigma epsilon degree kernel depth")
 _FEWEST_TRIALS, _MOST_TRIALS = 6, 100_000  # for a table to be taken for a search unasked
 _BOOKKEEPING = word_set(
     "done timestamp date pid hostname nodeip logdir duration trainingiteration timethisiters "
@@ -83,6 +85,7 @@ def _is_a_home_made_search(table: Table, trial: str | None, request: Request) ->
     """Most rows have settings of their own, and nothing repeats or pairs them."""
     stated = (request.run, request.dataset, request.fold, request.item, request.label, request.n)
     settings = [c for c in table.columns if vocabulary.is_setting(c) or _SETTING.fullmatch(c)]
+    settings += [c for c in table.columns if trial and _bare(c) in _SYMBOLS]
     if not settings or any(stated) or request.design or request.step or request.only:
         return False
     if table.hints.is_log or not (3 if trial else _FEWEST_TRIALS) <= len(table) <= _MOST_TRIALS:
