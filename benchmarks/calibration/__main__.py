@@ -38,7 +38,7 @@ SCENARIOS = [
     *tuning.SCENARIOS,
     *metrics.SCENARIOS,
 ]
-PLANS = [*plans.PLANS, *battles.PLANS]
+PLANS = [*plans.PLANS, *battles.PLANS, *in_time.PLANS, *tuning.PLANS]
 LEAST_SHARE_OF_POWER = 0.8
 
 

@@ -5,6 +5,8 @@ from functools import partial
 import numpy as np
 from scipy import signal, stats
 
+from benchmarks.calibration.gates import MARGIN, normal_interval, our_gate
+from benchmarks.calibration.plans import Planned, from_typical_pilot
 from benchmarks.calibration.scenario import ALPHA, OURS, Finding, Scenario
 from benchmarks.calibration.scores import Drawn, lead, our_verdicts
 from nofluke.stats.bands import difference_band
@@ -42,6 +44,15 @@ def drifting(n, rng, effect):
     share = (1 - phi) / 2
     noise = np.sqrt(share) * ar1(phi, rng, n) + np.sqrt(1 - share) * rng.normal(size=n)
     return series(noise, np.where(lags, share * phi**lags, 1), effect)
+
+
+def at_the_margin(rng, effect):
+    d = effect - MARGIN + MARGIN * 1.5 * ar1(0.8, rng, 200)
+    return Drawn([d, np.zeros(200)], ("time",), (), {"time": "time"})
+
+
+def with_a_lead(rng, n):
+    return Drawn([0.3 + ar1(0.8, rng, n), np.zeros(n)], ("time",), (), {"time": "time"})
 
 
 def bartlett(lags_for, drawn):
@@ -110,6 +121,13 @@ SCENARIOS = [
         for name, draw in SERIES.items()
     ),
     Scenario(
+        name="Gate, series, AR(1) 0.8, n = 200",
+        error="passes",
+        effect=MARGIN,
+        draw=at_the_margin,
+        methods={OURS: our_gate, "normal interval": normal_interval},
+    ),
+    Scenario(
         name="Learning curves, 5 runs × 200 steps",
         error="False wins",
         effect=3.0,
@@ -131,4 +149,11 @@ SCENARIOS = [
         )
         for name, draw in CURVES.items()
     ),
+]
+PLANS = [
+    Planned(
+        "series, AR(1) 0.8, from a typical pilot of 2,000",
+        partial(from_typical_pilot, with_a_lead, 2000, 0.3),
+        with_a_lead,
+    )
 ]

@@ -82,6 +82,13 @@ def from_large_pilot(draw, difference):
     return nofluke.plan(pilot.table(), difference=difference, **pilot.options)
 
 
+def from_typical_pilot(draw, size, difference):
+    """The median plan, for a design in which no pilot is large enough to give the true spread."""
+    pilots = (draw(np.random.default_rng(seed), size) for seed in range(101))
+    found = [nofluke.plan(each.table(), difference=difference, **each.options) for each in pilots]
+    return sorted(found, key=lambda plan: plan.n_needed)[50]
+
+
 HALF = np.sqrt(0.5)
 PLANS = [
     *(

@@ -6,6 +6,8 @@ from operator import itemgetter
 import numpy as np
 from scipy import special
 
+from benchmarks.calibration.gates import MARGIN, our_gate
+from benchmarks.calibration.plans import Planned, from_typical_pilot
 from benchmarks.calibration.scenario import OURS, Finding, Scenario
 from benchmarks.calibration.scores import Drawn, right_or_wrong
 from nofluke.analyses.comparison.picked import picked_winner
@@ -94,6 +96,16 @@ def verdict(budget, drawn):
     return drawn.finding([(0, 1)] * int(low > 0) + [(1, 0)] * int(high < 0), high - low)
 
 
+def at_the_margin(rng, effect):
+    scores = rng.normal([[effect - MARGIN], [0]], MARGIN, (2, 30))
+    return Drawn(scores, ("trial",), (), {"trial": "trial", "budget": 5, "resamples": 999})
+
+
+def five_tries(rng, n):
+    scores = rng.normal([[0.6], [0]], 1, (2, n))
+    return Drawn(scores, ("trial",), (), {"trial": "trial", "budget": 5, "resamples": 999})
+
+
 SCENARIOS = [
     picked("40 settings on 200 items", partial(settings_on_items, 3.0)),
     picked("40 settings on 200 items, with independent errors", partial(settings_on_items, 0.0)),
@@ -125,4 +137,18 @@ SCENARIOS = [
         )
         for budget in (5, 30)
     ),
+    Scenario(
+        name="Gate, tuning, 30 trials and a budget of 5",
+        error="passes",
+        effect=MARGIN,
+        draw=at_the_margin,
+        methods={OURS: our_gate},
+    ),
+]
+PLANS = [
+    Planned(
+        "tuning, a budget of 5, from a typical pilot of 100",
+        partial(from_typical_pilot, five_tries, 100, 0.6),
+        five_tries,
+    )
 ]
