@@ -5,6 +5,7 @@
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import cache
 from typing import Any
 
 # The headings of `--help`, in order.
@@ -44,6 +45,7 @@ def declare_column(help: str, **how: Any) -> Any:
     return declare(help, **{"metavar": "COLUMN", "heading": COLUMNS} | how)
 
 
+@cache
 def options_of(record: type) -> dict[str, Option]:
     """A dataclass's options, by the names of their fields."""
     found = {f.name: f.metadata["option"] for f in fields(record) if "option" in f.metadata}
