@@ -42,6 +42,11 @@ def test_a_window_length_is_no_backtest():
     assert "does not say what a row is" in refusal(grid(model="ab", window=[5, 10, 20]))
 
 
+def test_a_model_may_be_called_window():
+    table = {"item": range(6), "window": [1, 2, 2, 2, 3, 2], "full": [3, 2, 3, 1, 3, 3]}
+    assert study(table).models == ("full", "window")
+
+
 def test_many_dated_folds_are_a_series():
     table = grid(model="ab", fold=range(14)).with_columns(test_start=pl.Series(months(14) * 2))
     assert study(table).design == "series"

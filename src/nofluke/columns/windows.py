@@ -26,8 +26,10 @@ def holds_windows(table: Table, column: str) -> bool:
     if not table.is_numeric(column):
         cells = table.frame[column].head(50)
         return all(re.search(r"(?i)(19|20)\d\d|^w(indow)?[ _]?\d$", str(cell)) for cell in cells)
-    levels = np.unique(readable(table, column)[:SAMPLE])
-    if len(levels := levels[~np.isnan(levels)]) < 2:
+    values = readable(table, column)[:SAMPLE]
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(levels) < 3:
         return False
-    is_counted = levels[0] in (0, 1) and "cutoff" not in found
+    # A model called Window has grades, which do not come equally often.
+    is_counted = levels[0] in (0, 1) and "cutoff" not in found and np.ptp(counts) <= 1
     return bool((is_counted or levels[0] > 1900) and all(np.diff(levels) == 1))
