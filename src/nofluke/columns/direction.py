@@ -20,8 +20,9 @@ _BAD = word_set(
     "levenshtein hamming ade fde epe mpjpe ate rpe absrel rmsd residual residuals deviation "
     "discrepancy distortion gap rmspe wape wmape mdae medae maape nmae nrmse nmse rrmse rae rse "
     "rmsse wrmsse wql mwql pinball nlpd ce bce xent mce bpd aic bic fpe sse rss inertia penalty "
+    "owa msis "
     # generative models, speech and optimisation
-    "lpips dists kid fvd fad niqe brisque mcd der per ser ber eer dcf gd igd ep epsilon spread "
+    "lpips dists kid fvd fad niqe brisque mcd der per ser ber eer dcf gd igd epsilon spread "
     "gspread spacing nhv makespan tardiness "
     # rates of bad things
     "fpr fnr fdr far frr fp fn false miss missed misses wrong incorrect mistakes fail failed "
@@ -31,7 +32,7 @@ _BAD = word_set(
     "drop degradation "
     # what a run takes
     "ms millis milliseconds sec secs minutes hours walltime elapsed delay ttft tpot memory ram "
-    "vram flops gflops energy emissions price usd overhead "
+    "vram flops gflops energy emissions price usd overhead wait waiting queue "
     "fehler fehlerrate fehlerquote verlust laufzeit dauer erreur perte erro errore pérdida ошибка "
     "误差 错误率 损失"
 )
@@ -58,6 +59,8 @@ def named_direction(name: str) -> tuple[bool, bool] | None:
     if "↑" in name or "↓" in name:
         return "↑" in name, True
     found = _telling_words(name)
+    if found == ["ep"]:  # the epsilon indicator, though in a longer name an episode
+        return False, True
     if re.search(r"(\bper |/ ?)(s|sec|second)\b", name.casefold().replace("_", " ")):
         return True, True  # a speed
     votes = [vote for word in found if (vote := _vote(word)) is not None]

@@ -11,7 +11,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.joint_headers import headers_of_score
 from nofluke.columns.keys import determines, joint, key_of, subset
 from nofluke.columns.request import Request
-from nofluke.columns.run_names import with_runs_from_names
+from nofluke.columns.run_names import with_repeats_from_folds, with_runs_from_names
 from nofluke.columns.selection import choose_models
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import NoflukeError, counted, listing
@@ -62,11 +62,26 @@ class Roles:
         """The free columns that have one of the role's usual names."""
         found = (column for column in self.free if vocabulary.usual_role(column) == role)
         named = vocabulary.by_preference(found)
+        if role in ("label", "prediction") and not named and (pair := self._truth_and_prediction()):
+            return [column for column in self.free if column == pair[role == "prediction"]]
         if role == "label" and not named and self.named("prediction"):
             return [
                 column for column in self.free if vocabulary.stem(column) in _BESIDE_PREDICTIONS
             ]
         return named
+
+    def _truth_and_prediction(self) -> tuple[str, str] | None:
+        """Actual price and Predicted price, where the models have rows or files of their own."""
+        columns = self.table.columns
+        if "model" not in self.keys and FILE not in columns:
+            return None
+        truths = list(filter(vocabulary.says_truth, columns))
+        predictions = list(filter(vocabulary.says_prediction, columns))
+        if len(truths) != 1 or len(predictions) != 1:
+            return None
+        is_scored = any(vocabulary.metric_words(c) - {"error", "value"} for c in columns)
+        first, second = (vocabulary.words(c)[1:] for c in (*truths, *predictions))
+        return (truths[0], predictions[0]) if first == second != () and not is_scored else None
 
     def assign(self, role: str, column: str, labels: Labels | None = None) -> None:
         self.columns[role] = column
@@ -109,7 +124,8 @@ class Roles:
 
 
 def find_roles(table: Table, request: Request) -> Roles:
-    table, request = _with_one_dataset_column(with_runs_from_names(table, request), request)
+    table = with_repeats_from_folds(with_runs_from_names(table, request), request)
+    table, request = _with_one_dataset_column(table, request)
     roles = Roles(table=table)
     if isinstance(request.score, str) and not table.has(request.score):
         numeric = list(filter(table.is_numeric, table.columns))
