@@ -159,6 +159,35 @@ def test_questions_and_query_numbers_are_items(rows, tmp_path):
     assert study(files(tmp_path, lambda seed: grid("ndcg", seed, **rows))).design == "items"
 
 
+@pytest.mark.parametrize(
+    ("name", "higher"),
+    [("rank_ic", True), ("Rank-1", True), ("rank_mean", False), ("rank_of_gold", False)],
+)
+def test_not_every_rank_is_a_place(name, higher):
+    assert study(grid(name, model="ab", dataset="pqr"), score=name).higher_is_better == higher
+
+
+def test_standings_are_no_scores():
+    table = "agente,J,V,E,D;x,20,17,1,2;y,20,8,0,12;z,20,3,1,16"
+    assert "'V', 'E' and 'D' add up to 'J'" in refusal(table)
+
+
+def test_windows_within_targets():
+    found = study(grid("rmse", model="ab", target=["co", "no2", "o3"], origin=range(4)))
+    assert (found.roles["dataset"], found.roles["fold"]) == ("target", "origin")
+
+
+def test_a_protocol_is_no_fold():
+    table = grid(model="ab", split_type=["random", "grouped"], fold=range(5))
+    assert "They differ in 'split_type'" in refusal(table)
+
+
+def test_an_expected_class_is_the_truth():
+    expected = list("xyz") * 4
+    table = {"Expected topic": expected, "rules": sorted(expected), "bert": expected}
+    assert study(table).roles["label"] == "Expected topic"
+
+
 def test_votes():
     assert study({"id": list("abcd"), "better": ["new", "old", "tie", "new"]}).design == "battles"
     assert "who competed" in refusal({"rater": list("abcd"), "winner": ["x", "y", "z", "x"]})

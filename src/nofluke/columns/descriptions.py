@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -121,6 +122,22 @@ def unlike_the_models(table: Table, columns: Sequence[str], details: Collection[
             and (kinds[c] != usual or _says_description(c) or (rows_matter and is_unrelated(c)))
         )
     ]
+
+
+def refuse_tallies(table: Table, columns: Sequence[str]) -> None:
+    """Counts of which neighbours add up to another in every row, as wins, draws and losses do."""
+    heads = [readable(table, column)[:_HEAD] for column in columns[:_HEAD]]
+    if len(table) < 3 or not all(map(is_whole, heads)):
+        return
+    for start, size in product(range(len(heads) - 1), (3, 2)):
+        parts, total = columns[start : start + size], sum(heads[start : start + size])
+        for column, own in zip(columns, heads, strict=False):
+            if column not in parts and own.min() > 5 and np.array_equal(own, total):
+                raise NoflukeError(
+                    f"In {table.source}, {listing(map(repr, parts))} add up to '{column}', so they "
+                    "count outcomes, and are no models or data sets. Give a row for each game or "
+                    "item, or counts headed correct and total."
+                )
 
 
 def _refuse_unlike_scales(source: str, heads: Mapping[str, Floats]) -> None:

@@ -43,6 +43,7 @@ _GOOD = word_set(
     "kendall correlation corr similarity agreement concordance cindex nmi ami ari silhouette "
     "purity snr sdr pesq stoi mos elo hv hypervolume rewards returns rew wins winrate throughput "
     "speedup fps qps likelihood loglikelihood elbo relevancy rsq profit sharpe quality "
+    "ic icir "
     "faithfulness helpfulness relevance correctness güte trefferquote 精度"
 )
 _REVERSING = word_set("neg negative reciprocal reduction correlation free non")
@@ -166,6 +167,10 @@ def _telling_words(name: str) -> list[str]:
     for word in ("per", "at"):
         if word in found[1:] and any(_vote(w) is not None for w in found[: found.index(word, 1)]):
             found = found[: found.index(word, 1)]
+    # Rank IC and Rank-1 are no ranks, as a mean rank is.
+    if "rank" in found[:-1] and not vocabulary.is_metric(name.replace("1", "one")):
+        after = found[found.index("rank") + 1]
+        found = [word for word in found if word != "rank" or after in ("of", "by", "on", "in")]
     return [word for word in found if word != "per" or found[-1] == word]
 
 

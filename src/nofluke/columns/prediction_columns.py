@@ -89,6 +89,8 @@ def _find_truth_among_models(roles: Roles, request: Request) -> None:
         if not (vocabulary.is_row_number(c) or vocabulary.is_id(c) or holds_times(table, c))
     ]
     named = [c for c in columns if vocabulary.says_truth(c) or c.casefold() == "y"]
+    # Only as text, since Expected SARSA is a model.
+    named += [c for c in columns if "expected" in vocabulary.words(c) and not table.is_numeric(c)]
     unpredicted = [
         c for c in columns if not vocabulary.says_prediction(c) and not numbers_rows(table, c)
     ]

@@ -220,6 +220,8 @@ def _candidates(roles: Roles, role: str) -> list[str]:
     named = [column for column in roles.named(role) if not _is_train_or_test(roles.table, column)]
     if role == "run" and len(named) > 1:  # beside a seed, many iterations are steps
         named = [c for c in named if not may_count_steps(roles.table, c)] or named
+    if role == "fold" and len(named) > 1:  # beside numbered folds, a split's type is a protocol
+        named = [c for c in named if re.search(r"\d", str(roles.table.frame[c][0]))] or named
     if role == "sample" and "item" not in roles.keys:  # the generations of an evolution
         return [column for column in named if not may_count_steps(roles.table, column)]
     if role == "item" and named and not any("id" in vocabulary.words(name) for name in named):

@@ -16,6 +16,7 @@ from nofluke.columns.score_columns import measures
 from nofluke.columns.sweeps import is_swept
 from nofluke.columns.units import role_of_names
 from nofluke.columns.values import holds_times, is_binary, is_counter, is_whole, readable
+from nofluke.columns.windows import holds_windows
 from nofluke.core.arrays import Floats
 from nofluke.table import Table
 
@@ -34,6 +35,10 @@ def assign_grid(roles: Roles, request: Request) -> None:
             continue
         labels = roles.table.labels(column)
         role = vocabulary.likely_role(column) or role_of_names(labels.names)
+        if _names_targets(roles.table, column):
+            role = "dataset"
+        elif (len(roles.grid) > 1 or len(roles.keys) > 1) and holds_windows(roles.table, column):
+            role = "fold"
         is_wanted = (
             request.unit is None
             or role == request.unit
@@ -202,8 +207,17 @@ def _may_be_measured(table: Table, column: str) -> bool:
     return not (is_plain or is_counter(readable(table, column)))
 
 
+def _names_targets(table: Table, column: str) -> bool:
+    """Beside a score such as rmse, a target is a quantity to predict, and no item's class."""
+    if vocabulary.stem(column) != "target" or table.is_numeric(column):
+        return False
+    scores = filter(vocabulary.is_metric, table.columns)
+    return any(not is_whole(readable(table, score)) for score in scores)
+
+
 def _may_be_a_key(table: Table, column: str) -> bool:
-    if table.frame[column].has_nulls() or vocabulary.usual_role(column) in ("label", "prediction"):
+    is_output = vocabulary.usual_role(column) in ("label", "prediction")
+    if table.frame[column].has_nulls() or (is_output and not _names_targets(table, column)):
         return False
     if not table.is_numeric(column):
         return not holds_times(table, column)

@@ -35,7 +35,7 @@ _NUMBERED = re.compile(
 @lru_cache(maxsize=4096)
 def words(name: str) -> tuple[str, ...]:
     """'testRMSE_top5' has the words test, rmse, top and 5."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold().replace("²", "2")
     for phrase, english in lexicon.ENGLISH_PHRASES.items():
         spaced = re.sub(phrase, f" {english} ", spaced)
     found = re.findall(r"f1(?!\d)|r2(?!\d)|[^\W\d_]+|\d+|[↓↑]", spaced)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nofluke.columns import vocabulary
-from nofluke.columns.descriptions import descriptions, unlike_the_models
+from nofluke.columns.descriptions import descriptions, refuse_tallies, unlike_the_models
 from nofluke.columns.joint_headers import crossed_with_models, joined_scores, paired_headers
 from nofluke.columns.prediction_columns import holds_predictions
 from nofluke.columns.request import Request
@@ -188,6 +188,8 @@ def _residuals(table: Table, columns: Sequence[str], truth: Floats) -> list[str]
 
 
 def without_descriptions(roles: Roles, columns: Sequence[str], *, are_models: bool) -> list[str]:
+    if "label" not in roles.columns:
+        refuse_tallies(roles.table, columns)
     if aside := descriptions(roles.table, columns, are_models=are_models):
         remedy = (
             f"To compare one, name it with {option('only')}."
