@@ -161,9 +161,17 @@ def test_questions_and_query_numbers_are_items(rows, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "higher"),
-    [("rank_ic", True), ("Rank-1", True), ("rank_mean", False), ("rank_of_gold", False)],
+    [
+        ("brier_skill_score", True),
+        ("time_saved", True),
+        ("efficiency_loss", False),
+        ("rank_ic", True),
+        ("Rank-1", True),
+        ("rank_mean", False),
+        ("rank_of_gold", False),
+    ],
 )
-def test_not_every_rank_is_a_place(name, higher):
+def test_a_later_word_can_turn_the_direction(name, higher):
     assert study(grid(name, model="ab", dataset="pqr"), score=name).higher_is_better == higher
 
 
@@ -173,7 +181,8 @@ def test_standings_are_no_scores():
 
 
 def test_windows_within_targets():
-    found = study(grid("rmse", model="ab", target=["co", "no2", "o3"], origin=range(4)))
+    table = grid("rmse", model="ab", target=["co", "no2", "o3"], origin=range(4))
+    found = study(table.with_columns(n_test=np.tile(np.arange(400, 412), 2)))
     assert (found.roles["dataset"], found.roles["fold"]) == ("target", "origin")
 
 

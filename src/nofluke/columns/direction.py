@@ -20,7 +20,7 @@ _BAD = word_set(
     "levenshtein hamming ade fde epe mpjpe ate rpe absrel rmsd residual residuals deviation "
     "discrepancy distortion gap rmspe wape wmape mdae medae maape nmae nrmse nmse rrmse rae rse "
     "rmsse wrmsse wql mwql pinball nlpd ce bce xent mce bpd aic bic fpe sse rss inertia penalty "
-    "owa msis "
+    "owa msis winkler aepe ergas "
     # generative models, speech and optimisation
     "lpips dists kid fvd fad niqe brisque mcd der per ser ber eer dcf gd igd epsilon spread "
     "gspread spacing nhv makespan tardiness "
@@ -47,6 +47,7 @@ _GOOD = word_set(
     "faithfulness helpfulness relevance correctness güte trefferquote 精度"
 )
 _REVERSING = word_set("neg negative reciprocal reduction correlation free non")
+_UNDOING = word_set("saved saving savings improvement skill efficiency")  # as a last word
 # As part of a word that was written without a break: crossentropy, editdistance, valloss.
 _BAD_ENDING = re.compile(r"(\w\w|^)(loss|error|entropy|distance|perplexity|latency|rmse)(rate)?$")
 _PLAIN_SCORE = word_set(
@@ -65,7 +66,8 @@ def named_direction(name: str) -> tuple[bool, bool] | None:
     if re.search(r"(\bper |/ ?)(s|sec|second)\b", name.casefold().replace("_", " ")):
         return True, True  # a speed
     votes = [vote for word in found if (vote := _vote(word)) is not None]
-    if not _REVERSING.isdisjoint(found) and "false" not in found:
+    is_undone = not _UNDOING.isdisjoint([word for word in found if word != "score"][-1:])
+    if (is_undone or not _REVERSING.isdisjoint(found)) and "false" not in found:
         if "likelihood" in "".join(found):
             return False, True
         if not all(votes):

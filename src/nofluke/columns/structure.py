@@ -203,7 +203,7 @@ def _grid(roles: Roles) -> tuple[str, ...]:
 
 
 def _may_be_measured(table: Table, column: str) -> bool:
-    is_plain = vocabulary.likely_role(column) or not table.is_numeric(column)
+    is_plain = vocabulary.likely_role(column) not in (None, "n") or not table.is_numeric(column)
     return not (is_plain or is_counter(readable(table, column)))
 
 
