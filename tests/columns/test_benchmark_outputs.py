@@ -186,6 +186,10 @@ def test_windows_within_targets():
     assert (found.roles["dataset"], found.roles["fold"]) == ("target", "origin")
 
 
+def test_horizons_are_no_runs():
+    assert "--where horizon=1" in refusal(grid(model="ab", dataset="pqr", horizon=[1, 2, 3]))
+
+
 def test_a_protocol_is_no_fold():
     table = grid(model="ab", split_type=["random", "grouped"], fold=range(5))
     assert "They differ in 'split_type'" in refusal(table)

@@ -31,5 +31,6 @@ def holds_windows(table: Table, column: str) -> bool:
     if len(levels) < 3:
         return False
     # A model called Window has grades, which do not come equally often.
-    is_counted = levels[0] in (0, 1) and "cutoff" not in found and np.ptp(counts) <= 1
+    is_graded = found == {"window"} and np.ptp(counts) > 1
+    is_counted = levels[0] in (0, 1) and "cutoff" not in found and not is_graded
     return bool((is_counted or levels[0] > 1900) and all(np.diff(levels) == 1))
