@@ -128,7 +128,7 @@ def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> N
     left = [c for c in roles.grid if c in roles.free and not _says_what_is_scored(roles, c)]
     left = [c for c in left if c not in table.hints.settings and not vocabulary.is_setting(c)]
     counters = [c for c in left if table.is_numeric(c) and is_counter(readable(table, c))]
-    counters = [c for c in counters if not is_swept(table, c)]
+    counters = [c for c in counters if len(c) == 1 or not is_swept(table, c)]  # k may be either
     texts = [
         c for c in left if not (table.is_numeric(c) or (is_swept(table, c) and not request.unit))
     ]
