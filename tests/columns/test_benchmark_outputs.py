@@ -159,6 +159,48 @@ def test_questions_and_query_numbers_are_items(rows, tmp_path):
     assert study(files(tmp_path, lambda seed: grid("ndcg", seed, **rows))).design == "items"
 
 
+@pytest.mark.parametrize(
+    ("name", "higher"),
+    [
+        ("brier_skill_score", True),
+        ("time_saved", True),
+        ("efficiency_loss", False),
+        ("rank_ic", True),
+        ("Rank-1", True),
+        ("rank_mean", False),
+        ("rank_of_gold", False),
+    ],
+)
+def test_a_later_word_can_turn_the_direction(name, higher):
+    assert study(grid(name, model="ab", dataset="pqr"), score=name).higher_is_better == higher
+
+
+def test_standings_are_no_scores():
+    table = "agente,J,V,E,D;x,20,17,1,2;y,20,8,0,12;z,20,3,1,16"
+    assert "'V', 'E' and 'D' add up to 'J'" in refusal(table)
+
+
+def test_windows_within_targets():
+    table = grid("rmse", model="ab", target=["co", "no2", "o3"], origin=range(4))
+    found = study(table.with_columns(n_test=np.tile(np.arange(400, 412), 2)))
+    assert (found.roles["dataset"], found.roles["fold"]) == ("target", "origin")
+
+
+def test_horizons_are_no_runs():
+    assert "--where horizon=1" in refusal(grid(model="ab", dataset="pqr", horizon=[1, 2, 3]))
+
+
+def test_a_protocol_is_no_fold():
+    table = grid(model="ab", split_type=["random", "grouped"], fold=range(5))
+    assert "They differ in 'split_type'" in refusal(table)
+
+
+def test_an_expected_class_is_the_truth():
+    expected = list("xyz") * 4
+    table = {"Expected topic": expected, "rules": sorted(expected), "bert": expected}
+    assert study(table).roles["label"] == "Expected topic"
+
+
 def test_votes():
     assert study({"id": list("abcd"), "better": ["new", "old", "tie", "new"]}).design == "battles"
     assert "who competed" in refusal({"rater": list("abcd"), "winner": ["x", "y", "z", "x"]})

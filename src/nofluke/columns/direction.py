@@ -20,7 +20,7 @@ _BAD = word_set(
     "levenshtein hamming ade fde epe mpjpe ate rpe absrel rmsd residual residuals deviation "
     "discrepancy distortion gap rmspe wape wmape mdae medae maape nmae nrmse nmse rrmse rae rse "
     "rmsse wrmsse wql mwql pinball nlpd ce bce xent mce bpd aic bic fpe sse rss inertia penalty "
-    "owa msis "
+    "owa msis winkler aepe ergas "
     # generative models, speech and optimisation
     "lpips dists kid fvd fad niqe brisque mcd der per ser ber eer dcf gd igd epsilon spread "
     "gspread spacing nhv makespan tardiness "
@@ -43,9 +43,11 @@ _GOOD = word_set(
     "kendall correlation corr similarity agreement concordance cindex nmi ami ari silhouette "
     "purity snr sdr pesq stoi mos elo hv hypervolume rewards returns rew wins winrate throughput "
     "speedup fps qps likelihood loglikelihood elbo relevancy rsq profit sharpe quality "
+    "ic icir "
     "faithfulness helpfulness relevance correctness güte trefferquote 精度"
 )
 _REVERSING = word_set("neg negative reciprocal reduction correlation free non")
+_UNDOING = word_set("saved saving savings improvement skill efficiency")  # as a last word
 # As part of a word that was written without a break: crossentropy, editdistance, valloss.
 _BAD_ENDING = re.compile(r"(\w\w|^)(loss|error|entropy|distance|perplexity|latency|rmse)(rate)?$")
 _PLAIN_SCORE = word_set(
@@ -64,7 +66,8 @@ def named_direction(name: str) -> tuple[bool, bool] | None:
     if re.search(r"(\bper |/ ?)(s|sec|second)\b", name.casefold().replace("_", " ")):
         return True, True  # a speed
     votes = [vote for word in found if (vote := _vote(word)) is not None]
-    if not _REVERSING.isdisjoint(found) and "false" not in found:
+    is_undone = not _UNDOING.isdisjoint([word for word in found if word != "score"][-1:])
+    if (is_undone or not _REVERSING.isdisjoint(found)) and "false" not in found:
         if "likelihood" in "".join(found):
             return False, True
         if not all(votes):
@@ -166,6 +169,10 @@ def _telling_words(name: str) -> list[str]:
     for word in ("per", "at"):
         if word in found[1:] and any(_vote(w) is not None for w in found[: found.index(word, 1)]):
             found = found[: found.index(word, 1)]
+    # Rank IC and Rank-1 are no ranks, as a mean rank is.
+    if "rank" in found[:-1] and not vocabulary.is_metric(name.replace("1", "one")):
+        after = found[found.index("rank") + 1]
+        found = [word for word in found if word != "rank" or after in ("of", "by", "on", "in")]
     return [word for word in found if word != "per" or found[-1] == word]
 
 

@@ -16,6 +16,7 @@ from nofluke.columns.score_columns import measures
 from nofluke.columns.sweeps import is_swept
 from nofluke.columns.units import role_of_names
 from nofluke.columns.values import holds_times, is_binary, is_counter, is_whole, readable
+from nofluke.columns.windows import holds_windows
 from nofluke.core.arrays import Floats
 from nofluke.table import Table
 
@@ -34,6 +35,10 @@ def assign_grid(roles: Roles, request: Request) -> None:
             continue
         labels = roles.table.labels(column)
         role = vocabulary.likely_role(column) or role_of_names(labels.names)
+        if _names_targets(roles.table, column):
+            role = "dataset"
+        elif (len(roles.grid) > 1 or len(roles.keys) > 1) and holds_windows(roles.table, column):
+            role = "fold"
         is_wanted = (
             request.unit is None
             or role == request.unit
@@ -123,6 +128,7 @@ def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> N
     left = [c for c in roles.grid if c in roles.free and not _says_what_is_scored(roles, c)]
     left = [c for c in left if c not in table.hints.settings and not vocabulary.is_setting(c)]
     counters = [c for c in left if table.is_numeric(c) and is_counter(readable(table, c))]
+    counters = [c for c in counters if len(c) == 1 or not is_swept(table, c)]  # k may be either
     texts = [
         c for c in left if not (table.is_numeric(c) or (is_swept(table, c) and not request.unit))
     ]
@@ -198,12 +204,21 @@ def _grid(roles: Roles) -> tuple[str, ...]:
 
 
 def _may_be_measured(table: Table, column: str) -> bool:
-    is_plain = vocabulary.likely_role(column) or not table.is_numeric(column)
+    is_plain = vocabulary.likely_role(column) not in (None, "n") or not table.is_numeric(column)
     return not (is_plain or is_counter(readable(table, column)))
 
 
+def _names_targets(table: Table, column: str) -> bool:
+    """Beside a score such as rmse, a target is a quantity to predict, and no item's class."""
+    if vocabulary.stem(column) != "target" or table.is_numeric(column):
+        return False
+    scores = filter(vocabulary.is_metric, table.columns)
+    return any(not is_whole(readable(table, score)) for score in scores)
+
+
 def _may_be_a_key(table: Table, column: str) -> bool:
-    if table.frame[column].has_nulls() or vocabulary.usual_role(column) in ("label", "prediction"):
+    is_output = vocabulary.usual_role(column) in ("label", "prediction")
+    if table.frame[column].has_nulls() or (is_output and not _names_targets(table, column)):
         return False
     if not table.is_numeric(column):
         return not holds_times(table, column)
