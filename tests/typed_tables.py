@@ -4,7 +4,7 @@ import pytest
 
 from nofluke.core.errors import NoflukeError, marked
 from nofluke.core.remedies import as_flags
-from nofluke.designs.build import build_study
+from nofluke.designs.build import read_study
 from nofluke.designs.choice import request_from
 from nofluke.readers import read
 
@@ -15,9 +15,8 @@ def columns(text):
 
 
 def study(data, **options):
-    return build_study(
-        read(columns(data) if isinstance(data, str) else data), request_from(options)
-    )
+    table = read(columns(data) if isinstance(data, str) else data)
+    return read_study(table, request_from(options)).study
 
 
 def refusal(data, **options):

@@ -206,3 +206,20 @@ def test_a_list_takes_its_name_from_the_mean_beside_it():
 def test_listed_scores_may_be_text():
     table = {m: {"fold_f1": [f"0.{i}", "0.5", "0.7"], "mean": 0.5} for i, m in enumerate("ab")}
     assert study(table).design == "folds"
+
+
+@pytest.mark.parametrize("options", [{}, {"metric": "rmse"}])
+def test_a_poor_forecaster_is_not_taken_for_the_truth(options):
+    rng = np.random.default_rng(0)
+    sales = rng.normal(50, 5, 200)
+    noises = {"sales": 0, "new": 0.5, "old": 0.8, "tiny": 1.6}
+    table = {name: sales + rng.normal(0, sd, 200) for name, sd in noises.items()}
+    assert "predictions of one of them" in (message := refusal(table, **options))
+    assert all(f"--label {name}" in message for name in noises)
+
+
+def test_dates_are_the_time_though_one_model_has_few_of_them():
+    days = np.datetime_as_string(np.arange(60) + np.datetime64("2024-01-01")).tolist()
+    table = {"model": ["a"] * 60 + ["b"] * 20, "date": days + days[:20], "loss": uniform(80)}
+    assert "--dataset" not in refusal(table)
+    assert study(table, missing="drop").design == "series"

@@ -5,7 +5,7 @@ from shared_data import shared
 from typed_tables import codes, refusal, study
 
 from nofluke.columns.request import Request
-from nofluke.designs.build import build_study
+from nofluke.designs.build import read_study
 from nofluke.readers import read
 
 
@@ -91,7 +91,7 @@ def test_a_sweep_works_with_the_options_that_its_refusal_names():
 def test_folds_in_columns():
     table = read(data("saved_by_hand/weka_folds_many_sheets.xlsx"), sheet="accuracy10Folds")
     assert "--design folds" in refusal(table)
-    found = build_study(table, Request(design="folds"))
+    found = read_study(table, Request(design="folds")).study
     assert (found.scores.shape, found.score, found.test_fraction) == ((10, 47), "accuracy", 0.1)
 
 

@@ -32,7 +32,7 @@ def column_uses(
     uses = []
     for column in table.frame.columns:
         if column in role_of:
-            use = role_of[column], _why_used(table, column, role_of[column], request)
+            use = role_of[column], _why_used(table, column, role_of[column], request, layout)
         elif layout and column in layout.columns:
             kind = "predictions" if "label" in roles else "scores"
             use = across[0], f"the {kind} of one {NOUNS[across[0]]}"
@@ -68,19 +68,19 @@ def tidy_table(found: Observations, roles: Mapping[str, str]) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _why_used(table: Table, column: str, role: str, request: Request) -> str:
+def _why_used(table: Table, column: str, role: str, request: Request, layout: Layout | None) -> str:
     if getattr(request, role, None) is not None or role in request.own:
         return "as given"
     if table.hints.roles.get(role) == column or column in table.hints.scores:
         return "as the file's format or place says"
     if role == "step" and vocabulary.is_step(column):
         return "by its name"
-    if role in ("trial", "state"):
-        return "by its name"
     if vocabulary.likely_role(column) == role or (
         role == "score" and vocabulary.metric_words(column)
     ):
         return "by its name"
+    if layout is None:
+        return "by its name and values"
     return "the only measurement left" if role == "score" else "by its values"
 
 

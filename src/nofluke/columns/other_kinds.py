@@ -88,7 +88,13 @@ def orders_rows(roles: Roles, column: str, *, fewest: int) -> bool:
         return False
     if "model" not in roles.keys or len(roles.keys["model"].names) < 2:
         return not _is_one_run_a_row(roles, own)
-    return joint(key_of(roles.keys["model"]), own).size >= 1.5 * own.size
+    models = key_of(roles.keys["model"])
+    cells = joint(models, own)
+    if cells.size >= 1.5 * own.size:
+        return True
+    # One model may cover a small part of another's period.
+    each = np.bincount(models.codes[cells.members()])
+    return bool(each.max() == own.size and each.min() >= fewest)
 
 
 def _is_one_run_a_row(roles: Roles, own: Key) -> bool:

@@ -110,18 +110,26 @@ def _find_truth_among_models(roles: Roles, request: Request) -> None:
     elif (
         request.higher_is_better is None
         and not request.direction
-        and (truth := _least_smooth(table, numeric))
+        and _look_like_forecasts(table, numeric)
     ):
-        if request.metric is None:
+        # By their values alone, the truth and a poor forecaster look the same.
+        possible = _unlike_models(numeric) or numeric
+        if request.metric is None or len(possible) > 1:
+            scoring = {} if request.metric else {"metric": "mae"}
+            subject = "one of them" if len(possible) > 1 else f"'{possible[0]}'"
             raise Question(
-                f"In {table.source}, the other columns look like predictions of '{truth}', not "
-                "like scores.",
-                [Choice({"label": truth, "metric": "mae"})],
+                f"In {table.source}, the columns look like predictions of {subject}, not like "
+                "scores.",
+                [Choice({"label": column} | scoring) for column in possible],
                 otherwise=f"If all are scores, pass {option('higher_is_better', True)} or "
-                f"{option('higher_is_better', False)}.",
+                f"{option('higher_is_better', False)}." * bool(scoring),
             )
-        roles.assign("label", truth)
-        roles.note_guess("label", truth)
+        roles.assign("label", possible[0])
+        roles.note_guess("label", possible[0])
+
+
+def _unlike_models(columns: Sequence[str]) -> list[str]:
+    return [column for column in columns if vocabulary.share_of_models([column]) <= 0]
 
 
 def _is_predicted(table: Table, truth: str, columns: Sequence[str]) -> bool:
@@ -134,23 +142,23 @@ def _is_predicted(table: Table, truth: str, columns: Sequence[str]) -> bool:
     return any(rank_correlation(values, readable(table, c)[:SAMPLE]) > 0.2 for c in others)
 
 
-def _least_smooth(table: Table, columns: Sequence[str]) -> str | None:
+def _look_like_forecasts(table: Table, columns: Sequence[str]) -> bool:
     """Predictions have the truth's mean, vary less than it, and lie nearer to each other."""
     if len(columns) < 3 or len(table) < 5 * _FEWEST_PREDICTIONS:
-        return None
+        return False
     values = np.column_stack([readable(table, column)[:SAMPLE] for column in columns])
     values = values[~np.isnan(values).any(axis=1)]
     if not len(values) or 0 <= values.min() <= values.max() <= 1 or is_whole(values):
-        return None
+        return False
     sds, widest = values.std(axis=0), int(values.std(axis=0).argmax())
-    unlike_models = [i for i, c in enumerate(columns) if vocabulary.share_of_models([c]) <= 0]
+    unlike_models = _unlike_models(columns)
     is_named = len(unlike_models) == 1  # the names then single it out
-    widest = unlike_models[0] if is_named else widest
+    widest = columns.index(unlike_models[0]) if is_named else widest
     others = np.delete(values, widest, axis=1)
     errors = (others - values[:, [widest]]).std(axis=0)
     is_apart = np.diff(others).std(axis=0).mean() < 0.9 * errors.mean() < 0.7 * sds.max()
     is_apart = is_apart or (is_named and errors.mean() < 0.7 * sds.max())
-    return columns[widest] if is_apart and np.ptp(values.mean(axis=0)) < 0.15 * sds.max() else None
+    return bool(is_apart and np.ptp(values.mean(axis=0)) < 0.15 * sds.max())
 
 
 def _looks_like_predictions(roles: Roles, request: Request) -> bool:

@@ -31,10 +31,6 @@ class Reading:
     found: Observations | None  # None where a design claimed the table
 
 
-def build_study(table: Table, request: Request) -> Study:
-    return read_study(table, request).study
-
-
 def read_study(whole: Table, request: Request) -> Reading:
     """Work out the columns' roles and the design, pair the scores, and check for gaps."""
     request = checked_request(whole, request)

@@ -5,11 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import starmap
 from operator import mul
 
-import numpy as np
-
 from nofluke.analyses.comparison.outcomes import Comparison
 from nofluke.analyses.comparison.scores import Entry, ScoreRow, ScoreTable
-from nofluke.core import ties
 from nofluke.core.errors import counted, listing
 from nofluke.inference.study import counted_range
 from nofluke.report import numbers, phrases
@@ -105,8 +102,8 @@ def _reference(table: ScoreTable) -> str:
 
 
 def _foot(table: ScoreTable) -> Iterator[tuple[Cell | str, ...]]:
-    names, oriented = [entry.model for entry in table.rows[0].entries], table.oriented
-    if min(oriented.shape) < 2:
+    names = [entry.model for entry in table.rows[0].entries]
+    if min(len(table.rows), len(names)) < 2:
         return
     reference = names.index(_reference(table))
 
@@ -119,10 +116,8 @@ def _foot(table: ScoreTable) -> Iterator[tuple[Cell | str, ...]]:
     if table.comparison.settings.baseline is not None and any(row.method for row in table.rows):
         columns = zip(*(row.entries for row in table.rows), strict=True)
         yield tally("+/=/−", [[entry.verdict for entry in own] for own in columns], (*_MARKS,))
-    signs = [np.sign(ties.differences(own, oriented[:, reference])).tolist() for own in oriented.T]
-    yield tally("W/T/L", signs, (1, 0, -1))
-    ranks = ties.midranks(-oriented).mean(axis=0)
-    yield "Mean rank", *(numbers.fixed(rank, 2) for rank in ranks)
+    yield tally("W/T/L", table.signs_against(reference).tolist(), (1, 0, -1))
+    yield "Mean rank", *(numbers.fixed(rank, 2) for rank in table.mean_ranks)
 
 
 def _notes(table: ScoreTable) -> Iterator[str]:

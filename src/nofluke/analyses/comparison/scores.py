@@ -55,6 +55,15 @@ class ScoreTable:
         """Rows × models, with higher being better."""
         return np.array([[row.sign * entry.mean for entry in row.entries] for row in self.rows])
 
+    @property
+    def mean_ranks(self) -> Floats:
+        return np.asarray(ties.midranks(-self.oriented).mean(axis=0))
+
+    def signs_against(self, model: int) -> Floats:
+        """Models × rows: 1 for a win of the mean, 0 for a tie and −1 for a loss."""
+        scores = self.oriented.T
+        return np.sign([ties.differences(own, scores[model]) for own in scores])
+
 
 class _Runs(IndependentAnalysis[Study]):
     """One data set's runs."""
