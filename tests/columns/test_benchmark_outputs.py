@@ -201,6 +201,18 @@ def test_an_expected_class_is_the_truth():
     assert study(table).roles["label"] == "Expected topic"
 
 
+def test_a_winners_name_outranks_its_number():
+    rows = "a,b,win,0,a;b,a,win,0,b;a,b,win,1,b;b,a,win,1,a"
+    found = study(f"player_1,player_2,result,winner_seat,winner_name;{rows}")
+    assert found.roles["winner"] == "winner_name"
+
+
+def test_runs_may_tune_themselves():
+    assert "--run seed" in refusal(
+        grid("lr", model="ab", fold=range(3), seed_id=[1, 2]).with_columns(f1=pl.col("lr") / 2)
+    )
+
+
 def test_votes():
     assert study({"id": list("abcd"), "better": ["new", "old", "tie", "new"]}).design == "battles"
     assert "who competed" in refusal({"rater": list("abcd"), "winner": ["x", "y", "z", "x"]})

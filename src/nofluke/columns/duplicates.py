@@ -89,9 +89,10 @@ def refuse_mixed_settings(found: Observations, *, vouched: bool) -> Observations
             f"{problem}, so their spread is not that of seeds alone. Choose one setting with "
             f"{option('where')}, or add these columns to {option('model')}.",
         )
-    raise Question(
-        f"{problem}, so they are not repeats of one experiment.", _as_settings(found, mixed, 0)
-    )
+    choices = _as_settings(found, mixed, 0)
+    if "fold" in found.keys and (runs := found.layout.roles["run"]) in table.columns:
+        choices.append(Choice({"run": runs}, "if each run tunes itself"))
+    raise Question(f"{problem}, so they are not repeats of one experiment.", choices)
 
 
 def seems_swept(table: Table, column: str) -> bool:

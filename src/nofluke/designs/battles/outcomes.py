@@ -49,7 +49,7 @@ def read_outcomes(table: Table, sides: tuple[str, str], request: Request) -> Out
             return _winners_first(table, sides, rest, count, columns)
         if tallies := _tallies(table, rest, total):
             return tallies
-    column = table.find(given) if given else _outcome_column(table, rest)
+    column = table.find(given) if given else _outcome_column(table, rest, sides)
     if column is None:
         shares, roles, guesses = _by_points(table, sides, rest)
     elif table.is_numeric(column) and not _names_winners(table, column, sides):
@@ -137,7 +137,7 @@ def _tallies(table: Table, rest: list[str], total: str | None) -> Outcomes | Non
     )
 
 
-def _outcome_column(table: Table, rest: list[str]) -> str | None:
+def _outcome_column(table: Table, rest: list[str], sides: tuple[str, str]) -> str | None:
     def names_a_side(column: str) -> bool:
         side = side_of(column)
         return bool(side and re.search("win|won|pref|prob|better", side[1]))
@@ -152,6 +152,12 @@ def _outcome_column(table: Table, rest: list[str]) -> str | None:
     found = [column for column in rest if OUTCOME.fullmatch(bare(column))]
     found = found or list(filter(names_a_side, rest))[:1] or list(filter(holds_sides, rest))
     found = found or [c for c in rest if bare(c) in ("score", "label", "y", "win")]
+    if len(found) > 1:  # a winner's name says more than its number, or than 'win' in every row
+        found = [column for column in found if table.frame[column].n_unique() > 1] or found
+        worded = [column for column in found if not table.is_numeric(column)]
+        if len(worded) == 1 and _names_winners(table, worded[0], sides):
+            others = (column for column in found if column != worded[0])
+            found = worded if all(bare(c).startswith("winner") for c in others) else found
     if len(found) > 1:
         raise Question(
             f"In {table.source}, {listing(map(repr, found))} could each hold the outcome.",
