@@ -223,3 +223,17 @@ def test_dates_are_the_time_though_one_model_has_few_of_them():
     table = {"model": ["a"] * 60 + ["b"] * 20, "date": days + days[:20], "loss": uniform(80)}
     assert "--dataset" not in refusal(table)
     assert study(table, missing="drop").design == "series"
+
+
+def test_the_grids_of_several_models_can_be_searches():
+    table = grid(model=("cnn", "rnn"), hidden_size=(64, 128), n_layers=(1, 2))
+    assert "--design trials" in refusal(table)
+    assert study(table, design="trials").models == ("cnn", "rnn")
+
+
+@pytest.mark.parametrize(("topics", "clusters"), [(4, 0), (20, 20)])
+def test_a_handful_of_topics_are_no_prompts(topics, clusters):
+    table = {"model_a": ["x", "y"] * 30, "model_b": ["y", "x"] * 30}
+    table |= {"winner": ["model_a", "model_b", "tie"] * 20}
+    found = study(table | {"topic": [f"t{row % topics}" for row in range(60)]})
+    assert len(found.clusters) == clusters

@@ -184,9 +184,10 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
             for c, s in apart.items()
             if _is_setting(found, c) or len(s.names) < 3 or not is_counter(readable(table, c))
         }
-        return Question(
-            f"{differ}, so they are not repeats.", _as_settings(found, named or apart, entry)
-        )
+        choices = _as_settings(found, named or apart, entry)
+        if found.keys.keys() == {"model"} and _is_setting(found, column):
+            choices.append(Choice({"design": "trials"}, "if each model's rows are its search"))
+        return Question(f"{differ}, so they are not repeats.", choices)
     as_repeats = Choice({repeat: column}, "if they are repeats")
     if _is_unique(found, apart[column]) and found.layout.model_columns and repeat not in found.keys:
         return Question(f"{differ}.", [as_repeats], otherwise="If they are not, remove one.")

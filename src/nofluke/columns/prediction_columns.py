@@ -129,7 +129,8 @@ def _find_truth_among_models(roles: Roles, request: Request) -> None:
 
 
 def _unlike_models(columns: Sequence[str]) -> list[str]:
-    return [column for column in columns if vocabulary.share_of_models([column]) <= 0]
+    """Those whose names could be the truth's. A lone letter is one of several rivals."""
+    return [c for c in columns if len(c) > 1 and vocabulary.share_of_models([c]) <= 0]
 
 
 def _is_predicted(table: Table, truth: str, columns: Sequence[str]) -> bool:

@@ -26,6 +26,7 @@ from nofluke.table import Labels, Table
 from nofluke.table.labels import labels_of
 
 _PROMPTS = ("instruction", "task", "source", "input", "topic", "conversation")
+_FEWEST_PROMPTS = 8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -207,7 +208,10 @@ def _clusters(table: Table, request: Request, taken: Sequence[str]) -> tuple[str
         return column, labels
     free = [column for column in table.columns if column not in taken]
     named = [c for c in free if vocabulary.usual_role(c) in ("item", "cluster", "sample")]
-    named = named or list(filter(_holds_prompts, free))
+    # A handful of topics or sources are kinds of prompt, and no sample of them.
+    named = named or [
+        c for c in filter(_holds_prompts, free) if table.frame[c].n_unique() >= _FEWEST_PROMPTS
+    ]
     found = [(column, table.labels(column)) for column in named]
     repeating = [each for each in found if 1 < len(each[1].names) < np.sum(each[1].codes >= 0)]
     return min(repeating, key=lambda each: len(each[1].names), default=None)
