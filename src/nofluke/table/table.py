@@ -48,6 +48,7 @@ class Table:
     unfiltered: pl.DataFrame | None = None  # rows that were left out still settle the mark
     failed: pl.DataFrame | None = None  # a tracker's unfinished runs, which `frame` leaves out
     _parsed: dict[str, Numbers] = field(default_factory=dict, init=False)
+    _numeric: dict[str, bool] = field(default_factory=dict, init=False)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -94,10 +95,14 @@ class Table:
 
     def is_numeric(self, column: str) -> bool:
         """Whether at least half of the filled cells are numbers. A blank column is not."""
-        series = self.frame[column]
-        if series.dtype == pl.String:
-            return mostly_numbers(series)
-        return _holds_numbers(series) and series.null_count() < len(series)
+        if column not in self._numeric:
+            series = self.frame[column]
+            self._numeric[column] = (
+                mostly_numbers(series)
+                if series.dtype == pl.String
+                else _holds_numbers(series) and series.null_count() < len(series)
+            )
+        return self._numeric[column]
 
     def holds_verdicts(self, column: str) -> bool:
         """Words such as pass and fail, which `numbers` reads. They are as often a run's status."""
