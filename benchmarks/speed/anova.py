@@ -22,7 +22,7 @@ def tukey_on_40_groups(times=1) -> Race:
     return Race(
         name="Tukey, 40 groups",
         peer="scipy.stats.tukey_hsd",
-        target=100,
+        target=391,
         ours=ours,
         theirs=lambda: stats.tukey_hsd(*groups),
         agree=lambda ours, theirs: np.allclose(
@@ -38,7 +38,7 @@ def two_way_anova(times=1) -> Race:
     return Race(
         name="Two-way ANOVA, 8 × 128 × 5",
         peer="statsmodels",
-        target=100,
+        target=116,
         ours=lambda: nofluke.anova(frame, score="score", factors=["model", "dataset"]),
         # Type I is its quickest, and the types agree on balanced data.
         theirs=lambda: anova_lm(ols("score ~ C(model) * C(dataset)", frame).fit(), typ=1),

@@ -34,7 +34,7 @@ def one_pair(times=1):
     return Race(
         name="Bayesian signed-rank, 128 data sets, one pair",
         peer="baycomp",
-        target=30,
+        target=52,
         ours=ours,
         theirs=lambda: peer(x, y),
         agree=agree,

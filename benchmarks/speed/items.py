@@ -27,7 +27,7 @@ def macro_f1(times=1) -> Race:
     return Race(
         name="Paired macro-F1 interval, 50,000 items, 10 classes, 10,000 draws",
         peer="SciPy + scikit-learn",
-        target=300,
+        target=639,
         ours=ours,
         # BCa, the default, would add a jackknife of 50,000 more calls.
         theirs=lambda: (

@@ -122,8 +122,8 @@ def has_mclust():
 
 
 RACES = [
-    partial(against_scikit_learn, 1_000_000, 1, 3, target=20),
-    partial(against_scikit_learn, 200_000, 8, 8, target=5),
+    partial(against_scikit_learn, 1_000_000, 1, 3, target=42),
+    partial(against_scikit_learn, 200_000, 8, 8, target=16),
 ]
 if has_mclust():
     RACES.insert(1, against_mclust)

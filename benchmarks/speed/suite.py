@@ -46,7 +46,7 @@ def iqm(times=1) -> Race:
     except ImportError:
         peer, target, theirs = "scipy.stats.bootstrap", 1, in_scipy
     else:
-        peer, target, theirs = "rliable", 100, in_rliable
+        peer, target, theirs = "rliable", 282, in_rliable
     return Race(
         name="IQM intervals, 2 agents, 26 tasks × 5 runs, 50,000 draws",
         peer=peer,
