@@ -237,3 +237,9 @@ def test_a_handful_of_topics_are_no_prompts(topics, clusters):
     table |= {"winner": ["model_a", "model_b", "tie"] * 20}
     found = study(table | {"topic": [f"t{row % topics}" for row in range(60)]})
     assert len(found.clusters) == clusters
+
+
+@pytest.mark.parametrize(("header", "leader"), [("a_wins", "0"), ("winner", "1")])
+def test_a_header_that_names_a_side_holds_no_model_numbers(header, leader):
+    table = {"model_a": [0] * 40, "model_b": [1] * 40, header: [1, 1, 1, 0] * 10}
+    assert nofluke.compare(table, first="model_a", second="model_b").models[0].name == leader

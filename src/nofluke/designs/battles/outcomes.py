@@ -52,7 +52,9 @@ def read_outcomes(table: Table, sides: tuple[str, str], request: Request) -> Out
     column = table.find(given) if given else _outcome_column(table, rest, sides)
     if column is None:
         shares, roles, guesses = _by_points(table, sides, rest)
-    elif table.is_numeric(column) and not _names_winners(table, column, sides):
+    elif table.is_numeric(column) and (
+        _favours_a_side(column) or not _names_winners(table, column, sides)
+    ):
         roles, (shares, guesses) = {"winner": column}, _from_numbers(table, column, sides, request)
     else:
         shares, roles, guesses = _from_words(table, column, sides), {"winner": column}, ()
@@ -137,11 +139,13 @@ def _tallies(table: Table, rest: list[str], total: str | None) -> Outcomes | Non
     )
 
 
-def _outcome_column(table: Table, rest: list[str], sides: tuple[str, str]) -> str | None:
-    def names_a_side(column: str) -> bool:
-        side = side_of(column)
-        return bool(side and re.search("win|won|pref|prob|better", side[1]))
+def _favours_a_side(column: str) -> bool:
+    """As a_wins does. Its 1 is then a yes, even where a model is numbered 1."""
+    side = side_of(column)
+    return bool(side and re.search("win|won|pref|prob|better", side[1]))
 
+
+def _outcome_column(table: Table, rest: list[str], sides: tuple[str, str]) -> str | None:
     def holds_sides(column: str) -> bool:
         words = table.frame[column].head(200).drop_nulls().unique()
         return (
@@ -150,7 +154,7 @@ def _outcome_column(table: Table, rest: list[str], sides: tuple[str, str]) -> st
         )
 
     found = [column for column in rest if OUTCOME.fullmatch(bare(column))]
-    found = found or list(filter(names_a_side, rest))[:1] or list(filter(holds_sides, rest))
+    found = found or list(filter(_favours_a_side, rest))[:1] or list(filter(holds_sides, rest))
     found = found or [c for c in rest if bare(c) in ("score", "label", "y", "win")]
     if len(found) > 1:  # a winner's name says more than its number, or than 'win' in every row
         found = [column for column in found if table.frame[column].n_unique() > 1] or found
