@@ -45,7 +45,7 @@ from nofluke.columns.wide_columns import (
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat, Guess
+from nofluke.core.results import Caveat
 from nofluke.table import Labels, Table
 from nofluke.table.labels import labels_of
 
@@ -151,15 +151,11 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
         if roles.models == (FILE,):
             name_units(roles, numeric, request)
         if "dataset" in roles.keys and request.unit in (None, "dataset"):
-            roles.notes.append(
-                Guess(
-                    code="role_guessed",
-                    message=f"The columns {listing(numeric, most=3)} were taken as runs on each "
-                    f"data set. If they are not, choose one with {option('score')}.",
-                    about="design",
-                    taken="datasets",
-                    remedy=option("design", "datasets"),
-                )
+            roles.note_design(
+                "datasets",
+                code="role_guessed",
+                message=f"The columns {listing(numeric, most=3)} were taken as runs on each "
+                f"data set. If they are not, choose one with {option('score')}.",
             )
             return _laid_out(roles, numeric, {"run": numeric}, UNNAMED)
 
@@ -196,15 +192,11 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
             or 2 * sum(map(is_a_score, columns)) > len(columns)
         ):
             return None
-        roles.notes.append(
-            Guess(
-                code="columns_taken_as_datasets",
-                message=f"The columns {listing(columns, most=4)} were taken as data sets. If they "
-                f"are runs, folds or items, pass {option('design')}.",
-                about="design",
-                taken="datasets",
-                remedy=option("design", "datasets"),
-            )
+        roles.note_design(
+            "datasets",
+            code="columns_taken_as_datasets",
+            message=f"The columns {listing(columns, most=4)} were taken as data sets. If they "
+            f"are runs, folds or items, pass {option('design')}.",
         )
     without_descriptions(roles, numeric, are_models=False)
     note_mostly_text(roles)

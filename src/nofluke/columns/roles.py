@@ -118,6 +118,12 @@ class Roles:
             )
         )
 
+    def note_design(self, design: str, *, code: str, message: str) -> None:
+        remedy = option("design", design)
+        self.notes.append(
+            Guess(code=code, message=message, about="design", taken=design, remedy=remedy)
+        )
+
     def recast(self, old: str, new: str) -> None:
         self.columns[new] = self.columns.pop(old)
         self.keys[new] = self.keys.pop(old)

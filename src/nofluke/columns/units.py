@@ -23,7 +23,6 @@ from nofluke.columns.windows import holds_windows
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option
-from nofluke.core.results import Guess
 from nofluke.table import Labels
 from nofluke.table.cells import is_number
 
@@ -263,14 +262,10 @@ def _read_role(roles: Roles, column: str, labels: Labels, scores: Sequence[str])
         roles.note_guess("item", column)
         return "item"
     models = "." if "model" in roles.keys else f"; if models, {option('model', column)}."
-    roles.notes.append(
-        Guess(
-            code="rows_taken_as_datasets",
-            message=f"The names in '{column}' ({listing(names, most=4)}) were taken as data sets. "
-            f"If they are runs, folds or items, pass {option('design')}{models}",
-            about="design",
-            taken="datasets",
-            remedy=option("design", "datasets"),
-        )
+    roles.note_design(
+        "datasets",
+        code="rows_taken_as_datasets",
+        message=f"The names in '{column}' ({listing(names, most=4)}) were taken as data sets. "
+        f"If they are runs, folds or items, pass {option('design')}{models}",
     )
     return "dataset"

@@ -42,15 +42,11 @@ def role_in_file_name(roles: Roles) -> str:
         refuse_a_sweep(roles)
         raise needs_design(f"{source} does not say what a row is")
     design = named[0] + "s"
-    roles.notes.append(
-        Guess(
-            code="design_from_file_name",
-            message=f"Going by the name {source}, each row was taken as one {NOUNS[named[0]]}. If "
-            f"it is something else, pass {option('design')}.",
-            about="design",
-            taken=design,
-            remedy=option("design", design),
-        )
+    roles.note_design(
+        design,
+        code="design_from_file_name",
+        message=f"Going by the name {source}, each row was taken as one {NOUNS[named[0]]}. If "
+        f"it is something else, pass {option('design')}.",
     )
     return named[0]
 
