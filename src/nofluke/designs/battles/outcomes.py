@@ -53,7 +53,7 @@ def read_outcomes(table: Table, sides: tuple[str, str], request: Request) -> Out
     if column is None:
         shares, roles, guesses = _by_points(table, sides, rest)
     elif table.is_numeric(column) and (
-        _favours_a_side(column) or not _names_winners(table, column, sides)
+        _side_favoured(column) is not None or not _names_winners(table, column, sides)
     ):
         roles, (shares, guesses) = {"winner": column}, _from_numbers(table, column, sides, request)
     else:
@@ -139,10 +139,10 @@ def _tallies(table: Table, rest: list[str], total: str | None) -> Outcomes | Non
     )
 
 
-def _favours_a_side(column: str) -> bool:
-    """As a_wins does. Its 1 is then a yes, even where a model is numbered 1."""
+def _side_favoured(column: str) -> int | None:
+    """0 for a_wins or white_score. Its 1 is then a yes, even where a model is numbered 1."""
     side = side_of(column)
-    return bool(side and re.search("win|won|pref|prob|better", side[1]))
+    return side[0] if side and re.search("win|won|pref|prob|better|score", side[1]) else None
 
 
 def _outcome_column(table: Table, rest: list[str], sides: tuple[str, str]) -> str | None:
@@ -154,7 +154,9 @@ def _outcome_column(table: Table, rest: list[str], sides: tuple[str, str]) -> st
         )
 
     found = [column for column in rest if OUTCOME.fullmatch(bare(column))]
-    found = found or list(filter(_favours_a_side, rest))[:1] or list(filter(holds_sides, rest))
+    points = {c for stem, pair in twins(rest).items() if "score" in stem for c in pair}
+    favouring = [c for c in rest if _side_favoured(c) is not None and c not in points]
+    found = found or favouring[:1] or list(filter(holds_sides, rest))
     found = found or [c for c in rest if bare(c) in ("score", "label", "y", "win")]
     if len(found) > 1:  # a winner's name says more than its number, or than 'win' in every row
         found = [column for column in found if table.frame[column].n_unique() > 1] or found
@@ -261,9 +263,9 @@ def _from_numbers(
             "1. Write 1 where the first side won, 0 where it lost and 0.5 for a tie; or use words."
         )
     shares = (1 + values) / 2 if is_signed else values
-    side, first = side_of(column), side_of(sides[0])
-    if side and re.search("win|won|pref|prob|better|score", side[1]):
-        return (shares if side[0] == (first[0] if first else 0) else 1 - shares), ()
+    if (side := _side_favoured(column)) is not None:
+        first = side_of(sides[0])
+        return (shares if side == (first[0] if first else 0) else 1 - shares), ()
     if is_stated:
         return shares, ()
     if np.isin(values, (0, 1)).all() and re.search(
