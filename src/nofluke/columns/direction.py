@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from nofluke.columns import vocabulary
 from nofluke.columns.lexicon import HIGHER_METRICS, LOWER_METRICS, word_set
@@ -11,6 +12,7 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
+from nofluke.table import Table
 from nofluke.table.table import folded
 
 # Unlike the metrics' own names, these words also name models, so they speak only of direction.
@@ -20,7 +22,7 @@ _BAD = word_set(
     "levenshtein hamming ade fde epe mpjpe ate rpe absrel rmsd residual residuals deviation "
     "discrepancy distortion gap rmspe wape wmape mdae medae maape nmae nrmse nmse rrmse rae rse "
     "rmsse wrmsse wql mwql pinball nlpd ce bce xent mce bpd aic bic fpe sse rss inertia penalty "
-    "owa msis winkler aepe ergas "
+    "owa msis winkler aepe ergas wis qlike ape "
     # generative models, speech and optimisation
     "lpips dists kid fvd fad niqe brisque mcd der per ser ber eer dcf gd igd epsilon spread "
     "gspread spacing nhv makespan tardiness "
@@ -41,15 +43,18 @@ _GOOD = word_set(
     "specificity tpr tnr ppv npv fscore fmeasure fbeta bacc hit hits hr dcg rr bpref rprec chrf "
     "meteor comet bertscore bleurt cider spice sacrebleu rougel rougelsum pearson spearman "
     "kendall correlation corr similarity agreement concordance cindex nmi ami ari silhouette "
-    "purity snr sdr pesq stoi mos elo hv hypervolume rewards returns rew wins winrate throughput "
-    "speedup fps qps likelihood loglikelihood elbo relevancy rsq profit sharpe quality "
+    "purity snr sdr pesq stoi mos elo hv hypervolume rewards returns ret rew wins winrate "
+    "throughput speedup fps qps likelihood loglikelihood elbo relevancy rsq profit sharpe quality "
     "ic icir "
     "faithfulness helpfulness relevance correctness güte trefferquote 精度"
 )
 _REVERSING = word_set("neg negative reciprocal reduction correlation free non")
 _UNDOING = word_set("saved saving savings improvement skill efficiency")  # as a last word
 # As part of a word that was written without a break: crossentropy, editdistance, valloss.
-_BAD_ENDING = re.compile(r"(\w\w|^)(loss|error|entropy|distance|perplexity|latency|rmse)(rate)?$")
+_BAD_ENDING = re.compile(
+    r"(\w\w|^)(loss|error|entropy|distance|perplexity|latency|rmse)(rate)?$"
+    r"|(fit|predict|train|test|inference|cpu)(ing)?time$|memoryusage$"
+)
 _PLAIN_SCORE = word_set(
     "score scores main test val eval dev mean avg average final overall normalized normalised "
     "human fold cv seed run per all"
@@ -113,6 +118,14 @@ def direction_of(score: str, source: str) -> tuple[bool, bool]:
     ):
         return said[0], all(said)
     return True, False
+
+
+def file_words(table: Table) -> str:
+    """The file's name, or what several files' names share: rmse in svm_rmse and knn_rmse."""
+    names = [words(path.stem) for path in table.inputs if isinstance(path, Path)]
+    if len(names) < 3:
+        return table.source
+    return " ".join(word for word in names[0] if all(word in other for other in names))
 
 
 def direction_guess(score: str, higher_is_better: bool) -> Guess:

@@ -9,6 +9,7 @@ from nofluke.columns.observations import Observations
 from nofluke.columns.roles import FEWEST_STEPS, looks_like_scores
 from nofluke.columns.sweeps import is_swept, names_levels
 from nofluke.columns.values import is_binary, is_counter, is_whole, readable
+from nofluke.columns.windows import holds_windows
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
@@ -89,7 +90,7 @@ def refuse_mixed_settings(found: Observations, *, vouched: bool) -> Observations
             f"{problem}, so their spread is not that of seeds alone. Choose one setting with "
             f"{option('where')}, or add these columns to {option('model')}.",
         )
-    choices = _as_settings(found, mixed, 0)
+    choices = as_settings(found, mixed, 0)
     if "fold" in found.keys and (runs := found.layout.roles["run"]) in table.columns:
         choices.append(Choice({"run": runs}, "if each run tunes itself"))
     raise Question(f"{problem}, so they are not repeats of one experiment.", choices)
@@ -176,24 +177,35 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
         return Question(
             f"{differ}.", [Choice({"dataset": subjects[0]}, "if each is a case of its own")]
         )
+    table = found.layout.table
+    if "item" in found.keys and (raters := list(filter(vocabulary.is_rater, apart))):
+        return Question(f"{differ}.", [Choice({"sample": raters[0]}, "to average their ratings")])
     if len(apart) > 1 or _is_setting(found, column):
         # A counter that is crossed with the settings numbers the units.
-        table = found.layout.table
         named = {
             c: s
             for c, s in apart.items()
-            if _is_setting(found, c) or len(s.names) < 3 or not is_counter(readable(table, c))
+            if _is_setting(found, c)
+            or is_swept(table, c)
+            or len(s.names) < 3
+            or not is_counter(readable(table, c))
         }
-        choices = _as_settings(found, named or apart, entry)
+        choices = as_settings(found, named or apart, entry)
+        if "dataset" not in found.keys and not any(
+            _is_setting(found, c) or is_swept(table, c) or vocabulary.usual_role(c) for c in apart
+        ):
+            choices.append(Choice({"dataset": list(apart)}, "if each combination is a data set"))
         if found.keys.keys() == {"model"} and _is_setting(found, column):
             choices.append(Choice({"design": "trials"}, "if each model's rows are its search"))
         return Question(f"{differ}, so they are not repeats.", choices)
+    if holds_windows(table, column) and not found.having("fold", "item"):
+        return Question(f"{differ}.", [Choice({"fold": column}, "if they are a backtest's")])
     as_repeats = Choice({repeat: column}, "if they are repeats")
     if _is_unique(found, apart[column]) and found.layout.model_columns and repeat not in found.keys:
         return Question(f"{differ}.", [as_repeats], otherwise="If they are not, remove one.")
     if vocabulary.is_step(column):
         return Question(f"{differ}.", [Choice({"where": {column: names[-1]}}, "to keep the last")])
-    choices = _as_settings(found, apart, entry)[::-1]
+    choices = as_settings(found, apart, entry)[::-1]
     is_a_curve = "step" not in found.keys and len(names) >= FEWEST_STEPS
     if is_swept(found.layout.table, column) and not is_a_curve:
         each = f"To compare the models at each level, pass {option('by', column)}."
@@ -222,7 +234,7 @@ def _is_measure(column: str, labels: Labels) -> bool:
     return vocabulary.names_measure(column) or vocabulary.are_measures(labels.names)
 
 
-def _as_settings(found: Observations, settings: dict[str, Labels], entry: int) -> list[Choice]:
+def as_settings(found: Observations, settings: dict[str, Labels], entry: int) -> list[Choice]:
     keep = Choice({"where": {c: name_at(s, entry) for c, s in settings.items()}}, "to keep one")
     if not found.layout.model_columns:
         return [keep]

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from nofluke.columns import vocabulary
+from nofluke.columns.lexicon import RATERS
 from nofluke.table.table import folded
 
 _BREAK = re.compile(r"[\s_./:|~()\[\]-]+")
+_RATER = re.compile(rf"(?i)({RATERS}|human|member|expert|llm|[ra]\d+$)")
 
 
 def headers_of_score(columns: Sequence[str], score: str) -> dict[str, str]:
@@ -21,33 +23,40 @@ def headers_of_score(columns: Sequence[str], score: str) -> dict[str, str]:
     return rests if len(set(rests.values())) == len(rests) > 1 else {}
 
 
-def joined_scores(columns: Sequence[str]) -> list[str]:
-    """The scores, if the headers cross two or more with the same two or more other names."""
-    by_part: dict[str, set[str]] = {}
+def crossings(columns: Sequence[str]) -> list[dict[str, dict[str, str]]]:
+    """Parts of headers that go with the same several rests, each with its column for a rest."""
+    by_part: dict[str, dict[str, str]] = {}
     for column in columns:
         for part, rest in _splits(column):
-            by_part.setdefault(part, set()).add(rest)
-    for part, rests in by_part.items():
-        if len(rests) > 1 and vocabulary.is_metric(part) and not vocabulary.is_neutral(part):
-            scores = [
-                other
-                for other, own in by_part.items()
-                if own == rests and not vocabulary.is_spread(other)
-            ]
-            if len(scores) > 1 and not all(map(_only_qualifies, rests)):
-                return scores
+            by_part.setdefault(part, {})[rest] = column
+    by_rests: dict[frozenset[str], dict[str, dict[str, str]]] = {}
+    for part, own in by_part.items():
+        by_rests.setdefault(frozenset(own), {})[part] = own
+    return [parts for rests, parts in by_rests.items() if len(rests) > 1 and len(parts) > 1]
+
+
+def joined_scores(columns: Sequence[str]) -> list[str]:
+    """The scores, if the headers cross two or more with the same two or more other names."""
+    for parts in crossings(columns):
+        scores = [part for part in parts if not vocabulary.is_spread(part)]
+        is_named = any(vocabulary.is_metric(p) and not vocabulary.is_neutral(p) for p in parts)
+        if is_named and len(scores) > 1 and not all(map(_only_qualifies, parts[scores[0]])):
+            return scores
+    return []
+
+
+def joined_criteria(columns: Sequence[str]) -> list[str]:
+    """What is rated, if the headers cross several criteria with the same raters."""
+    for parts in crossings(columns):
+        if all(map(_RATER.match, next(iter(parts.values())))):
+            return list(parts)
     return []
 
 
 def paired_headers(columns: Sequence[str]) -> Iterator[tuple[list[str], list[str]]]:
     """Two sets of columns that are of the same several things: a_pred, b_pred; a_prob, b_prob."""
-    by_part: dict[str, dict[str, str]] = {}
-    for column in columns:
-        for part, rest in _splits(column):
-            by_part.setdefault(part, {})[rest] = column
-    for first, second in combinations((own for own in by_part.values() if len(own) > 1), 2):
-        if first.keys() == second.keys():
-            yield list(first.values()), list(second.values())
+    for parts in crossings(columns):
+        yield from combinations((list(own.values()) for own in parts.values()), 2)
 
 
 def crossed_with_models(columns: Sequence[str]) -> Iterator[dict[str, list[str]]]:

@@ -20,6 +20,7 @@ from nofluke.columns.model_column import (
 from nofluke.columns.prediction_columns import find_predictions
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.run_names import models_and_runs
 from nofluke.columns.score_columns import (
     choose_score,
     measures,
@@ -123,6 +124,9 @@ def _column_a_model(roles: Roles, request: Request) -> Layout:
         word, numbers, models = series
         if role_of_word(word) not in roles.keys:
             across = {"model": models, role_of_word(word): numbers}
+    elif roles.keys.keys() == {"step"} and (split := models_and_runs(across["model"])):
+        across = {"model": split[0], "run": split[1]}  # ppo_0, ppo_1, sac_0, sac_1
+        roles.notes += split[2]
     if request.only:
         models = list(dict.fromkeys(across["model"]))
         chosen = {models[place] for place in choose_models(models, request.only)}

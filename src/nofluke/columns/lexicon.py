@@ -26,7 +26,7 @@ _ROLES = {
     "sd": "sd std stdev stddev standarddeviation",
     "se": "se sem stderr stderror standarderror",
     "n": "n count size total testsize testsetsize ntest nitems nexamples nsamples numitems "
-    "numexamples numsamples samplesize",
+    "numexamples numsamples samplesize games ngames numgames",
     "runs": "runs nruns numruns seeds nseeds numseeds trials ntrials",
 }
 ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
@@ -103,12 +103,17 @@ SETTINGS = word_set(
 GROUPS = word_set(
     "group patient subject speaker passage article user conversation video participant"
 )
+RATERS = (
+    "rater|annotator|worker|judge|coder|labell?er|reviewer|grader|assessor|observer|evaluator"
+    "|performer|listener"
+)
+OF_ERRORS = word_set("signed forecast prediction pred pct percent percentage rel relative")
 MODEL_WORDS = word_set(
     "baseline ours proposed svm svc svr knn rf forest tree xgb xgboost lgbm lightgbm catboost "
     "adaboost boosting logistic logreg regression ridge lasso bayes nb mlp cnn rnn lstm gru gcn "
     "gat net resnet densenet efficientnet unet vgg vit yolo transformer bert roberta gpt llama "
     "mistral qwen gemma gemini claude deepseek ppo sac dqn ddpg trpo arima prophet adam sgd nsga "
-    "pso"
+    "pso sarima sarimax ets garch naive"
 )
 DATASET_WORDS = word_set(
     "iris wine digits cancer diabetes adult glass sonar ionosphere yeast ecoli vehicle abalone "
@@ -129,6 +134,7 @@ _FOREIGN = {
     "точность 准确率",
     "precision": "précision precisión precisão precisao presisi",
     "time": "tiempo tempo temps zeit waktu время",
+    "target": "cible",
     "epoch": "epoca época epoche époque эпоха",
     "date": "fecha datum tanggal дата 日期",
 }

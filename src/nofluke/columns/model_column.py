@@ -81,6 +81,9 @@ def _only_text_column(roles: Roles, is_long: bool) -> str | None:
     repeating = [column for column in varying if len(labelled[column].names) < len(table)]
     if others and is_long:  # beside a unit's column, a text for every row is a remark or an output
         varying = repeating or varying
+    is_board = not others and is_long and any(map(vocabulary.is_spread, roles.free))
+    if is_board and varying[:1] == [*table.unnamed[:1]] and varying[:1] != repeating[:1]:
+        varying = varying[:1]  # a leaderboard's index, beside the entries' traits
     if not varying or (repeating and len(varying) > 1 and (is_long or varying[0] in repeating)):
         return None
     column, names = varying[0], labelled[varying[0]].names

@@ -8,7 +8,13 @@ import numpy as np
 from nofluke.columns import vocabulary
 from nofluke.columns.completeness import refuse_blank_labels
 from nofluke.columns.curves import at_one_step
-from nofluke.columns.direction import by_company, direction_guess, direction_of, stated_direction
+from nofluke.columns.direction import (
+    by_company,
+    direction_guess,
+    direction_of,
+    file_words,
+    stated_direction,
+)
 from nofluke.columns.duplicates import refuse_duplicates
 from nofluke.columns.extra_rows import without_extra_rows
 from nofluke.columns.failures import account_for_failures
@@ -26,6 +32,7 @@ from nofluke.columns.spelling import similar_names
 from nofluke.columns.steps import assign_step, reconsidered
 from nofluke.columns.structures import assign_structures
 from nofluke.columns.truth import Truth, read_predictions
+from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.checks import squarable
 from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question
@@ -121,9 +128,9 @@ def _direction(layout: Layout, truth: Truth | None, request: Request) -> tuple[b
     if truth is not None:  # a function's name is weak evidence: my_error may return an accuracy
         return direction_of(truth.metric.name, "")[0], False
     if layout.is_named:
-        return direction_of(layout.score, table.source)
+        return direction_of(layout.score, file_words(table))
     if layout.score == UNNAMED:
-        return direction_of("value", table.source)
+        return direction_of("value", file_words(table))
     # Models may be named for the loss that they were trained on, and scored by accuracy.
     higher_is_better, is_sure = direction_of(layout.score, table.source)
     return higher_is_better, is_sure and higher_is_better
@@ -158,11 +165,8 @@ def checked(found: Observations, request: Request) -> Observations:
     _refuse_one_model(found, request)
     found = at_one_step(found, request)
     found = account_for_failures(found, request)
-    if (
-        "item" in found.keys
-        and "fold" in found.keys
-        and (not request.design or request.unit == "item")
-    ):
+    are_items = request.unit == "item" if request.design else found.keys.keys() <= NOUNS.keys()
+    if are_items and "item" in found.keys and "fold" in found.keys:
         found = _pool_folds(found)
     if "item" not in found.keys:
         found = found.without("cluster")

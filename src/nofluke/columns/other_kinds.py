@@ -1,22 +1,28 @@
 """Signs that a table's rows are not plain, independent scores: times, and trusted labels."""
 
+import math
 import re
+from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from nofluke.columns import vocabulary
+from nofluke.columns.joint_headers import crossings
 from nofluke.columns.keys import Key, determines, joint, key_of
 from nofluke.columns.lexicon import word_set
 from nofluke.columns.request import Request
-from nofluke.columns.roles import FEWEST_STEPS, FILE, Roles
+from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
-from nofluke.columns.windows import holds_windows
+from nofluke.columns.windows import ORIGINS, counted_origin, holds_windows
 from nofluke.core.errors import NoflukeError
+from nofluke.core.questions import Choice, Question
 from nofluke.table import Table
 from nofluke.table.labels import group_codes
 
 _OF_A_RUN = word_set("started created finished ended submitted launched updated run job")
-_PERIODS = word_set("date year quarter month week day hour period")
+PERIODS = ("date", "year", "quarter", "month", "week", "day", "hour", "period")  # largest first
+_TICKS = word_set("t time timeidx timeindex timestep step ds")  # of a clock, beside actual values
 _BOOTSTRAP = re.compile("boot(strap)?(sample|iter|iteration|rep|replicate)?(id|idx|index)?")
 _GOLD = word_set("gold human expert manual annotator annotated verified reviewed adjudicated truth")
 
@@ -26,11 +32,6 @@ def refuse_other_kinds(roles: Roles, request: Request) -> None:
     table = roles.table
     if request.design is not None or table.hints.is_log:
         return
-    if _is_bare_history(roles):
-        raise NoflukeError(
-            f"{table.source} holds training histories, in which a row is an epoch. Add a column "
-            "called epoch, and give several seeds of each model."
-        )
     for column in (c for c in roles.free if _BOOTSTRAP.fullmatch(vocabulary.stem(c))):
         if table.frame[column].n_unique() >= 50 and is_whole(readable(table, column)):
             raise NoflukeError(
@@ -40,20 +41,14 @@ def refuse_other_kinds(roles: Roles, request: Request) -> None:
             )
 
 
-def _is_bare_history(roles: Roles) -> bool:
-    """Losses in training and validation, the first falling, and nothing that numbers the rows."""
-    if not {"loss", "val_loss"} <= {*roles.free} or "step" in roles.columns:
-        return False
-    losses = readable(roles.table, "loss")[:SAMPLE]
-    return len(losses) >= FEWEST_STEPS and float(np.mean(np.diff(losses) < 0)) > 0.75
-
-
 def time_column(roles: Roles) -> str | None:
     """Dates that the models share, unlike the times at which runs began."""
     table = roles.table
     times = [c for c in roles.free if holds_times(table, c) or _counts_time(roles, c)]
     times = [c for c in times if _OF_A_RUN.isdisjoint(vocabulary.words(c)) or roles.named("label")]
-    times.sort(key=lambda column: (column == "cutoff", -table.frame[column].n_unique()))
+    times.sort(
+        key=lambda column: (vocabulary.stem(column) in ORIGINS, -table.frame[column].n_unique())
+    )
     return next((column for column in times if orders_rows(roles, column, fewest=8)), None)
 
 
@@ -61,11 +56,29 @@ def _counts_time(roles: Roles, column: str) -> bool:
     """A spreadsheet's serial dates, or years and the like that each model has just once."""
     table, name = roles.table, vocabulary.stem(column)
     if not table.is_numeric(column):
-        return False
-    if name not in _PERIODS:
+        cells = table.frame[column].head(50)
+        return all(re.fullmatch(r"(19|20)\d\d\W?[WM]\d\d?", str(cell)) for cell in cells)
+    if column == counted_origin(table) or counts_forecasts(roles, column):
+        return True
+    if name not in PERIODS:
         return holds_windows(table, column) and roles.keys.keys() <= {"model"}
     models = len(roles.keys["model"].names) if "model" in roles.keys else 1
     return name == "date" or table.frame[column].n_unique() * models == len(table)
+
+
+def counts_forecasts(roles: Roles, column: str) -> bool:
+    """t = 1, 2, 3, … beside the actual values, with one row at each for a model and series."""
+    table = roles.table
+    if vocabulary.stem(column) not in _TICKS or not roles.named("label"):
+        return False
+    if roles.keys.keys() & {"item", "fold"}:
+        return False
+    steps = np.diff(np.unique(readable(table, column)[:SAMPLE]))
+    series = math.prod(len(labels.names) for labels in roles.keys.values())
+    if FILE in roles.free and "model" not in roles.keys:
+        series *= len(table.inputs)
+    is_even = len(steps) > 1 and np.ptp(steps) == 0
+    return bool(is_even and table.frame[column].n_unique() * series == len(table))
 
 
 def partial_gold(table: Table, score: str) -> str | None:
@@ -106,3 +119,35 @@ def _is_one_run_a_row(roles: Roles, own: Key) -> bool:
         and (vocabulary.likely_role(c) == "model" or c == FILE)
         for c in texts
     )
+
+
+def with_gold_in_rows(table: Table, request: Request) -> Table:
+    """A row for each model, where each has a judge's column and a partly filled one of gold."""
+    gold = request.own.get("gold")
+    if table.has(gold) if gold else request.score or request.only or not partial_gold(table, ""):
+        return table
+    for parts in crossings(table.columns):
+        if not gold:
+            trusted = [p for p, own in parts.items() if partial_gold(table, "") in own.values()]
+            if trusted and not _GOLD.isdisjoint(vocabulary.words(trusted[0])):
+                raise Question(
+                    f"{table.source} has trusted scores for some of each model's items.",
+                    [Choice({"score": p, "gold": trusted[0]}) for p in parts if p != trusted[0]],
+                )
+        elif gold in parts and request.score in parts and "model" not in table.columns:
+            rest = table.frame.drop(column for own in parts.values() for column in own.values())
+            rest = rest.with_columns(pl.int_range(1, len(table) + 1).alias("(row)"))
+            frames = [
+                rest.with_columns(
+                    model=pl.lit(model), **{p: table.frame[own[model]] for p, own in parts.items()}
+                )
+                for model in parts[gold]
+            ]
+            return replace(
+                table,
+                frame=pl.concat(frames, how="vertical_relaxed"),
+                places=table.places.take(np.tile(np.arange(len(table)), len(frames))),
+                hints=replace(table.hints, roles={**table.hints.roles, "item": "(row)"}),
+                unfiltered=None,
+            )
+    return table

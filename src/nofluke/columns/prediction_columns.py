@@ -4,12 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.request import Request
 from nofluke.columns.roles import Roles
 from nofluke.columns.score_columns import measures, numbers_rows
-from nofluke.columns.values import SAMPLE, holds_times, is_whole, rank_correlation, readable
+from nofluke.columns.values import (
+    SAMPLE,
+    holds_times,
+    is_whole,
+    lies_apart,
+    rank_correlation,
+    readable,
+)
 from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
@@ -47,6 +55,8 @@ def find_predictions(roles: Roles, request: Request) -> None:
     roles.columns.pop("score", None)
     if "label" not in roles.columns:
         labels = roles.named("label") or [c for c in roles.free if c.casefold() in ("y", "class")]
+        if not labels and request.metric in ("mae", "mse", "rmse"):
+            labels = _zero_beside_errors(roles)
         if not labels:
             named = isinstance(request.metric, str) and request.metric in roles.table.columns
             remedy = f", or pass {option('score', str(request.metric))}" if named else ""
@@ -61,6 +71,19 @@ def find_predictions(roles: Roles, request: Request) -> None:
             kinds.reverse()
         found = roles.named(kinds[0]) or roles.named(kinds[1]) or roles.free
         roles.assign("prediction", _only_one(roles, "prediction", found))
+
+
+def _zero_beside_errors(roles: Roles) -> list[str]:
+    """Errors are scored as predictions of 0."""
+    columns = measures(roles)
+    if "model" in roles.keys:
+        errors = list(filter(vocabulary.is_error, columns))
+        if len(errors) != 1 or "prediction" in roles.columns:
+            return []
+        roles.assign("prediction", errors[0])
+    elif not vocabulary.is_error(roles.table.source):
+        return []
+    return [roles.add(pl.Series("(zero)", np.zeros(len(roles.table))))]
 
 
 def _shared_by_the_models(roles: Roles) -> str | None:
@@ -94,12 +117,10 @@ def _find_truth_among_models(roles: Roles, request: Request) -> None:
     unpredicted = [
         c for c in columns if not vocabulary.says_prediction(c) and not numbers_rows(table, c)
     ]
-    if (
-        len(named) != 1
-        and len(unpredicted) == 1
-        and sum(map(vocabulary.says_prediction, columns)) > 1
-    ):
-        named = unpredicted
+    if len(named) != 1 and len(outputs := list(filter(vocabulary.says_prediction, columns))) > 1:
+        output = readable(table, outputs[0])
+        near = [c for c in unpredicted if not lies_apart(readable(table, c), output)]
+        named = next((own for own in (unpredicted, near) if len(own) == 1), named)
     numeric = measures(roles)
     if (
         len(named) == 1

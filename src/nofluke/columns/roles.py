@@ -9,7 +9,7 @@ import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.joint_headers import headers_of_score
-from nofluke.columns.keys import determines, joint, key_of, subset
+from nofluke.columns.keys import Key, determines, joint, key_of, subset
 from nofluke.columns.request import Request
 from nofluke.columns.run_names import with_repeats_from_folds, with_runs_from_names
 from nofluke.columns.selection import choose_models
@@ -101,6 +101,17 @@ class Roles:
             kept = {role: subset(key, keep) for role, key in self.keys.items()}
             self.keys = {role: key for role, key in kept.items() if role == "model" or _varies(key)}
 
+    def add(self, column: pl.Series) -> str:
+        self.table = replace(self.table, frame=self.table.frame.with_columns(column))
+        return column.name
+
+    def number_rows(self, name: str, within: Sequence[str]) -> str:
+        """Add a column that counts, from 1, the rows that share their keys and these columns."""
+        labels = (*self.keys.values(), *map(self.table.labels, within))
+        cell = joint(Key(np.zeros(len(self.table), dtype=np.int32), 1), *map(key_of, labels))
+        numbers = pl.DataFrame({"cell": cell.codes}).select(pl.int_range(pl.len()).over("cell") + 1)
+        return self.add(numbers.to_series().alias(name))
+
     def guess(self, role: str, column: str) -> None:
         self.assign(role, column, self.table.labels(column))
         self.note_guess(role, column)
@@ -169,13 +180,19 @@ def _with_one_dataset_column(table: Table, request: Request) -> tuple[Table, Req
     if not isinstance(request.dataset, list | tuple):
         return table, request
     columns = list(dict.fromkeys(map(table.find, request.dataset)))
+    table, name = with_joined(table, columns)
+    return table, replace(request, dataset=name or None)
+
+
+def with_joined(table: Table, columns: Sequence[str]) -> tuple[Table, str]:
+    """With one column in the place of these, and its name."""
     name = " / ".join(columns)
     if len(columns) > 1:
         labels = table.labels(*columns)
         joined = pl.Series(name, [*labels.names, None], pl.String).gather(labels.codes)
         aside = (*table.set_aside, *columns)
         table = replace(table, frame=table.frame.with_columns(joined), set_aside=aside)
-    return table, replace(request, dataset=name or None)
+    return table, name
 
 
 def _stated(table: Table, request: Request) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from nofluke.columns.request import Request
-from nofluke.columns.vocabulary import is_metric, is_step, stem, usual_role
+from nofluke.columns.vocabulary import is_metric, is_step, stem, usual_role, word_set
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
@@ -18,7 +18,7 @@ _STAMP = re.compile(r"\d{4}-?\d\d-?\d\d[T_ -]\d\d[\d:_-]*|\d{10}(\.\d+)?")
 _WORDED = re.compile(r"(.*?)(?<![a-z])(?:seed|run|rep|version|trial|s)[ _=-]*(\d+)(.*)", re.I)
 _BARE = re.compile(r"(.*[^\d.])(\d+)([^\d.]*)")
 _SEEDED = re.compile(r"(?<![a-z])(seed|run|rep)[ _=-]*\d", re.I)
-_OF_RUNS = ("name", "experiment", "exp", "expname", "experimentname", "config")
+_OF_RUNS = word_set("name experiment exp expname experimentname config dir dirname logdir path")
 _KEYS = ("model", "dataset", "run", "fold", "item")
 _EDGES = " _-/."
 

@@ -1,9 +1,6 @@
 """Several samples an item, where benchmarks call their items tasks and their samples much else."""
 
 import re
-from dataclasses import replace
-
-import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, joint, key_of
@@ -51,17 +48,13 @@ def _as_samples(roles: Roles, request: Request) -> None:
         roles.recast("dataset", "item")
     if "sample" in roles.keys or "item" not in roles.keys:
         return
-    keys = [key_of(labels) for labels in roles.keys.values()]
-    if "model" not in roles.keys and FILE in roles.free:
-        keys.append(key_of(roles.table.labels(FILE)))
-    cell = joint(*keys)
+    files = [FILE] if "model" not in roles.keys and FILE in roles.free else []
+    cell = joint(*map(key_of, (*roles.keys.values(), *map(roles.table.labels, files))))
     if cell.size == len(roles.table):
         if "run" in roles.keys and request.run is None:
             roles.recast("run", "sample")
     elif not any(_splits_evenly(roles, column, cell) for column in roles.free):
-        numbers = pl.DataFrame({"cell": cell.codes}).select(pl.int_range(pl.len()).over("cell"))
-        frame = roles.table.frame.with_columns(numbers.to_series().alias(SAMPLE))
-        roles.table = replace(roles.table, frame=frame)
+        roles.number_rows(SAMPLE, files)
         roles.assign("sample", SAMPLE, roles.table.labels(SAMPLE))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from nofluke.columns import vocabulary
+from nofluke.columns.direction import names_a_score
 from nofluke.columns.joint_headers import joined_scores
 from nofluke.columns.keys import determines, joint, key_of
 from nofluke.columns.other_kinds import partial_gold
@@ -126,6 +127,8 @@ def choose_score(roles: Roles, request: Request) -> str:
             candidates = [column for column in candidates if not vocabulary.is_statistic(column)]
         if len(candidates) > 1:
             candidates = _likely_scores(roles, candidates) or candidates
+        if len(candidates) == 1:
+            _refuse_predictions(roles, candidates[0], plausible)
     if len(candidates) > 1:  # a judge's column, beside gold for some rows
         candidates = [column for column in candidates if column != partial_gold(table, "")]
     if len(candidates) == 1:
@@ -153,9 +156,34 @@ def choose_score(roles: Roles, request: Request) -> str:
     raise which_score(table.source, candidates)
 
 
+def _refuse_predictions(roles: Roles, score: str, columns: Sequence[str]) -> None:
+    """A vaguely named column that follows one which is the same for every model."""
+    table, own = roles.table, readable(roles.table, score)[:SAMPLE]
+    if vocabulary.metric_words(score) - {"mean", "value"} or names_a_score(score) or is_whole(own):
+        return
+    for column in (column for column in columns if column != score):
+        other = readable(table, column)[:SAMPLE]
+        is_near = np.nansum(np.abs(own - other)) < np.nansum(np.abs(own - np.nanmean(own))) / 2
+        if is_near and fixed_by(roles.keys, table, column) not in (None, "model"):
+            raise Question(
+                f"In {table.source}, '{score}' looks like a prediction of '{column}'.",
+                [
+                    Choice({"label": column, "prediction": score, "metric": "mae"}),
+                    Choice({"score": score}, "if it is a score"),
+                ],
+            )
+
+
+def holds_measures(table: Table, column: str) -> bool:
+    """Whether it says which score a row holds: by its name, or as a log's tags do."""
+    if vocabulary.stem(column) not in ("tag", "variable", "key"):
+        return vocabulary.names_measure(column)
+    return any(names_a_score(str(name)) for name in table.frame[column].head(SAMPLE).unique())
+
+
 def sole_measure(roles: Roles) -> str | None:
     """What a column of metrics calls the score, if it names just one."""
-    named = (roles.table.labels(c).names for c in roles.free if vocabulary.names_measure(c))
+    named = (roles.table.labels(c).names for c in roles.free if holds_measures(roles.table, c))
     return next((names[0] for names in named if len(names) == 1 and not is_number(names[0])), None)
 
 
@@ -173,7 +201,7 @@ def _is_about(column: str, mean: str) -> bool:
 
 
 def which_score(source: str, candidates: Sequence[str]) -> Question:
-    likely = {"test", "acc", "accuracy", "main", "gold"}
+    likely = {"test", "val", "acc", "accuracy", "main", "gold"}
     ranked = sorted(
         candidates,
         key=lambda name: (
@@ -223,6 +251,7 @@ def _likely_scores(roles: Roles, columns: Sequence[str]) -> list[str]:
             or (names_levels(column) and 2 * table.frame[column].n_unique() <= len(table))
             or np.ptp(own) == 0
             or (fractions and is_whole(own) and not np.isnan(own).all())
+            or vocabulary.words(column)[-1:] in (("epoch",), ("confidence",))
             or holds_times(table, column)
             or fixed_by(roles.keys, table, column)
         )

@@ -10,6 +10,7 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines
+from nofluke.columns.layout import UNNAMED
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FEWEST_STEPS
@@ -25,6 +26,7 @@ from nofluke.columns.values import (
 )
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import NoflukeError, counted
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.table.cells import is_number
 
@@ -34,11 +36,26 @@ _SURELY_RUNS = ("seed", "randomseed", "randomstate", "run", "repeat", "repetitio
 
 
 def checked_against_values(found: Observations, request: Request) -> Observations:
+    _refuse_signed_errors(found, request)
     for problem, vouched in _contradictions(found, request):
         if not vouched:
             raise NoflukeError(problem)
         found = found.noting("reading_in_doubt", problem)
     return _noting_sentinels(found)
+
+
+def _refuse_signed_errors(found: Observations, request: Request) -> None:
+    """The lowest of them is the forecast that falls shortest, and not the best."""
+    name = found.score if found.score != UNNAMED else found.source
+    is_said = request.higher_is_better is not None or request.direction
+    if found.truth is not None or is_said or not vocabulary.is_error(name):
+        return
+    if min(np.mean(found.values < 0), np.mean(found.values > 0)) > 0.1:
+        raise Question(
+            f"The errors in {found.source} have both signs, so the lowest is not the best.",
+            [Choice({"score": None, "metric": loss}) for loss in ("mae", "rmse")],
+            otherwise=f"If it is, pass {option('higher_is_better', False)}.",
+        )
 
 
 def _noting_sentinels(found: Observations) -> Observations:

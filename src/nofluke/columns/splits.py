@@ -59,9 +59,10 @@ def folds_are_countable(found: Observations, count: int) -> bool:
     """Whether `count` folds a repeat can be trusted to mean a test share of 1 / count."""
     if "fold" not in found.keys or count < 2:
         return False
-    if vocabulary.stem(found.layout.roles["fold"]) in ("split", "resample"):
-        return False
     first = found.keys["fold"].names[0]
+    is_any_split = vocabulary.stem(found.layout.roles["fold"]) in ("split", "resample")
+    if is_any_split and not re.match("(?i)fold|cv", first):
+        return False
     if len(re.findall(r"\d+", first)) > 1 and not re.search(r"(19|20)\d\d", first):  # 1_2, no date
         return False
     return "run" in found.keys or count <= MOST_PLAIN_FOLDS

@@ -2,18 +2,22 @@
 
 import math
 from dataclasses import replace
+from functools import reduce
+from operator import and_
 
 import numpy as np
 
 from nofluke.columns import vocabulary
+from nofluke.columns.duplicates import as_settings
 from nofluke.columns.keys import Key, determines, key_of, subset
 from nofluke.columns.observations import Observations
-from nofluke.columns.other_kinds import orders_rows
+from nofluke.columns.other_kinds import counts_forecasts, orders_rows
 from nofluke.columns.request import Request
-from nofluke.columns.roles import FEWEST_STEPS, Roles, may_count_steps
+from nofluke.columns.roles import FEWEST_STEPS, FILE, Roles, may_count_steps
 from nofluke.columns.soundness import is_ordered
 from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.columns.values import SAMPLE, holds_times, readable
+from nofluke.columns.windows import counted_lead, counted_origin
 from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question
 from nofluke.table import Labels
@@ -23,6 +27,13 @@ _LONGEST_SHUFFLE = 8  # more rows than this do not come in rising order by chanc
 
 def assign_step(roles: Roles, request: Request) -> None:
     column = roles.columns.get("step") or _step_by_itself(roles, request)
+    if column is None and request.design is None and _is_bare_history(roles):
+        if not roles.keys and FILE not in roles.free:
+            raise NoflukeError(
+                f"{roles.table.source} holds one model's epochs. Give the training histories of "
+                "several seeds of each model, in files such as cnn_seed1.csv."
+            )
+        column = roles.number_rows("(epoch)", [c for c in roles.free if c == FILE])
     if column is None:
         return
     if not roles.table.is_numeric(column):
@@ -37,6 +48,14 @@ def assign_step(roles: Roles, request: Request) -> None:
             else [Choice({"where": {column: labels.names[-1]}}, "the last")],
         )
     roles.assign("step", column, labels)
+
+
+def _is_bare_history(roles: Roles) -> bool:
+    """Losses in training and validation, the first falling, as Keras logs them for each epoch."""
+    if not {"loss", "val_loss"} <= {*roles.table.columns} or roles.table.hints.is_log:
+        return False
+    losses = readable(roles.table, "loss")[:SAMPLE]
+    return len(losses) >= FEWEST_STEPS and float(np.mean(np.diff(losses) < 0)) > 0.75
 
 
 def _step_by_itself(roles: Roles, request: Request) -> str | None:
@@ -60,8 +79,12 @@ def _step_by_itself(roles: Roles, request: Request) -> str | None:
 
 
 def _looks_ahead(roles: Roles, column: str, request: Request) -> bool:
-    """Beside dated forecasts, or where every date has every step, a step is the horizon."""
+    """Beside forecasts, or where every date has every step, a step is a time or the horizon."""
     table = roles.table
+    if counts_forecasts(roles, column) or (counted_origin(table) and "run" not in roles.keys):
+        return True
+    if column == counted_lead(table, roles.columns.get("fold")) and roles.named("label"):
+        return "item" not in roles.keys
     for dates in (other for other in roles.free if holds_times(table, other)):
         sizes = [table.frame[each].n_unique() for each in (column, dates)]
         cells = math.prod([*sizes, *(len(labels.names) for labels in roles.keys.values())])
@@ -113,8 +136,37 @@ def reconsidered(found: Observations, request: Request) -> Request | None:
 def numbering_runs(found: Observations) -> Observations:
     """Runs with no label are told apart where the step starts again."""
     if found.having("run", "fold"):
+        _refuse_hidden_settings(found)
         return found
     owner = found.key(*(role for role in found.keys if role != "step"))
+    if (stretch := _stretches(found, owner)) is None or _explaining(found, owner, stretch):
+        return found
+    first = np.full(owner.size, stretch.size)
+    np.minimum.at(first, owner.codes, stretch.codes)
+    numbers = stretch.codes - first[owner.codes]
+    runs = Labels(numbers, tuple(map(str, range(1, numbers.max() + 2))))
+    layout = replace(found.layout, roles={**found.layout.roles, "run": BY_POSITION})
+    return replace(found, layout=layout, keys={**found.keys, "run": runs})
+
+
+def _refuse_hidden_settings(found: Observations) -> None:
+    """Curves that share a run's label and log at different steps would pass for one."""
+    others = (labels.codes for role, labels in found.keys.items() if role != "step")
+    one = found.keeping(reduce(and_, (codes == codes[0] for codes in others)))
+    owner = one.key("model")
+    if len(one.keys["step"].names) < len(one.values):
+        return  # refused later, as duplicates
+    if (stretch := _stretches(one, owner)) and (column := _explaining(one, owner, stretch)):
+        settings = {column: subset(found.layout.table.labels(column), one.rows())}
+        raise Question(
+            f"In {found.source}, the steps of a run start again where '{column}' changes, so "
+            "those are several curves.",
+            as_settings(one, settings, 0),
+        )
+
+
+def _stretches(found: Observations, owner: Key) -> Key | None:
+    """None unless some owner's steps start again."""
     order = np.argsort(owner.codes, kind="stable")
     column = found.layout.roles["step"]
     steps = found.layout.table.numbers(column)[found.rows()[order]]
@@ -123,22 +175,17 @@ def numbering_runs(found: Observations) -> Observations:
     # A run that resumes, like rows in no order, goes back only part of the way.
     near_start = np.nanmin(steps) + (np.nanmax(steps) - np.nanmin(steps)) / 10
     if not falls.any() or np.any(steps[falls] > near_start):
-        return found
+        return None
     stretches = np.empty(len(order), dtype=np.int64)
     stretches[order] = np.cumsum(is_first | falls) - 1
-    if _is_explained(found, owner, Key(stretches, int(stretches.max()) + 1)):
-        return found
-    numbers = stretches - stretches[order[is_first]][owner.codes]
-    runs = Labels(numbers, tuple(map(str, range(1, numbers.max() + 2))))
-    layout = replace(found.layout, roles={**found.layout.roles, "run": BY_POSITION})
-    return replace(found, layout=layout, keys={**found.keys, "run": runs})
+    return Key(stretches, int(stretches.max()) + 1)
 
 
-def _is_explained(found: Observations, owner: Key, stretch: Key) -> bool:
-    """Whether a column changes just where the step starts again, as a setting or a split would."""
+def _explaining(found: Observations, owner: Key, stretch: Key) -> str | None:
+    """A column that changes just where the step starts again, as a setting or a split would."""
     layout, rows = found.layout, found.rows()
     used = {*layout.roles.values(), *layout.model_columns, *layout.columns}
     others = (c for c in layout.table.columns if c not in used)
-    few = (c for c in others if layout.table.frame[c].n_unique() <= stretch.size)
-    keys = (key_of(subset(layout.table.labels(column), rows)) for column in few)
-    return any(determines(stretch, key) and not determines(owner, key) for key in keys)
+    few = (c for c in others if layout.table.frame[c].gather(rows).n_unique() <= stretch.size)
+    keys = ((c, key_of(subset(layout.table.labels(c), rows))) for c in few)
+    return next((c for c, k in keys if determines(stretch, k) and not determines(owner, k)), None)

@@ -33,6 +33,7 @@ _REWRITTEN = {
     r"[-/., ]+": " ",
     **{rf"^(\d{{4}}) ?q{quarter + 1}$": f"$1 {3 * quarter + 1}" for quarter in range(4)},
     r"^\d{4} \d\d?$": "$0 1",
+    r"^(\d{4}) ([a-z]{3})$": "$2 $1",
     r"^([a-z]{3} \d+|\d\d? \d{4})$": "1 $0",
 }
 

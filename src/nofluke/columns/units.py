@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
 from nofluke.columns import vocabulary
-from nofluke.columns.keys import Key, joint, key_of
+from nofluke.columns.keys import Key, determines, joint, key_of
 from nofluke.columns.request import Request
-from nofluke.columns.roles import Roles
+from nofluke.columns.roles import Roles, with_joined
 from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.sweeps import are_levels, is_swept, sweep_question
 from nofluke.columns.unlabelled_rows import (
@@ -118,10 +119,24 @@ def _name_repeats(roles: Roles) -> None:
     known = joint(*map(key_of, roles.keys.values()))
     if known.size == len(roles.table):
         return
-    if "dataset" not in roles.keys and (found := _row_labels(roles, known, None)):
+    if "dataset" not in roles.keys and _name_series(roles, known):
+        roles.table, column = with_joined(roles.table, roles.grid)
+        roles.assign("dataset", column, roles.table.labels(column))
+    elif "dataset" not in roles.keys and (found := _row_labels(roles, known, None)):
         roles.guess("dataset", found[0])
     elif {"model", "item"}.isdisjoint(roles.keys) and all(map(roles.table.is_numeric, roles.free)):
         by_position(roles, known, "item")
+
+
+def _name_series(roles: Roles, known: Key) -> bool:
+    """Whether the truth differs along each of the grid's columns, as it does not by a setting."""
+    if len(roles.grid) < 2 or "label" not in roles.columns or not {*roles.grid} <= {*roles.free}:
+        return False
+    table = roles.table
+    keys = [key_of(table.labels(column)) for column in roles.grid]
+    truth = key_of(table.labels(roles.columns["label"]))
+    rests = combinations(keys, len(keys) - 1)
+    return not any(determines(joint(known, *rest), truth) for rest in rests)
 
 
 def _tasks_are_items(

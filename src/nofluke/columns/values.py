@@ -12,9 +12,11 @@ from nofluke.core.errors import NoflukeError
 from nofluke.table import Table
 
 SAMPLE = 1000  # rows enough to tell a column's kind
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d{4}[- ]?Q[1-4]"
-    r"|(\d\d?\.?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+    rf"|\d{{4}}[- ]{_MONTH}"
+    rf"|(\d\d?\.?[- ])?{_MONTH}"
     r"\.?[- ](\d\d?,? )?(\d\d){1,2})"
     r"([T ,_]+\d\d?[:.-]\d\d.*)?",
     re.IGNORECASE,
@@ -59,6 +61,16 @@ def holds_times(table: Table, column: str) -> bool:
         return False
     first = readable(table, column)[0]
     return any(_UNIX_TIMES[0] < first / unit < _UNIX_TIMES[1] for unit in (1, 1e3, 1e6, 1e9))
+
+
+def lies_apart(values: Floats, truth: Floats) -> bool:
+    """Whether these are of another size altogether than the quantity that is predicted."""
+    both = ~np.isnan(values[:SAMPLE] + truth[:SAMPLE])
+    own, true = values[:SAMPLE][both], truth[:SAMPLE][both]
+    if not both.any():
+        return False
+    is_far = np.median(np.abs(own - true)) > 2 * true.std()
+    return bool(is_far and not 0.5 < np.abs(own).mean() / (np.abs(true).mean() or 1) < 2)
 
 
 def rank_correlation(x: Floats, y: Floats) -> float:

@@ -214,6 +214,17 @@ def is_group(name: str) -> bool:
     return stem(" ".join(bare)) in lexicon.GROUPS
 
 
+def is_rater(name: str) -> bool:
+    return re.fullmatch(f"({lexicon.RATERS})(id|name)?", "".join(words(name))) is not None
+
+
+def is_error(name: str) -> bool:
+    """Whether this could name a forecast minus the truth, sign and all."""
+    found = {word.removesuffix("s") for word in words(re.sub(r"\.\w+$", "", name))}
+    kinds = {"error", "err", "residual", "resid"}
+    return bool(found & kinds) and found <= kinds | lexicon.OF_ERRORS
+
+
 def is_rate(name: str) -> bool:
     return not lexicon.RATES.isdisjoint(words(name)) and not {"balanced", "squared", "absolute"} & {
         *words(name)

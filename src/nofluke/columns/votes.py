@@ -8,11 +8,14 @@ import numpy as np
 import polars as pl
 
 from nofluke.columns import vocabulary
-from nofluke.columns.keys import joint, key_of, subset
+from nofluke.columns.joint_headers import headers_of_score, joined_criteria
+from nofluke.columns.keys import determines, joint, key_of, subset
 from nofluke.columns.labels_file import label_column
-from nofluke.columns.roles import FILE
+from nofluke.columns.lexicon import RATERS, word_set
+from nofluke.columns.roles import FILE, with_joined
 from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.spelling import similar_names
+from nofluke.columns.values import holds_times
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
@@ -21,12 +24,14 @@ from nofluke.table import Labels, Table
 from nofluke.table.labels import labels_of
 
 _USUAL = {
-    "rater": "rater|annotator|worker|judge|coder|labell?er|reviewer|grader|assessor|observer|user"
-    "|evaluator|performer|model",
+    "rater": f"{RATERS}|user|model",
     "label": "label|rating|annotation|answer|response|vote|class|category|score|grade|judge?ment"
     "|value|code|verdict|choice|prediction",
 }
 _ITEMS = "task|unit|subject|sample|text|tweet|patient|object|hit|essay|id|index"
+_DERIVED = word_set(
+    "majority consensus final agreement agree agreed disagreement match diff confidence conf"
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -43,6 +48,7 @@ class Votes:
 
 def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
     """`given` may name the columns of the item, the rater and the label."""
+    table, given = _for_one_criterion(table, given)
     roles = {role: table.find(name) for role, name in given.items() if name is not None}
     if len(set(roles.values())) < len(roles):
         raise NoflukeError("The item, the rater and the label each need a column of their own.")
@@ -115,13 +121,28 @@ def known_labels(truth: Table, votes: Votes) -> dict[str, str]:
     return dict(sorted(pairs))
 
 
+def _for_one_criterion(
+    table: Table, given: Mapping[str, str | None]
+) -> tuple[Table, Mapping[str, str | None]]:
+    """Under headers such as rater1_fluency, the label names a criterion."""
+    label, criteria = given.get("label"), joined_criteria(table.columns)
+    if criteria and not label and not given.get("rater"):
+        problem = f"The raters of {table.source} judged {listing(criteria, most=12)}."
+        raise Question(problem, [Choice({"label": name}) for name in criteria], any_one=True)
+    if not label or table.has(label) or not (own := headers_of_score(table.columns, label)):
+        return table, given
+    rated = {c for name in criteria for c in headers_of_score(table.columns, name)}
+    return replace(table, set_aside=(*table.set_aside, *rated - {*own})), {**given, "label": None}
+
+
 def _usual(table: Table, role: str, roles: Mapping[str, str]) -> str | None:
     def fits(column: str) -> bool:
-        name = "".join(vocabulary.words(column))
-        if role == "label" and column.startswith("Answer."):  # Mechanical Turk's
+        # Crowd platforms prefix their headers.
+        if column.startswith({"label": ("Answer.", "OUTPUT:"), "item": "INPUT:"}.get(role, ())):
             return True
+        name = "".join(vocabulary.words(column.removeprefix("ASSIGNMENT:")))
         if re.fullmatch(f"({_USUAL.get(role, _ITEMS)})(id|name)?", name):
-            return True
+            return not (role == "label" and name.endswith("id") and _is_unique(table, column))
         return role == "item" and (
             vocabulary.likely_role(column) == role or column in table.unnamed[:1]
         )
@@ -131,6 +152,7 @@ def _usual(table: Table, role: str, roles: Mapping[str, str]) -> str | None:
         has_labels = "label" in roles or _usual(table, "label", roles)
         repeats = "item" in roles and len(table.labels(roles["item"]).names) < len(table)
         found = found if has_labels or repeats else []
+        found = list(filter(vocabulary.is_rater, found)) or found  # a model is then what was rated
     if len(found) > 1 and role == "item":
         return max(found, key=lambda column: table.frame[column].n_unique())
     if len(found) > 1:
@@ -144,18 +166,38 @@ def _has_a_row_for_each_rater(table: Table, roles: Mapping[str, str]) -> bool:
     is_named = "rater" in roles or re.fullmatch(
         f"({_USUAL['rater']})s?(id|name)?", "".join(vocabulary.words(column))
     )
-    return bool(is_named) and roles.keys() <= {"rater"} and table.frame[column].is_unique().all()
+    return bool(is_named) and roles.keys() <= {"rater"} and _is_unique(table, column)
+
+
+def _is_unique(table: Table, column: str) -> bool:
+    return table.frame[column].n_unique() == len(table)
 
 
 def _long(table: Table, roles: dict[str, str]) -> tuple[Labels, Labels, Labels]:
     for role in ("item", "label"):
         free = [column for column in table.columns if column not in roles.values()]
+        if role == "label" and role not in roles:
+            free = [column for column in free if _may_hold_labels(table, column, roles)] or free
         if role not in roles and len(free) != 1:
             problem = f"{table.source} does not say which column holds the {role}s."
             raise Question(problem, [Choice({role: column}) for column in free])
         roles.setdefault(role, free[0] if free else "")
+    # Each model's output for an item is rated, and so is an item of its own.
+    free = (column for column in table.columns if column not in roles.values())
+    models = [column for column in free if vocabulary.usual_role(column) == "model"][:1]
+    if models and len(table.labels(roles["item"], roles["rater"]).names) < len(table):
+        table, roles["item"] = with_joined(table, [*models, roles["item"]])
     labels = _pooled(table, [roles["label"]])
     return table.labels(roles["item"]), table.labels(roles["rater"]), labels
+
+
+def _may_hold_labels(table: Table, column: str, roles: Mapping[str, str]) -> bool:
+    """Labels vary among the raters of an item, and among the items of a rater."""
+    is_detail = vocabulary.is_id(column) or "time" in vocabulary.words(column)
+    if is_detail or vocabulary.is_bookkeeping(column) or holds_times(table, column):
+        return False
+    own = key_of(table.labels(column))
+    return not any(determines(key_of(table.labels(other)), own) for other in roles.values())
 
 
 def _wide(
@@ -170,15 +212,9 @@ def _wide(
     def is_rater(column: str) -> bool:
         """Raters draw on the same labels, or on the same range of numbers."""
         others = [c for c in free if c != column]
-        if (
-            vocabulary.says_truth(column)
-            or vocabulary.is_total(column)
-            or numbers_rows(table, column)
-        ):
+        if vocabulary.is_total(column) or _DERIVED.intersection(vocabulary.words(column)):
             return False
-        if {"majority", "consensus", "final", "agreement"} & {*vocabulary.words(column)}:
-            return False
-        if not names[column] or vocabulary.is_bookkeeping(column):
+        if not names[column] or vocabulary.is_bookkeeping(column) or numbers_rows(table, column):
             return False
         if takes_all:
             return True
@@ -190,6 +226,9 @@ def _wide(
         return any(2 * len(names[column] & names[other]) >= len(names[column]) for other in others)
 
     raters = list(filter(is_rater, free))
+    # The truth counts as a rater only where one other is all there is. ann_label is no truth.
+    others = [c for c in raters if not vocabulary.says_truth(re.sub("(?i)(?<=.)labels?", "", c))]
+    raters = others if len(others) > 1 else raters
     rest = [column for column in free if column not in raters]
     if "item" not in roles and (unique := [c for c in rest if len(names[c]) == len(table)]):
         roles["item"] = rest.pop(rest.index(unique[0]))

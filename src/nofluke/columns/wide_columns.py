@@ -6,12 +6,14 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.descriptions import descriptions, refuse_tallies, unlike_the_models
+from nofluke.columns.direction import names_a_score
 from nofluke.columns.joint_headers import crossed_with_models, joined_scores, paired_headers
+from nofluke.columns.other_kinds import PERIODS
 from nofluke.columns.prediction_columns import holds_predictions
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.score_columns import measures, metric_columns, numbers_rows, which_score
-from nofluke.columns.values import holds_times, is_whole, readable
+from nofluke.columns.values import holds_times, is_whole, lies_apart, readable
 from nofluke.columns.vocabulary import canonical
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing, marked
@@ -47,6 +49,7 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
     if not roles.joined and (metrics := metric_columns(candidates)):
         raise _no_model_column(roles, f"its scores are headed {listing(map(repr, metrics))}")
     if not roles.joined and "label" not in roles.columns:
+        _refuse_wins_and_losses(table)
         _refuse_models_down_the_rows(roles, candidates)
         _refuse_the_truth_as_a_model(table, candidates)
         _refuse_tasks_in_headers(table, candidates)
@@ -58,6 +61,8 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
     models = without_descriptions(roles, candidates, are_models=True)
     details = [column for column in candidates if column not in models]
     unlike = [] if "label" in roles.columns else unlike_the_models(table, candidates, details)
+    if metric_of(request.metric).takes == "numbers":
+        unlike = _unlike_the_truth(roles, models)
     models = [column for column in models if column not in unlike]
     if unlike:
         roles.reasons |= dict.fromkeys(unlike, "unlike the models' scores in kind or scale")
@@ -75,6 +80,26 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
     return models
 
 
+def _unlike_the_truth(roles: Roles, columns: Sequence[str]) -> list[str]:
+    """Inputs or errors beside the forecasts. By its values alone, one could be a broken model."""
+    table, label = roles.table, roles.columns["label"]
+    far = [c for c in columns if lies_apart(readable(table, c), readable(table, label))]
+    near = [column for column in columns if column not in far]
+    sure = [c for c in far if names_a_score(c) or vocabulary.stem(c) in PERIODS]
+    unsure = [c for c in far if c not in sure and not vocabulary.says_prediction(c)]
+    unsure = [c for c in unsure if vocabulary.share_of_models([c]) <= 0]
+    if len(near) < 2 or all(map(vocabulary.says_prediction, near)):
+        return [*sure, *unsure] if len(near) > 1 else []
+    if unsure:
+        raise Question(
+            f"In {table.source}, the values of {listing(map(repr, unsure))} are far from those of "
+            f"'{label}', and may describe the rows rather than predict it.",
+            [Choice({"only": [c for c in columns if c not in sure + unsure]}, "to leave them out")],
+            otherwise=f"If they are models, name them too with {option('only')}.",
+        )
+    return sure
+
+
 def _refuse_models_down_the_rows(roles: Roles, headers: Sequence[str]) -> None:
     """Several columns such as 'strategy' recur, beside headers that are not those of models."""
     rivals = sorted(recurring_models(roles), key=lambda c: len(roles.table.labels(c).names))
@@ -83,6 +108,15 @@ def _refuse_models_down_the_rows(roles: Roles, headers: Sequence[str]) -> None:
             f"In {roles.table.source}, {listing(map(repr, rivals))} could each name the models.",
             [Choice({"model": column}) for column in rivals],
             otherwise=f"If the models are columns, name each with {option('only')}.",
+        )
+
+
+def _refuse_wins_and_losses(table: Table) -> None:
+    if {"wins", "losses"} <= set(map(vocabulary.stem, table.frame.columns)):
+        raise NoflukeError(
+            f"{table.source} counts wins and losses, so its columns are no models. Name the two "
+            f"sides with {option('first')} and {option('second')}, or the column of models with "
+            f"{option('model')}."
         )
 
 

@@ -6,13 +6,33 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.lexicon import PARTS, word_set
-from nofluke.columns.values import SAMPLE, holds_times, readable
+from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
 from nofluke.table import Table
 
 _WINDOWS = word_set("window cutoff origin backtest")
 _MOMENTS = word_set("year season quarter month week period start end date")
 _SPLITS = PARTS | {"fold"}
 _OTHER_WORDS = _SPLITS | word_set("forecast rolling id idx index no number")
+ORIGINS = word_set(
+    "cutoff cutoffdate origin origindate forecastorigin forecastdate issuetime issuedate "
+    "referencedate trainend"
+)
+LEADS = word_set("horizon h step lead leadtime stepsahead")
+
+
+def counted_origin(table: Table) -> str | None:
+    """The origins of forecasts that each look several steps ahead, where they are numbers."""
+    return _counted(table, ORIGINS) if _counted(table, LEADS) else None
+
+
+def counted_lead(table: Table, folds: str | None) -> str | None:
+    """The steps ahead, beside such origins or these folds."""
+    return _counted(table, LEADS) if folds or counted_origin(table) else None
+
+
+def _counted(table: Table, names: frozenset[str]) -> str | None:
+    named = (c for c in table.columns if vocabulary.stem(c) in names and table.is_numeric(c))
+    return next((column for column in named if is_whole(readable(table, column))), None)
 
 
 def holds_windows(table: Table, column: str) -> bool:

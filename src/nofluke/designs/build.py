@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nofluke.columns import vocabulary
 from nofluke.columns.duplicates import refuse_mixed_settings
 from nofluke.columns.listed_scores import with_a_row_a_repeat
 from nofluke.columns.observations import Observations
 from nofluke.columns.observe import checked, observe
+from nofluke.columns.other_kinds import with_gold_in_rows
 from nofluke.columns.request import Request
+from nofluke.columns.score_columns import holds_measures
 from nofluke.columns.selection import select_rows, unselected
 from nofluke.columns.slices import sliced
 from nofluke.core.errors import NoflukeError, marked
@@ -67,7 +68,7 @@ def _by_measure(table: Table, request: Request) -> tuple[Table, Request]:
     """A score may be named by a value in a column of metrics."""
     if request.score is None or table.has(request.score):
         return table, request
-    for column in filter(vocabulary.names_measure, table.columns):
+    for column in (column for column in table.columns if holds_measures(table, column)):
         if str(request.score).casefold() in map(str.casefold, table.labels(column).names):
             return select_rows(table, {column: request.score}), replace(request, score=None)
     return table, request
@@ -92,7 +93,7 @@ def _claimed(table: Table, request: Request) -> Reading | None:
 
 
 def _scored(table: Table, request: Request) -> Reading:
-    found = observe(table, request)
+    found = observe(with_gold_in_rows(table, request), request)
     try:
         found = checked(found, request)
         study = _study(found, request)

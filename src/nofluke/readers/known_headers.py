@@ -13,7 +13,8 @@ def by_known_headers(table: Table) -> Table | None:
         # Episodes differ in length, so runs line up by the steps taken so far.
         frame = table.frame.with_columns(timesteps=np.cumsum(table.numbers("l")))
         hints = Hints(scores=("r",), higher_is_better={"r": True})
-        return replace(table, frame=frame, hints=hints, unfiltered=None)
+        caveats = tuple(each for each in table.caveats if "t_start" not in each.message)
+        return replace(table, frame=frame, hints=hints, caveats=caveats, unfiltered=None)
     if headers[:6] == ("command", "mean", "stddev", "median", "user", "system"):  # hyperfine
         frame = table.frame.rename({"mean": "seconds"})
         hints = Hints(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
-from nofluke.designs.battles.sides import OUTCOME, bare, side_of, twins
+from nofluke.designs.battles.sides import COLOURS, DUELLISTS, OUTCOME, bare, side_of, twins
 from nofluke.stats.outcome_words import outcome_of
 from nofluke.table import Labels, Table
 
@@ -22,6 +23,8 @@ _WINS = re.compile(
 )
 _TIES = re.compile("(n|num|winner|is)?(tie|draw)s?(bothbad|count)?|(winner)?bothbad")
 _TOTAL = re.compile("(n|num|total)?(count|n|total|battles|games|matches|votes|comparisons|freq)")
+_COLOUR = re.compile("colou?r|side|symbol|mark|piece|play(s|ed)")
+_COLOUR_OF = {"1-0": "white", "0-1": "black"}
 _POINTS = re.compile("(score|point|goal|rating|reward|grade)s?")
 
 
@@ -57,7 +60,10 @@ def read_outcomes(table: Table, sides: tuple[str, str], request: Request) -> Out
     ):
         roles, (shares, guesses) = {"winner": column}, _from_numbers(table, column, sides, request)
     else:
-        shares, roles, guesses = _from_words(table, column, sides), {"winner": column}, ()
+        roles, guesses = {"winner": column}, ()
+        shares = _by_colour(table, column, sides, rest)
+        if shares is None:
+            shares, guesses = _from_words(table, column, sides), _colour_guess(table, column, sides)
     return Outcomes(
         count=count,
         wins=count * shares,
@@ -215,9 +221,48 @@ def _names_winners(table: Table, column: str, sides: tuple[str, str]) -> bool:
     return bool(named.any() and np.all(named | is_open[winners.codes]))
 
 
+def _by_colour(table: Table, column: str, sides: tuple[str, str], rest: list[str]) -> Floats | None:
+    """Where the winner is a colour, and a column such as a_color says who played it."""
+    winners = table.labels(column)
+    won = [_COLOUR_OF.get(name, name).casefold() for name in winners.names]
+    is_tie = np.array([outcome_of(name) == 0.5 for name in won])
+    colours = set(compress(won, ~is_tie))
+    for other in (c for c in rest if c != column and _COLOUR.search(bare(c))):
+        played, owner = table.labels(other), _owner(other, sides)
+        names = [name.casefold() for name in played.names]
+        if owner is None or len(colours | set(names)) > 2:
+            continue
+        is_own = np.equal.outer(np.array(won, object), np.array(names, object))
+        shares = np.where(is_tie[:, None], 0.5, is_own != owner)
+        return np.pad(shares, (0, 1), constant_values=np.nan)[winners.codes, played.codes]
+    return None
+
+
+def _owner(column: str, sides: tuple[str, str]) -> int | None:
+    """The side that a header is about."""
+    own, words = set(vocabulary.words(column)), [set(vocabulary.words(side)) for side in sides]
+    return next((side for side in (0, 1) if own & words[side] - words[1 - side]), None)
+
+
+def _colour_guess(table: Table, column: str, sides: tuple[str, str]) -> tuple[Guess, ...]:
+    is_coloured = set(COLOURS) & set(map(str.casefold, table.labels(column).names))
+    if not is_coloured or sides == DUELLISTS or _owner(" ".join(COLOURS), sides) is not None:
+        return ()
+    message = (
+        f"'{sides[0]}' was taken to play white in every battle. If not, head the sides' columns "
+        "white and black."
+    )
+    taken, remedy = f"{sides[0]} is white", "columns headed white and black"
+    return (
+        Guess(code="outcome_guessed", message=message, about="winner", taken=taken, remedy=remedy),
+    )
+
+
 def _from_words(table: Table, column: str, sides: tuple[str, str]) -> Floats:
     winners = table.labels(column)
-    headers = {bare(sides[0]): 1.0, bare(sides[1]): 0.0}
+    words = [set(vocabulary.words(side)) for side in sides]  # O names the side player_o
+    headers = dict.fromkeys([bare(sides[0]), *words[0] - words[1]], 1.0)
+    headers |= dict.fromkeys([bare(sides[1]), *words[1] - words[0]], 0.0)
     known = np.array([*(headers.get(bare(w), outcome_of(w)) for w in winners.names), np.nan])
     shares = known[winners.codes]
     models = {str(name).casefold() for side in sides for name in table.frame[side].head(200)}
@@ -229,11 +274,11 @@ def _from_words(table: Table, column: str, sides: tuple[str, str]) -> Floats:
         if (first | second).any():
             shares = np.select([first, second, shares == 0.5], [1, 0, 0.5], np.nan)
     if (unknown := np.isnan(shares) & (winners.codes >= 0)).any():
-        words = [winners.names[code] for code in np.unique(winners.codes[unknown])]
+        strays = [winners.names[code] for code in np.unique(winners.codes[unknown])]
         raise NoflukeError(
             f"{table.place(unknown.argmax())}, column '{column}': the outcome "
             f"'{winners.names[winners.codes[unknown][0]]}' names no side, neither of that battle's "
-            f"models, and no tie. Correct or remove the rows with {listing(map(repr, words))}."
+            f"models, and no tie. Correct or remove the rows with {listing(map(repr, strays))}."
         )
     return np.asarray(shares)
 

@@ -22,7 +22,9 @@ OUTCOME = re.compile(
     r"(human|judge|gpt4|final)?(winner\w*|outcome|preference|preferred|result|vote|choice|verdict"
     r"|judge?ment|decision|better)"
 )
+COLOURS = "white", "black"
 DUELLISTS = "(one model)", "(the other)"
+_VERSUS = r"(?i)^(.+?)[ _-](?:vs\.?|versus)[ _-](.+)$"
 _NAMES = re.compile(
     "(model|player|system|agent|team|bot|llm|method|item|generator|policy|algorithm)?(name|id)?"
 )
@@ -36,7 +38,9 @@ def claim(table: Table, request: Request) -> Study | None:
     if not is_asked and (request.model or request.label or table.hints.is_log):
         return None
     sides = find_sides(table, request)
-    if sides is None and (duel := _as_duel(table, request)):
+    if sides is None and (matches := _as_matches(table, request)):
+        table, sides = matches, DUELLISTS
+    elif sides is None and (duel := _as_duel(table, request)):
         table, sides = duel, DUELLISTS
     if sides is None and not _is_win_matrix(table):
         if not is_asked:
@@ -58,6 +62,31 @@ def claim(table: Table, request: Request) -> Study | None:
 def _is_of_the_battle(table: Table, column: str) -> bool:
     sides = (pair for rest, pair in twins(table.frame.columns).items() if _NAMES.fullmatch(rest))
     return bool(OUTCOME.fullmatch(bare(column))) or any(column in pair for pair in sides)
+
+
+def _as_matches(table: Table, request: Request) -> Table | None:
+    """With both sides added, from names such as 'alpha vs beta'."""
+    texts = (table.frame[c] for c in table.columns if table.frame[c].dtype == pl.String)
+    match = next((own for own in texts if own.head(50).str.contains(_VERSUS).sum() > 1), None)
+    if match is None or request.score or not match.head(50).str.contains(_VERSUS).all():
+        return None
+    parts = match.str.extract_groups(_VERSUS).struct.rename_fields(DUELLISTS).struct.unnest()
+    matches = replace(table, frame=table.frame.hstack(parts), unfiltered=None)
+    words = [set(vocabulary.words(column)) for column in table.frame.columns]
+    if any("wins" in own and own.isdisjoint(COLOURS) for own in words):
+        return matches
+    given = request.own.get("winner")
+    named = [table.find(given)] if given else [c for c in table.columns if OUTCOME.match(bare(c))]
+    if not named or match.n_unique() == len(table):  # a row a pair is a table of tests
+        return None
+    for column in named:
+        cells = table.frame[column].cast(pl.String)
+        if ((cells == parts[:, 0]) | (cells == parts[:, 1])).any():
+            return matches
+    raise NoflukeError(
+        f"'{match.name}' in {table.source} names the two sides, but not which of them "
+        f"'{named[0]}' stands for. Write the winner's name there, or give a column for each side."
+    )
 
 
 def _as_duel(table: Table, request: Request) -> Table | None:

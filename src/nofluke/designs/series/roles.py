@@ -3,32 +3,30 @@
 import re
 
 from nofluke.columns import vocabulary
-from nofluke.columns.other_kinds import time_column
+from nofluke.columns.other_kinds import PERIODS, orders_rows, time_column
 from nofluke.columns.request import Request
-from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.roles import FILE, Roles, with_joined
 from nofluke.columns.splits import MOST_PLAIN_FOLDS
 from nofluke.columns.times import time_labels
 from nofluke.columns.values import holds_times, is_whole, readable
 from nofluke.columns.vocabulary import word_set
-from nofluke.columns.windows import holds_windows
+from nofluke.columns.windows import LEADS, ORIGINS, counted_lead, counted_origin, holds_windows
 from nofluke.core.errors import listing
 from nofluke.core.results import Caveat
 from nofluke.stats.metrics import metric_of
 from nofluke.table import Table
 
 _SERIES = word_set("uniqueid series seriesid seriesname timeseries timeseriesid tsid")
-_ORIGINS = word_set("cutoff cutoffdate origin origindate forecastorigin forecastdate issuetime")
-_LEADS = word_set("horizon h step lead leadtime stepsahead")
 _QUANTILE = re.compile(r"(?P<model>.+)-(median|(?P<end>lo|hi)-(?P<level>[\d.]+))")
 
 
 def assign_time(roles: Roles, request: Request) -> None:
-    table = roles.table
     column = roles.columns.get("time") or _time_by_itself(roles, request)
     if column is None:
         return
+    table = roles.table
     roles.assign("time", column, time_labels(table, column))
-    for role, names in (("dataset", _SERIES), ("fold", _ORIGINS), ("item", _LEADS)):
+    for role, names in (("dataset", _SERIES), ("fold", ORIGINS), ("item", LEADS)):
         found = [other for other in roles.free if vocabulary.stem(other) in names]
         if found and role not in roles.columns and not _are_scores(table, found[0]):
             order = time_labels if holds_times(table, found[0]) else Table.labels
@@ -48,11 +46,40 @@ def _time_by_itself(roles: Roles, request: Request) -> str | None:
         return None
     if {"unique_id", "ds"} <= set(roles.free):  # Nixtla's name, for counted times as for dates
         return "ds"
-    column = time_column(roles) or _dates_of_folds(roles, request)
+    column = time_column(roles) or _dates_of_folds(roles, request) or _calendar(roles)
+    column = column or _windows_in_turn(roles)
     if column is None and request.design:
         dated = (c for c in roles.free if holds_times(roles.table, c))
         return next(dated, None)
     return column
+
+
+def _calendar(roles: Roles) -> str | None:
+    """A year in one column, and its months or weeks in another."""
+    table = roles.table
+    parts = [c for name in PERIODS for c in roles.free if vocabulary.stem(c) == name]
+    are_counts = all(table.is_numeric(c) and not _are_scores(table, c) for c in parts)
+    if len(parts) < 2 or vocabulary.stem(parts[0]) != "year" or not are_counts:
+        return None
+    roles.table, column = with_joined(table, parts)
+    if "item" not in roles.keys and orders_rows(roles, column, fewest=8):
+        return column
+    roles.table = table
+    return None
+
+
+def _windows_in_turn(roles: Roles) -> str | None:
+    """Undated forecasts: many windows are the times, and a few are laid end to end."""
+    lead = counted_lead(roles.table, roles.columns.get("fold"))
+    if lead not in roles.free or "item" in roles.keys or not roles.named("label"):
+        return None
+    window = roles.columns.pop("fold", None) or str(counted_origin(roles.table))
+    roles.keys.pop("fold", None)
+    if (origin := counted_origin(roles.table)) and origin != window:
+        roles.taken.add(origin)
+    if roles.table.frame[window].n_unique() < 8:
+        roles.table, window = with_joined(roles.table, [window, lead])
+    return window
 
 
 def _dates_of_folds(roles: Roles, request: Request) -> str | None:

@@ -64,6 +64,8 @@ def published_intervals(found: Observations) -> PublishedIntervals | None:
     if all(len(columns) == 1 for columns in ends.values()):
         low, high = (table.numbers(columns[0])[rows] for columns in ends.values())
         is_around = (low <= found.values) & (found.values <= high)
+        if 2 * np.sum((low > found.values) | (found.values > high)) > len(rows):
+            return None  # they are another column's, as any ± beside them is
         half_widths = np.where(is_around, (high - low) / 2, np.nan)
         return PublishedIntervals(
             half_widths=half_widths, columns={end: c[0] for end, c in ends.items()}

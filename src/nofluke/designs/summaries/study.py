@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from nofluke.columns.score_columns import one_score_a_model, sd_beside
 from nofluke.core import checks
 from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
 from nofluke.designs.summaries.intervals import published_intervals
@@ -39,10 +41,21 @@ def summaries_study(found: Observations, request: Request) -> SummariesStudy:
         _count_column(found) if request.n is None else None
     )
     spreads = _spreads(found, spread_column)
+    is_blank = np.isnan(found.values + (0 if spreads is None else spreads))
+    if request.missing == "drop" and is_blank.any() and np.sum(~is_blank) > 1:
+        names = listing(found.models[code] for code in found.keys["model"].codes[is_blank])
+        note = f"Left out {names}, for lack of a score or its spread."
+        found = found.keeping(~is_blank).noting("missing_dropped", note)
+        spreads = None if spreads is None else spreads[~is_blank]
     intervals = None if spreads is not None else published_intervals(found)
     is_error = spread_column is not None and vocabulary.spread_kind(spread_column) == "se"
     has_count = count_column is not None or request.n is not None
     _refuse(found, np.isnan(found.values), "has no score")
+    if spreads is not None and np.sum(~np.isnan(spreads)) > 1 and np.isnan(spreads).any():
+        raise Question(
+            f"{found.place(int(np.isnan(spreads).argmax()))}: the score has no spread.",
+            [Choice({"missing": "drop"}, "to leave such models out")],
+        )
     scale, means, errors, counts = (
         1.0,
         found.values,
@@ -117,6 +130,13 @@ def _spread_column(found: Observations) -> str | None:
     spreads = _unused(
         found, lambda c: vocabulary.spread_kind(c) and vocabulary.metric_words(c) <= own
     )
+    # Of several, the score's own stands next to it.
+    columns = found.layout.table.columns
+    beside = [after for own, after in pairwise(columns) if own == found.layout.columns[0]]
+    if any(map(vocabulary.is_interval, beside)) and not any(map(vocabulary.usual_role, spreads)):
+        return None
+    if len({*map(vocabulary.spread_kind, spreads)}) == 1:
+        spreads = [column for column in spreads if column in beside] or spreads
     return _one(found, "sd", [c for c in spreads if vocabulary.spread_kind(c) == "sd"] or spreads)
 
 

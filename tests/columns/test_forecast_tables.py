@@ -1,0 +1,146 @@
+"""Forecasts and learning curves, as scripts and tools lay them out."""
+
+from datetime import date, timedelta
+from itertools import product
+
+import numpy as np
+import pytest
+from typed_tables import codes, refusal, study
+
+RNG = np.random.default_rng(0)
+TRUTH = 100 + np.cumsum(RNG.normal(0, 2, 200))
+
+
+def day(number):
+    return str(date(2024, 1, 1) + timedelta(number))
+
+
+def forecasts(times, **columns):
+    """Columns are functions of a row's tuple, whose first part is its time."""
+    return [
+        {name: of(*row) for name, of in columns.items()}
+        | {"actual": TRUTH[row[0]], "ets": TRUTH[row[0]] + 1, "lstm": TRUTH[row[0]] - 2}
+        for row in times
+    ]
+
+
+def series(rows, **options):
+    found = study(rows, metric="mae", **options)
+    assert (found.design, found.models) == ("series", ("ets", "lstm"))
+    assert found.scores.mean(axis=1) == pytest.approx([1, 2])
+    return found
+
+
+def test_the_time_is_the_date_forecast_and_not_its_origin():
+    rows = forecasts(
+        product(range(10, 30), (1, 3)),
+        origin=lambda t, h: day(t - h),
+        target_date=lambda t, h: day(t),
+        horizon=lambda t, h: h,
+    )
+    found = series(rows)
+    assert (found.roles["time"], len(found.times.names)) == ("target_date", 20)
+    assert "folds_pooled" not in codes(found)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"t": lambda t: t},
+        {"step": lambda t: t},
+        {"year": lambda t: 2020 + t // 12, "month": lambda t: t % 12 + 1},
+        {"week": lambda t: f"2024-W{t + 1:02}"},
+        {"month": lambda t: date(2020 + t // 12, t % 12 + 1, 1).strftime("%Y %b")},
+        {"fold": lambda t: t // 12, "step": lambda t: t % 12 + 1},
+        {"origin": lambda t: t // 12 * 12, "h": lambda t: t % 12 + 1},
+    ],
+)
+def test_times_that_are_no_plain_dates(columns):
+    rows = forecasts(product(range(24)), **columns)
+    for t, row in enumerate(rows):
+        row["ets"] = row["actual"] + t / 11.5
+    assert series(rows[::-1]).scores[0] == pytest.approx(np.arange(24) / 11.5)
+
+
+def test_many_counted_origins_are_the_times():
+    cells = ((4 * window + h, window, h) for window, h in product(range(10), (1, 2, 3)))
+    rows = forecasts(cells, fold=lambda t, w, h: w, step=lambda t, w, h: h)
+    assert series(rows).per_time == 3
+
+
+def test_two_columns_name_the_series_where_the_truth_differs_by_both():
+    cells = ((t + 40 * s + 20 * k, t, s, k) for t, s, k in product(range(12), (1, 2), (0, 1)))
+    rows = forecasts(
+        cells, date=lambda _, t, s, k: day(t), shop=lambda *r: r[2], size=lambda *r: 32 + 16 * r[3]
+    )
+    assert series(rows).per_time == 4
+
+
+def test_inputs_and_errors_beside_the_forecasts_are_no_models():
+    dated = {"date": day}
+    errors = forecasts(product(range(30)), **dated, ets_ape=lambda t: 1 + t / 70)
+    assert "columns_left_out" in codes(series(errors))
+    inputs = forecasts(product(range(30)), **dated, wind=lambda t: t % 7 + 0.5)
+    assert "--only ets --only lstm" in refusal(inputs, metric="mae")
+
+
+def test_the_truth_is_the_one_input_near_the_predictions():
+    table = {"rooms": RNG.integers(1, 6, 40), "price": TRUTH[:40]}
+    table |= {"pred_a": TRUTH[:40] + 1, "pred_b": TRUTH[:40] - 2}
+    assert study(table, metric="mae").roles["label"] == "price"
+
+
+def test_a_vague_column_that_follows_a_shared_one_is_no_score():
+    rows = [
+        {"model": model, "date": day(t), "sales": TRUTH[t], "value": TRUTH[t] + miss}
+        for (model, miss), t in product([("a", 0.2), ("b", 0.4)], range(40))
+    ]
+    assert "--label sales --prediction value" in refusal(rows)
+
+
+def test_signed_errors_are_scored_by_their_size():
+    rows = [
+        {"model": model, "date": day(t), "error": size * (-1) ** t}
+        for (model, size), t in product([("a", 1.5), ("b", 2.5)], range(12))
+    ]
+    assert "both signs" in refusal(rows)
+    assert study(rows, metric="mae").scores.mean(axis=1).tolist() == [1.5, 2.5]
+    assert study(rows, higher_is_better=False).score == "error"
+
+
+def test_a_history_without_epochs_has_one_a_row():
+    rows = [
+        {"model": model, "seed": seed, "loss": 1 / epoch, "val_loss": seed + 2 / epoch}
+        for model, seed, epoch in product("ab", (1, 2), range(1, 21))
+    ]
+    assert study(rows, score="val_loss").scores[0].tolist() == [1.1, 2.1]
+
+
+def test_numbered_columns_of_curves_are_runs():
+    table = {"step": range(20)} | {f"{m}_{s}": TRUTH[:20] + s for m, s in product("ab", range(3))}
+    found = study({name: list(column) for name, column in table.items()})
+    assert (found.models, len(found.scores[0])) == (("a", "b"), 3)
+
+
+def test_tags_name_the_scores_of_a_log():
+    rows = [
+        {"step": step, "tag": tag, "value": step + seed / 2, "dir_name": f"{model}/seed_{seed}"}
+        for model, seed, tag, step in product("ab", (1, 2), ("eval/loss", "lr"), range(9))
+    ]
+    found = study(rows, score="eval/loss")
+    assert (found.models, found.score, found.higher_is_better) == (("a", "b"), "eval/loss", False)
+
+
+def test_curves_under_one_seed_are_not_merged():
+    rows = [
+        {"model": model, "noise": noise, "seed": seed, "step": 10 * t + noise, "reward": t / 3}
+        for model, noise, seed, t in product("ab", (1, 2), (1, 2), range(20))
+    ]
+    assert "--where noise=1" in refusal(rows)
+
+
+def test_the_files_names_say_which_way_is_better(tmp_path):
+    for model in "abc":
+        text = "".join(f"d{n},{RNG.random()},{RNG.random()},{RNG.random()}\n" for n in range(5))
+        (tmp_path / f"{model}_rmse.csv").write_text("name,0,1,2\n" + text)
+    assert not study(tmp_path).higher_is_better
