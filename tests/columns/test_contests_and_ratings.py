@@ -26,6 +26,8 @@ def wins(text):
         "match,winner; p vs q,p; q vs p,p; p vs q,q; q vs p,draw",
         "matchup,wins,losses,draws; p vs. q,1,1,0; q vs. p,0,1,1",
         "player_x,player_o,winner; p,q,X; q,p,O; p,q,O; q,p,draw",
+        "x_agent,o_agent,result; p,q,x_win; q,p,o_win; p,q,o_win; q,p,draw",
+        "baseline,candidate,verdict; q,p,candidate; q,p,candidate; q,p,baseline; q,p,tie",
         "red,yellow,winner; p,q,red; q,p,yellow; p,q,yellow; q,p,draw",
         "model_a,model_b,a_color,winner; p,q,black,black; q,p,black,white; p,q,white,black;"
         "q,p,white,draw",
@@ -120,3 +122,9 @@ def test_criteria_are_not_taken_for_more_raters():
     with pytest.raises(NoflukeError, match="judged tone and wit"):
         votes(text)
     assert votes(text, label="wit").raters.names == ("rater1_wit", "rater2_wit")
+
+
+def test_a_forms_rows_are_its_raters():
+    rows = (f"2024-01-0{n} 10:00,P{n},{n % 3},{n % 2}" for n in range(1, 7))
+    found = votes(";".join(["Timestamp,Name,clip a,clip b", *rows]))
+    assert (len(found.raters.names), found.items.names) == (6, ("clip a", "clip b"))

@@ -144,3 +144,56 @@ def test_the_files_names_say_which_way_is_better(tmp_path):
         text = "".join(f"d{n},{RNG.random()},{RNG.random()},{RNG.random()}\n" for n in range(5))
         (tmp_path / f"{model}_rmse.csv").write_text("name,0,1,2\n" + text)
     assert not study(tmp_path).higher_is_better
+
+
+def test_predictions_without_the_truth_are_no_scores():
+    table = {"date": [*map(day, range(20))], "a_forecast": TRUTH[:20], "b_forecast": TRUTH[1:21]}
+    assert "no true values" in refusal(table)
+
+
+def test_the_actual_values_may_be_listed_as_a_model():
+    rows = [
+        {"date": day(t), "model": model, "value": TRUTH[t] + miss}
+        for (model, miss), t in product([("Actual", 0), ("ets", 1), ("lstm", -2)], range(20))
+    ]
+    assert series(rows).roles["label"] == "(Actual)"
+
+
+def test_training_rows_are_not_scored_unasked():
+    rows = forecasts(product(range(30)), date=day, split=lambda t: "train" if t < 20 else "test")
+    assert "--where split=test" in refusal(rows, metric="mae")
+    assert len(series(rows, where=["split=train", "split=test"]).times.names) == 30
+
+
+def test_the_total_of_the_series_is_not_one_more():
+    cells = product(range(10), ("p", "q", "r", "TOTAL"))
+    assert series(forecasts(cells, date=lambda t, _: day(t), sku=lambda _, s: s)).per_time == 3
+
+
+def test_tasks_with_seeds_of_their_own_are_not_pooled_as_runs():
+    rows = [
+        {"model": model, "scenario": "pqr"[task], "seed": 10 * task + seed, "rmse": RNG.random()}
+        for model, task, seed in product("ab", range(3), range(3))
+    ]
+    assert study(rows).datasets == ("p", "q", "r")
+
+
+@pytest.mark.parametrize("names", [["prob_positive"], ["prob_0", "prob_1"]])
+def test_auc_takes_the_probability_and_not_the_class(names):
+    chances = np.linspace(0.05, 0.95, 10)
+    rows = [
+        {"model": model, "id": item, "y_true": item % 2, "y_pred": int(chance > 0.5)}
+        | dict(zip(names[::-1], (chance, 1 - chance), strict=False))
+        for model in "ab"
+        for item, chance in enumerate(chances)
+    ]
+    assert study(rows, metric="auc").values[0][0] == pytest.approx(chances)
+
+
+def test_the_largest_logit_is_the_class():
+    rows = [
+        {"model": model, "id": item, "label": item % 3}
+        | {f"logit_{k}": 4.5 * (k == item % 3) - 2 for k in range(3)}
+        for model, item in product("ab", range(9))
+    ]
+    assert study(rows).values[0].tolist() == [[0, 1, 2] * 3]

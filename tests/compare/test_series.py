@@ -133,11 +133,11 @@ def test_one_models_interval_allows_for_time():
 
 
 def test_counted_times_need_an_option_that_a_caveat_names():
-    frame = forecasts(list(range(N))).rename({"date": "t"})
-    assert pvalue(frame.rename({"t": "week"})) == EXPECTED
-    assert "--time t" in nofluke.compare(frame, metric="mae").caveats[-1].message
-    assert pvalue(shuffled(frame), time="t") == EXPECTED
-    assert pvalue(frame.drop("t"), design="series") == EXPECTED
+    frame = forecasts(list(range(N))).rename({"date": "i"})
+    assert pvalue(frame.rename({"i": "week"})) == pvalue(frame.rename({"i": "t"})) == EXPECTED
+    assert "--time i" in nofluke.compare(frame, metric="mae").caveats[-1].message
+    assert pvalue(shuffled(frame), time="i") == EXPECTED
+    assert pvalue(frame.drop("i"), design="series") == EXPECTED
 
 
 def test_dated_items_can_still_be_taken_as_items():

@@ -45,7 +45,7 @@ _GOOD = word_set(
     "kendall correlation corr similarity agreement concordance cindex nmi ami ari silhouette "
     "purity snr sdr pesq stoi mos elo hv hypervolume rewards returns ret rew wins winrate "
     "throughput speedup fps qps likelihood loglikelihood elbo relevancy rsq profit sharpe quality "
-    "ic icir "
+    "ic icir factuality completeness coherence fluency adequacy "
     "faithfulness helpfulness relevance correctness güte trefferquote 精度"
 )
 _REVERSING = word_set("neg negative reciprocal reduction correlation free non")

@@ -106,7 +106,10 @@ def seems_swept(table: Table, column: str) -> bool:
         or not {"epoch", "step", "best", "file"}.isdisjoint(vocabulary.words(column))
     ):
         return False
-    return 2 * table.frame[column].n_unique() <= len(table)
+    if 2 * table.frame[column].n_unique() > len(table):
+        return False
+    counts = table.frame[column].unique_counts().to_numpy()
+    return bool(3 * counts.min() > counts.max())  # an outcome's values come unevenly
 
 
 def _is_setting(found: Observations, column: str) -> bool:
@@ -165,7 +168,7 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
     column = next((c for c in apart if _is_measure(c, apart[c])), next(iter(apart)))
     names, repeat = apart[column].names, "sample" if "item" in found.keys else "run"
     if _is_measure(column, apart[column]):
-        values = sorted(names, key=lambda name: name != "test")
+        values = sorted(names, key=lambda name: (name != "test", vocabulary.is_training(name)))
         choices = [Choice({"where": {column: value}}) for value in values]
         problem = (
             f"{found.source} holds several kinds of score, by '{column}': "

@@ -18,9 +18,9 @@ _MOST_LABELS = 1000
 def without_extra_rows(layout: Layout) -> Table:
     """The table itself, if it has none."""
     table = layout.table
-    if not layout.keys.keys() <= {"model", "dataset", "fold", "run", "step"}:
-        return table  # items and times are the units, however they are grouped
-    for role in ("dataset", "fold"):
+    if "item" in layout.keys:
+        return table  # they are the units, however they are grouped
+    for role in ("dataset",) if "time" in layout.keys else ("dataset", "fold"):
         column = layout.roles.get(role)
         if role not in layout.keys or column not in table.columns:
             continue

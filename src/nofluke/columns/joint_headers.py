@@ -9,7 +9,7 @@ from nofluke.columns.lexicon import RATERS
 from nofluke.table.table import folded
 
 _BREAK = re.compile(r"[\s_./:|~()\[\]-]+")
-_RATER = re.compile(rf"(?i)({RATERS}|human|member|expert|llm|[ra]\d+$)")
+_RATER = re.compile(rf"(?i)({RATERS}|human|manual|member|expert|llm|[raj]\d+$)")
 
 
 def headers_of_score(columns: Sequence[str], score: str) -> dict[str, str]:

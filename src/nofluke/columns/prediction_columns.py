@@ -25,6 +25,7 @@ from nofluke.stats.metrics import metric_of
 from nofluke.table import Table
 
 _FEWEST_PREDICTIONS = 10
+_PROBABILITY = vocabulary.word_set("prob proba probability")
 
 
 def find_predictions(roles: Roles, request: Request) -> None:
@@ -66,10 +67,10 @@ def find_predictions(roles: Roles, request: Request) -> None:
             )
         roles.assign("label", _only_one(roles, "label", labels))
     if "model" in roles.keys and "prediction" not in roles.columns:
-        kinds = ["prediction", "probability"]
-        if metric_of(request.metric).takes_scores:
-            kinds.reverse()
-        found = roles.named(kinds[0]) or roles.named(kinds[1]) or roles.free
+        found = roles.named("prediction") or roles.named("probability") or roles.free
+        if metric_of(request.metric).takes_scores:  # prob_positive, rather than a class
+            worded = (c for c in roles.free if _PROBABILITY.intersection(vocabulary.words(c)))
+            found = roles.named("probability") or list(worded) or found
         roles.assign("prediction", _only_one(roles, "prediction", found))
 
 

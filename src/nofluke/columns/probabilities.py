@@ -20,18 +20,21 @@ def with_one_prediction(table: Table, request: Request) -> Table:
     """The likeliest class or, for a metric such as auc, the positive one's probability."""
     usual = {vocabulary.usual_role(column): column for column in table.columns}
     label = table.find(request.label) if isinstance(request.label, str) else usual.get("label")
-    if label is None or request.score or request.prediction or "prediction" in usual:
+    metric = metric_of(request.metric)
+    role = "probability" if metric.takes_scores and "prediction" in usual else "prediction"
+    if label is None or request.score or request.prediction or role in usual:
         return table
     if not 1 < table.frame[label].drop_nulls().n_unique() < len(table.columns):
         return table
-    classes, metric = table.labels(label).names, metric_of(request.metric)
+    classes = table.labels(label).names
     endings = [canonical(name).casefold() for name in classes]
     positive = canonical(name_of(1 if request.positive is None else request.positive)).casefold()
     groups = _columns_by_class(table, endings)
     for prefix, columns in groups.items():
         values = np.column_stack([readable(table, column) for column in columns])
-        name = prefix.strip(" _.-") if len(groups) > 1 else "prediction"
-        if metric.takes == "numbers" or name in table.columns or not _are_probabilities(values):
+        name = prefix.strip(" _.-") if len(groups) > 1 else role
+        is_output = _are_probabilities(values) or ("logit" in prefix and not metric.takes_scores)
+        if metric.takes == "numbers" or name in table.columns or not is_output:
             continue
         if metric.takes_scores:  # without a positive class, one is asked for later
             predicted = table.frame[columns[endings.index(positive) if positive in endings else 0]]

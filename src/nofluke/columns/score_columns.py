@@ -73,7 +73,7 @@ def numbers_rows(table: Table, column: str) -> bool:
         return True
     if holds_windows(table, column):
         return True
-    if vocabulary.is_id(column) or vocabulary.is_group(column):
+    if vocabulary.is_id(column) or vocabulary.is_group(column) or column.endswith("_seed"):
         values = readable(table, column)
         return is_whole(values) and bool(np.any(values > 1))
     is_first = column in table.columns[: 1 + (table.columns[0] == FILE)]
@@ -235,6 +235,7 @@ def _likely_scores(roles: Roles, columns: Sequence[str]) -> list[str]:
     values = {column: readable(table, column) for column in columns}
     named = [column for column in columns if vocabulary.metric_words(column)]
     fractions = any(not is_whole(values[column]) for column in named)
+    is_told = "score" in map(str.casefold, named)
     held_out = {vocabulary.metric_words(c) for c in named if not vocabulary.is_training(c)}
     trained = [
         c for c in named if vocabulary.is_training(c) and vocabulary.metric_words(c) in held_out
@@ -251,6 +252,7 @@ def _likely_scores(roles: Roles, columns: Sequence[str]) -> list[str]:
             or (names_levels(column) and 2 * table.frame[column].n_unique() <= len(table))
             or np.ptp(own) == 0
             or (fractions and is_whole(own) and not np.isnan(own).all())
+            or (is_told and is_whole(own) and not (names_a_score(column) or np.isnan(own).any()))
             or vocabulary.words(column)[-1:] in (("epoch",), ("confidence",))
             or holds_times(table, column)
             or fixed_by(roles.keys, table, column)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nofluke.columns import vocabulary
+from nofluke.columns.direction import names_a_score
 from nofluke.columns.keys import Key, determines
 from nofluke.columns.layout import UNNAMED
 from nofluke.columns.observations import Observations
@@ -32,11 +33,14 @@ from nofluke.table.cells import is_number
 
 DOUBTS = ("reading_in_doubt", "items_in_order")  # caveats that advice must not lead to
 _MANY_ITEMS = 100
+_SPLITS = ("split", "set", "subset", "phase", "partition", "dataset", "stage")
 _SURELY_RUNS = ("seed", "randomseed", "randomstate", "run", "repeat", "repetition", "rep")
 
 
 def checked_against_values(found: Observations, request: Request) -> Observations:
     _refuse_signed_errors(found, request)
+    if request.slice is None:
+        _refuse_training_rows(found, request)
     for problem, vouched in _contradictions(found, request):
         if not vouched:
             raise NoflukeError(problem)
@@ -87,6 +91,12 @@ def _contradictions(found: Observations, request: Request) -> Iterator[tuple[str
             f"{problem} Name the column of scores with {option('score')}.",
             request.score is not None,
         )
+    if found.truth is None and all(map(_only_predicts, found.layout.columns)):
+        yield (
+            f"{found.source} holds predictions, and no true values to score them by. Add a column "
+            f"called actual, or pass {option('label')} or {option('labels')}.",
+            bool(request.score or request.direction) or request.higher_is_better is not None,
+        )
     if "model" in roles and roles["model"] in table.columns and holds_times(table, roles["model"]):
         yield f"The models in '{roles['model']}' are dates or times.", True
     for role in found.having("run", "sample", "dataset"):
@@ -110,6 +120,26 @@ def _contradictions(found: Observations, request: Request) -> Iterator[tuple[str
             f"items, pass {option('design', 'items')}.",
             True,
         )
+
+
+def _only_predicts(column: str) -> bool:
+    is_scored = vocabulary.metric_words(column) or names_a_score(column)
+    return vocabulary.says_prediction(column) and not is_scored and "oof" not in column.casefold()
+
+
+def _refuse_training_rows(found: Observations, request: Request) -> None:
+    """Predictions on the rows that a model was fitted to say nothing of new ones."""
+    table = found.layout.table
+    for column in (c for c in table.columns if found.truth and vocabulary.stem(c) in _SPLITS):
+        parts = table.labels(column).names
+        held_out = [name for name in parts if not vocabulary.is_training(name)]
+        is_mixed = 0 < len(held_out) < len(parts) and all(map(vocabulary.is_part, parts))
+        if is_mixed and column.casefold() not in str(request.where).casefold():
+            raise Question(
+                f"{found.source} has predictions for training rows too, by '{column}'.",
+                [Choice({"where": {column: name}}) for name in held_out],
+                otherwise=f"To pool them, repeat {option('where')} for each.",
+            )
 
 
 def _no_score(found: Observations) -> str:

@@ -63,6 +63,8 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
         wanted = wanted or "item"
     elif request.test_fraction is not None and wanted is None and not roles.keys.keys() - {"model"}:
         wanted = "fold"
+    if wanted in (None, "dataset") and roles.keys.keys() - {"model"} == {"run"}:
+        _name_tasks_of_runs(roles)
     if _tasks_are_items(roles, scores, request, wanted):
         roles.recast("dataset", "item")
     elif _problems_are_datasets(roles, scores, request, wanted):
@@ -92,6 +94,17 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
     role = wanted or _read_role(roles, column, labels, scores)
     if role not in roles.keys:
         roles.assign(role, column, labels)
+
+
+def _name_tasks_of_runs(roles: Roles) -> None:
+    """Where each task has seeds of its own, the runs alone would tell the rows apart."""
+    for column in roles.free:
+        if vocabulary.likely_role(column) == "dataset" and not roles.table.is_numeric(column):
+            labels = roles.table.labels(column)
+            is_shared = "model" not in roles.keys or not _is_private(roles, labels)
+            if is_shared and 1 < len(labels.names) < len(roles.keys["run"].names):
+                roles.assign("dataset", column, labels)
+                return
 
 
 def _name_rows_within_datasets(roles: Roles) -> None:

@@ -181,7 +181,8 @@ def is_step(name: str) -> bool:
 
 def is_iteration(name: str) -> bool:
     """Some number their repeats so, and others their steps."""
-    return stem(name) in ("iteration", "iter", "round", "episode", "generation", "gen")
+    kinds = "(comm|communication|global|training)?(iteration|iter|round|episode|generation|gen)"
+    return re.fullmatch(kinds, stem(name)) is not None
 
 
 def names_measure(name: str) -> bool:

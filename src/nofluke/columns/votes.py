@@ -29,6 +29,7 @@ _USUAL = {
     "|value|code|verdict|choice|prediction",
 }
 _ITEMS = "task|unit|subject|sample|text|tweet|patient|object|hit|essay|id|index"
+_PREFIXES = {"label": ("Answer.", "OUTPUT:"), "item": ("INPUT:",)}  # of crowd platforms
 _DERIVED = word_set(
     "majority consensus final agreement agree agreed disagreement match diff confidence conf"
 )
@@ -84,11 +85,14 @@ def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
     cells = joint(key_of(items), key_of(raters))
     if cells.size < len(rows):
         first, second = np.flatnonzero(cells.codes == cells.counts().argmax())[:2]
-        raise NoflukeError(
+        differ = (c for c in _free(table, roles) if not _is_unique(table, c))
+        cells_of = ((c, table.frame[c].gather(rows[[first, second]])) for c in differ)
+        raise Question(
             f"Rater {raters.names[raters.codes[first]]} labelled item "
             f"{items.names[items.codes[first]]} twice ({table.place(rows[first])} and "
-            f"{table.place(rows[second])}). Keep one, or choose one question with "
-            f"{option('where')}."
+            f"{table.place(rows[second])}).",
+            [Choice({"where": {c: str(two[0])}}) for c, two in cells_of if two[0] != two[1]][:1],
+            otherwise="If that is a copy, remove it.",
         )
     alike = similar_names({"the labels": labels.names, "the raters": raters.names})
     return Votes(
@@ -132,13 +136,13 @@ def _for_one_criterion(
     if not label or table.has(label) or not (own := headers_of_score(table.columns, label)):
         return table, given
     rated = {c for name in criteria for c in headers_of_score(table.columns, name)}
-    return replace(table, set_aside=(*table.set_aside, *rated - {*own})), {**given, "label": None}
+    rest = (c for c in table.columns if c not in own and (c in rated or not _is_unique(table, c)))
+    return replace(table, set_aside=(*table.set_aside, *rest)), {**given, "label": None}
 
 
 def _usual(table: Table, role: str, roles: Mapping[str, str]) -> str | None:
     def fits(column: str) -> bool:
-        # Crowd platforms prefix their headers.
-        if column.startswith({"label": ("Answer.", "OUTPUT:"), "item": "INPUT:"}.get(role, ())):
+        if column.startswith(_PREFIXES.get(role, ())):
             return True
         name = "".join(vocabulary.words(column.removeprefix("ASSIGNMENT:")))
         if re.fullmatch(f"({_USUAL.get(role, _ITEMS)})(id|name)?", name):
@@ -147,7 +151,7 @@ def _usual(table: Table, role: str, roles: Mapping[str, str]) -> str | None:
             vocabulary.likely_role(column) == role or column in table.unnamed[:1]
         )
 
-    found = [column for column in table.columns if column not in roles.values() and fits(column)]
+    found = list(filter(fits, _free(table, roles)))
     if role == "rater":  # in a wide table, 'judge' and 'human' are two raters
         has_labels = "label" in roles or _usual(table, "label", roles)
         repeats = "item" in roles and len(table.labels(roles["item"]).names) < len(table)
@@ -166,7 +170,13 @@ def _has_a_row_for_each_rater(table: Table, roles: Mapping[str, str]) -> bool:
     is_named = "rater" in roles or re.fullmatch(
         f"({_USUAL['rater']})s?(id|name)?", "".join(vocabulary.words(column))
     )
+    if column == "Timestamp" and "rater" not in roles and "label" not in roles:
+        return True  # a form's responses
     return bool(is_named) and roles.keys() <= {"rater"} and _is_unique(table, column)
+
+
+def _free(table: Table, roles: Mapping[str, str]) -> list[str]:
+    return [column for column in table.columns if column not in roles.values()]
 
 
 def _is_unique(table: Table, column: str) -> bool:
@@ -175,7 +185,7 @@ def _is_unique(table: Table, column: str) -> bool:
 
 def _long(table: Table, roles: dict[str, str]) -> tuple[Labels, Labels, Labels]:
     for role in ("item", "label"):
-        free = [column for column in table.columns if column not in roles.values()]
+        free = _free(table, roles)
         if role == "label" and role not in roles:
             free = [column for column in free if _may_hold_labels(table, column, roles)] or free
         if role not in roles and len(free) != 1:
@@ -183,8 +193,7 @@ def _long(table: Table, roles: dict[str, str]) -> tuple[Labels, Labels, Labels]:
             raise Question(problem, [Choice({role: column}) for column in free])
         roles.setdefault(role, free[0] if free else "")
     # Each model's output for an item is rated, and so is an item of its own.
-    free = (column for column in table.columns if column not in roles.values())
-    models = [column for column in free if vocabulary.usual_role(column) == "model"][:1]
+    models = [c for c in _free(table, roles) if vocabulary.usual_role(c) == "model"][:1]
     if models and len(table.labels(roles["item"], roles["rater"]).names) < len(table):
         table, roles["item"] = with_joined(table, [*models, roles["item"]])
     labels = _pooled(table, [roles["label"]])
@@ -216,8 +225,8 @@ def _wide(
             return False
         if not names[column] or vocabulary.is_bookkeeping(column) or numbers_rows(table, column):
             return False
-        if takes_all:
-            return True
+        if takes_all:  # but for a respondent's name
+            return column in spans or len(names[column]) < len(table) or len(table) < 5
         if column in spans:
             low, middle, high = spans[column]
             rest = (spans[other] for other in others if other in spans)

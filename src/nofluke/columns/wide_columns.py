@@ -88,6 +88,7 @@ def _unlike_the_truth(roles: Roles, columns: Sequence[str]) -> list[str]:
     sure = [c for c in far if names_a_score(c) or vocabulary.stem(c) in PERIODS]
     unsure = [c for c in far if c not in sure and not vocabulary.says_prediction(c)]
     unsure = [c for c in unsure if vocabulary.share_of_models([c]) <= 0]
+    unsure = [c for c in unsure if not vocabulary.interval_end(c)]
     if len(near) < 2 or all(map(vocabulary.says_prediction, near)):
         return [*sure, *unsure] if len(near) > 1 else []
     if unsure:

@@ -43,6 +43,8 @@ def names_without_header(rows: Sequence[Cells]) -> list[str] | None:
         return None  # a year, or the 0 with which pandas heads an unnamed column
     if labels and all(whole) and all(re.search(r"\s-?\d+$", name) for name in labels[-1]):
         return None  # "svm 0,91", split at its decimal comma
+    if len(labels) == 1 and set(labels[0]) == {"0", "1"} and len(scores) > 10:
+        return None  # as likely a class and its probability
     for column in labels:
         are_ids = _counts_up(column) if all(whole) else all(map(str.isdigit, column))
         if any(map(is_number, column)) and not are_ids:

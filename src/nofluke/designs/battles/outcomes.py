@@ -60,10 +60,9 @@ def read_outcomes(table: Table, sides: tuple[str, str], request: Request) -> Out
     ):
         roles, (shares, guesses) = {"winner": column}, _from_numbers(table, column, sides, request)
     else:
-        roles, guesses = {"winner": column}, ()
-        shares = _by_colour(table, column, sides, rest)
-        if shares is None:
-            shares, guesses = _from_words(table, column, sides), _colour_guess(table, column, sides)
+        roles, by_colour = {"winner": column}, _by_colour(table, column, sides, rest)
+        shares = _from_words(table, column, sides) if by_colour is None else by_colour
+        guesses = _colour_guess(table, column, sides) if by_colour is None else ()
     return Outcomes(
         count=count,
         wins=count * shares,
@@ -263,7 +262,8 @@ def _from_words(table: Table, column: str, sides: tuple[str, str]) -> Floats:
     words = [set(vocabulary.words(side)) for side in sides]  # O names the side player_o
     headers = dict.fromkeys([bare(sides[0]), *words[0] - words[1]], 1.0)
     headers |= dict.fromkeys([bare(sides[1]), *words[1] - words[0]], 0.0)
-    known = np.array([*(headers.get(bare(w), outcome_of(w)) for w in winners.names), np.nan])
+    said = ((re.sub("(?<=.)(wins?|won)$", "", bare(name)), name) for name in winners.names)
+    known = np.array([*(headers.get(side, outcome_of(name)) for side, name in said), np.nan])
     shares = known[winners.codes]
     models = {str(name).casefold() for side in sides for name in table.frame[side].head(200)}
     could_be_names = np.isnan(known[:-1]).any() or any(

@@ -28,9 +28,8 @@ _VERSUS = r"(?i)^(.+?)[ _-](?:vs\.?|versus)[ _-](.+)$"
 _NAMES = re.compile(
     "(model|player|system|agent|team|bot|llm|method|item|generator|policy|algorithm)?(name|id)?"
 )
-_OPPOSITES = dict(
-    zip(f"{FIRST}|winner|chosen".split("|"), f"{SECOND}|loser|rejected".split("|"), strict=True)
-)
+_FIRSTS = f"{FIRST}|winner|chosen|x|candidate|new|challenger".split("|")
+_SECONDS = f"{SECOND}|loser|rejected|o|baseline|old|champion".split("|")
 
 
 def claim(table: Table, request: Request) -> Study | None:
@@ -130,8 +129,8 @@ def side_of(column: str) -> tuple[int, str] | None:
     """(0, 'wins') for wins_a, and (1, 'model') for RightModel."""
     words = vocabulary.words(column)
     for place, word in reversed(list(enumerate(words))):
-        if word in _OPPOSITES or word in _OPPOSITES.values():
-            return int(word not in _OPPOSITES), "".join(words[:place] + words[place + 1 :])
+        if word in (*_FIRSTS, *_SECONDS):
+            return int(word in _SECONDS), "".join(words[:place] + words[place + 1 :])
     return None
 
 
@@ -142,7 +141,8 @@ def twins(columns: Sequence[str]) -> dict[str, tuple[str, str]]:
         "".join(words[:place] + words[place + 1 :]): (column, twin)
         for words, column in by_words.items()
         for place, word in enumerate(words)
-        if (twin := by_words.get((*words[:place], _OPPOSITES.get(word, ""), *words[place + 1 :])))
+        for first, second in zip(_FIRSTS, _SECONDS, strict=True)
+        if word == first and (twin := by_words.get((*words[:place], second, *words[place + 1 :])))
     }
 
 
