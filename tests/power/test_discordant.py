@@ -5,7 +5,8 @@ from scipy import stats
 from nofluke import plan
 from nofluke.core.errors import NoflukeError
 from nofluke.power import mcnemar_detectable, mcnemar_power, mcnemar_sample_size
-from nofluke.power.mcnemar import critical_losses, mcnemar_tail
+from nofluke.power.mcnemar import mcnemar_tail
+from nofluke.stats.binomial import critical_losses
 
 
 @pytest.mark.parametrize("n", [1, 6, 60])

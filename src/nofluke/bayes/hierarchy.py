@@ -18,6 +18,7 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval, Posterior
 from nofluke.core.streams import Seed, generator
 from nofluke.stats.group_summaries import standard_deviation
+from nofluke.stats.resampled import checked_resamples
 
 if TYPE_CHECKING:
     from nofluke.kernels.hierarchy import Observed, Prior
@@ -124,7 +125,7 @@ def hierarchical(
         np.full(len(first), checks.probability(test_fraction, "test_fraction")),
         margin=checks.number(margin, "margin", at_least=0),
         prior=checks.number(prior, "prior", at_least=0),
-        draws=outcomes.checked_draws(draws),
+        draws=checked_resamples(draws, "draws"),
         rng=rng,
     )
     return posterior
@@ -173,20 +174,16 @@ def fit_hierarchy(
     above = special.stdtr(nu, (centre - margin / unit) / spread)
     below = special.stdtr(nu, (-centre - margin / unit) / spread)
     masses = np.stack([above, np.maximum(1 - above - below, 0), below])
-    a_better, equivalent, b_better = outcomes.most_probable(masses, margin) / len(centre)
+    chances = outcomes.most_probable(masses, margin) / len(centre)
     r_hat = max(mixing.r_hat(chains[..., place]) for place in range(3))
     effective = min(mixing.effective_draws(chains[..., place]) for place in range(3))
+    caveats = _mixing_caveats(r_hat, effective)
     posterior = HierarchicalPosterior(
-        question="next_dataset",
-        a_better=float(a_better),
-        equivalent=float(equivalent),
-        b_better=float(b_better),
-        margin=margin,
+        **vars(outcomes.as_posterior("next_dataset", chances, margin, caveats)),
         centre=_summary(unit * centre),
         shrunken=tuple(_summary(unit * chains[..., 3 + place]) for place in np.argsort(order)),
         r_hat=r_hat,
         effective_draws=effective,
-        caveats=_mixing_caveats(r_hat, effective),
     )
     return posterior, masses[:, :: -(-len(centre) // outcomes.KEPT_DRAWS)].copy()
 
@@ -219,16 +216,11 @@ def run_chains(observed: "Observed", prior: "Prior", draws: int, rng: Seed) -> F
     streams = [np.random.default_rng(seed) for seed in generator(rng).integers(2**63, size=CHAINS)]
     variances = np.minimum(observed.squares / (observed.splits - 1), prior.sigma_bound**2 / 2)
     scale = np.sqrt(observed.means.var() + np.mean(observed.variance_factors * variances))
-    states = []
+    (shape, rate), states = np.mean([prior.shapes, prior.rates], axis=1), []
     for random in streams:
         centre = np.clip(random.choice(observed.means), -prior.centre_bound, prior.centre_bound)
         spread = min(scale, prior.spread_bound) * random.uniform(0.1, 1)
-        population = [
-            centre,
-            spread,
-            random.uniform(2, 30),
-            *np.mean([prior.shapes, prior.rates], 1),
-        ]
+        population = [centre, spread, random.uniform(2, 30), shape, rate]
         states.append(State(np.array(population), variances.copy(), np.ones(datasets)))
 
     def run(rows: slice, chain: int, _: int) -> None:

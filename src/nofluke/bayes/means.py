@@ -1,7 +1,6 @@
 """Posteriors of a mean difference: the correlated t test and the Bayesian bootstrap."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +11,11 @@ from nofluke.bayes.outcomes import Tally
 from nofluke.core import checks, ties
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
-from nofluke.core.progress import track
 from nofluke.core.results import Caveat, Posterior
 from nofluke.core.streams import Seed, generator
-from nofluke.stats.group_summaries import standard_deviation
+from nofluke.stats.cross_validation import independent_splits
+from nofluke.stats.resampled import checked_resamples
+from nofluke.stats.t_tests import mean_and_spread
 
 BOOTSTRAP_PRIOR = 1.0
 
@@ -58,28 +58,24 @@ def correlated_t(
     worth = independent_splits(len(first), checks.probability(test_fraction, "test_fraction"))
     margin = checks.number(margin, "margin", at_least=0)
     prior = checks.number(prior, "prior", at_least=0)
-    differences, slack = np.sort(first - second), float(ties.tolerance(first, second, margin).max())
-    if ties.is_constant(differences, ties.tolerance(first, second)):
-        point = outcomes.outcomes_of_point(float(np.median(differences)), margin, slack)
-        return outcomes.as_posterior("mean_difference", point, margin, (outcomes.NO_VARIATION,))
-    flat = Student(
-        location=float(differences.mean()),
-        scale=standard_deviation(differences) / math.sqrt(worth),
-        df=len(differences) - 1,
-    )
-    chances = outcomes.outcomes_of_law(shrunk(flat, worth, prior), margin)
-    return outcomes.as_posterior("mean_difference", chances, margin)
-
-
-def independent_splits(splits: int, test_fraction: float) -> float:
-    """How many independent splits these overlapping ones are worth (Nadeau and Bengio 2003)."""
-    return 1 / (1 / splits + test_fraction / (1 - test_fraction))
+    mean, sd = mean_and_spread(first, second)
+    flat = Student(location=mean, scale=sd / math.sqrt(worth), df=len(first) - 1)
+    slack = float(ties.tolerance(first, second, margin).max())
+    return student_posterior(shrunk(flat, worth, prior), margin, slack)
 
 
 def shrunk(flat: Student, n: float, prior: float) -> Student:
     """A flat-prior posterior from `n` units, under a prior at 0 as precise as `prior` units."""
-    share = n / (n + prior)
+    share = n / (n + prior) if flat.scale else 1.0
     return Student(location=share * flat.location, scale=math.sqrt(share) * flat.scale, df=flat.df)
+
+
+def student_posterior(law: Student, margin: float, slack: float) -> Posterior:
+    """A scale of 0 means that no variation was seen, so all the probability is at one point."""
+    if law.scale == 0:
+        point = outcomes.outcomes_of_point(law.location, margin, slack)
+        return outcomes.as_posterior("mean_difference", point, margin, (outcomes.NO_VARIATION,))
+    return outcomes.as_posterior("mean_difference", outcomes.outcomes_of_law(law, margin), margin)
 
 
 def bootstrap(
@@ -136,7 +132,7 @@ def bootstrap(
         margin=margin,
         slack=slack,
         prior=prior,
-        draws=outcomes.checked_draws(draws),
+        draws=checked_resamples(draws, "draws"),
         rng=rng,
     )
     caveats = bootstrap_caveats(totals / sizes, slack, "item" if clusters is None else "cluster")
@@ -158,16 +154,14 @@ def bootstrap_tally(
     extremes = typical_size * np.abs(totals / sizes).max(axis=1, keepdims=True)
     slack += len(sizes) * np.finfo(np.float64).eps * margin  # the rounding of the weighted sums
 
-    def counted() -> Iterator[tuple[Floats, Floats]]:
-        blocks = outcomes.blocks(draws, max(1, _NUMBERS_A_BLOCK // max(totals.shape)))
-        for size in track(blocks, "Drawing from the posterior", len(blocks)):
-            weights = random.standard_exponential((len(sizes), size))
-            up, down = random.standard_gamma(prior / 2, (2, size))
-            means = totals @ weights + extremes * (up - down)
-            means /= sizes @ weights + typical_size * (up + down)
-            yield outcomes.outcomes_of_values(means, margin, slack).sum(axis=-1), means
+    def draw(size: int) -> tuple[Floats, Floats]:
+        weights = random.standard_exponential((len(sizes), size))
+        up, down = random.standard_gamma(prior / 2, (2, size))
+        means = totals @ weights + extremes * (up - down)
+        means /= sizes @ weights + typical_size * (up + down)
+        return outcomes.outcomes_of_values(means, margin, slack).sum(axis=-1), means
 
-    return outcomes.tally(counted(), draws)
+    return outcomes.tally(draw, draws, _NUMBERS_A_BLOCK // max(totals.shape))
 
 
 def bootstrap_caveats(differences: Floats, slack: float, unit: str) -> tuple[Caveat, ...]:

@@ -4,14 +4,14 @@ The margin's edges count as within. A margin of 0 asks only which way: nothing i
 an exact tie counts half to each side.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from nofluke.bayes.distributions import Distribution
-from nofluke.core import checks, limits
 from nofluke.core.arrays import Floats
+from nofluke.core.chunks import chunks
 from nofluke.core.results import Caveat, Posterior, Question
 
 KEPT_PAIRS = 64
@@ -44,17 +44,6 @@ def as_posterior(
     )
 
 
-def checked_draws(draws: int) -> int:
-    count = checks.whole_number(draws, "draws", at_least=1)
-    limits.RESAMPLES.check(count)
-    return count
-
-
-def blocks(total: int, size: int) -> list[int]:
-    """The sizes of the blocks that make up `total`."""
-    return [min(size, total - start) for start in range(0, total, size)]
-
-
 def outcomes_of_law(law: Distribution, margin: float) -> Floats:
     below, upto = law.cdf([-margin, margin])
     return np.array([1 - upto, max(upto - below, 0), below])
@@ -82,10 +71,11 @@ def most_probable(masses: Floats, margin: float) -> Floats:
     return np.asarray((leads / leads.sum(axis=-2, keepdims=True, dtype=np.uint8)).sum(axis=-1))
 
 
-def tally(parts: Iterable[tuple[Floats, Floats]], draws: int) -> Tally:
-    """Add up blocks of draws, each given as its counts of outcomes and its samples."""
+def tally(draw: Callable[[int], tuple[Floats, Floats]], draws: int, block: int) -> Tally:
+    """Add up blocks of draws. `draw(size)` gives one's counts of outcomes, and its samples."""
     counts, kept, room = np.zeros(()), [], KEPT_DRAWS
-    for block_counts, samples in parts:
+    for chunk in chunks(draws, block, "Drawing from the posterior"):
+        block_counts, samples = draw(chunk.stop - chunk.start)
         counts = counts + block_counts
         if room > 0:
             kept.append(samples[:KEPT_PAIRS, ..., :room].copy())

@@ -1,6 +1,6 @@
 """The Bayesian sign and signed-rank tests, from a Dirichlet process on the differences."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,9 +9,9 @@ from nofluke.bayes import outcomes
 from nofluke.bayes.outcomes import Tally
 from nofluke.core import checks, ties
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.progress import track
 from nofluke.core.results import Posterior
 from nofluke.core.streams import Seed, generator
+from nofluke.stats.resampled import checked_resamples
 
 SIGNED_RANK_PRIOR = 0.5
 SIGN_PRIOR = 1.0
@@ -107,16 +107,14 @@ def signed_rank_tally(
     rows, below_end, above_start = (np.array(part) for part in zip(*layouts, strict=True))
     random, n = generator(rng), x.shape[1]
 
-    def counted() -> Iterator[tuple[Floats, Floats]]:
-        sizes = outcomes.blocks(draws, max(1, min(_DRAWS_A_BLOCK, _WEIGHTS_A_BLOCK // n)))
-        for size in track(sizes, "Drawing from the posterior", len(sizes)):
-            weights = np.empty((n + 1, size))
-            random.standard_exponential(out=weights[:n])
-            random.standard_gamma(prior, out=weights[n])
-            masses = walsh_masses(weights, rows, below_end, above_start)
-            yield outcomes.most_probable(masses, margin), masses
+    def draw(size: int) -> tuple[Floats, Floats]:
+        weights = np.empty((n + 1, size))
+        random.standard_exponential(out=weights[:n])
+        random.standard_gamma(prior, out=weights[n])
+        masses = walsh_masses(weights, rows, below_end, above_start)
+        return outcomes.most_probable(masses, margin), masses
 
-    return outcomes.tally(counted(), draws)
+    return outcomes.tally(draw, draws, min(_DRAWS_A_BLOCK, _WEIGHTS_A_BLOCK // n))
 
 
 def sign_tally(
@@ -129,14 +127,12 @@ def sign_tally(
     shapes[:, 1 - int(np.sign(place))] += prior
     random = generator(rng)
 
-    def counted() -> Iterator[tuple[Floats, Floats]]:
-        sizes = outcomes.blocks(draws, max(1, _WEIGHTS_A_BLOCK // shapes.size))
-        for size in track(sizes, "Drawing from the posterior", len(sizes)):
-            weights = random.standard_gamma(shapes[..., None], size=(*shapes.shape, size))
-            masses = weights / weights.sum(axis=1, keepdims=True)
-            yield outcomes.most_probable(masses, margin), masses
+    def draw(size: int) -> tuple[Floats, Floats]:
+        weights = random.standard_gamma(shapes[..., None], size=(*shapes.shape, size))
+        masses = weights / weights.sum(axis=1, keepdims=True)
+        return outcomes.most_probable(masses, margin), masses
 
-    return outcomes.tally(counted(), draws)
+    return outcomes.tally(draw, draws, _WEIGHTS_A_BLOCK // shapes.size)
 
 
 def _one_pair(
@@ -151,7 +147,7 @@ def _one_pair(
 ) -> Posterior:
     first, second = checks.paired_arrays(x, y)
     margin = checks.number(margin, "margin", at_least=0)
-    prior, draws = checks.number(prior, "prior", at_least=0), outcomes.checked_draws(draws)
+    prior, draws = checks.number(prior, "prior", at_least=0), checked_resamples(draws, "draws")
     tally = count(first[None], second[None], margin=margin, prior=prior, draws=draws, rng=rng)
     return outcomes.as_posterior("most_probable_outcome", tally.chances[0], margin)
 

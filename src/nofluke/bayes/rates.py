@@ -1,7 +1,7 @@
 """Conjugate posteriors for right and wrong answers."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -74,8 +74,7 @@ class RatePosterior(Saveable, Distribution):
         >>> RatePosterior().update(3, 40).update(9, 60)
         RatePosterior(prior=(0.5, 0.5), errors=12, n=100)
         """
-        batch = counts_within(n, errors=errors)
-        return replace(self, errors=self.errors + batch["errors"], n=self.n + batch["n"])
+        return self._with_batch(n, errors=errors)
 
     def cdf(self, value: ArrayLike) -> Floats:
         return np.asarray(special.betainc(*self._shapes, np.clip(np.asarray(value), 0.0, 1.0)))
@@ -147,13 +146,7 @@ class PairedPosterior(Saveable, Distribution):
         >>> PairedPosterior().update(15, 13, 164).update(2, 1, 36)
         PairedPosterior(prior=2.0, only_a=17, only_b=14, n=200)
         """
-        batch = counts_within(n, only_a=only_a, only_b=only_b)
-        return replace(
-            self,
-            only_a=self.only_a + batch["only_a"],
-            only_b=self.only_b + batch["only_b"],
-            n=self.n + batch["n"],
-        )
+        return self._with_batch(n, only_a=only_a, only_b=only_b)
 
     def cdf(self, value: ArrayLike) -> Floats:
         # With B ~ Beta(b, a + same) and U ~ Beta(a, same) independent, the difference is

@@ -6,7 +6,7 @@ A record's fields are its keys: renaming one needs a new `FORMAT_VERSION`, and a
 import dataclasses
 import json
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError, listing
@@ -66,6 +66,13 @@ class Saveable:
         if missing := [name for name in names if name not in saved]:
             raise NoflukeError(f"{refusal}: it lacks {listing(missing)}. Save it with to_json().")
         return cls(**{name: saved[name] for name in names})
+
+    def _with_batch(self, n: int, **parts: int) -> Self:
+        """For a record of counts: with those of `n` more items added."""
+        totals: dict[str, Any] = {
+            name: getattr(self, name) + count for name, count in counts_within(n, **parts).items()
+        }
+        return dataclasses.replace(self, **totals)
 
     def _store(self, **checked: object) -> None:
         """Replace arguments by their checked forms, so that equal records compare equal."""

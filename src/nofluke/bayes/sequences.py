@@ -22,6 +22,7 @@ from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Interval
 from nofluke.core.roots import bisect
+from nofluke.stats.intervals import interval
 
 # Saved sequences carry on across versions, so these shares may never change.
 _SHARES = special.expit(np.linspace(-7, 3, 21))[:, None]
@@ -70,8 +71,7 @@ class RateSequence(Saveable):
         >>> RateSequence().update(3, 40).update(9, 60)
         RateSequence(errors=12, n=100)
         """
-        batch = counts_within(n, errors=errors)
-        return replace(self, errors=self.errors + batch["errors"], n=self.n + batch["n"])
+        return self._with_batch(n, errors=errors)
 
     def interval(self, *, confidence: float = 0.95) -> Interval:
         """The interval so far, which stays valid however often it is looked at.
@@ -195,9 +195,7 @@ def _interval(
         estimate = float(np.average(values, weights=counts))
         low += span * _lower_bound((values - least) / span, counts, tail)
         high -= span * _lower_bound((most - values) / span, counts, tail)
-    return Interval(
-        estimate=estimate, low=low, high=high, confidence=confidence, method="confidence_sequence"
-    )
+    return interval("confidence_sequence", estimate, low, high, confidence)
 
 
 def _lower_bound(values: Floats, counts: Floats, tail: float) -> float:

@@ -133,9 +133,9 @@ class Analysis(ABC, Generic[StudyType]):
     def estimates(self) -> Sequence[Interval]:
         """Each model's score."""
 
-    @abstractmethod
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         """Signed as a − b, and named by their `method`. None where one is undefined."""
+        return [None] * len(a)
 
     def contrasts(self, a: Ints, b: Ints) -> Contrasts:
         return self.test.contrasts(self, a, b)

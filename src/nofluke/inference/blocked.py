@@ -7,26 +7,21 @@ from functools import cached_property
 import numpy as np
 
 from nofluke.core import ties
-from nofluke.core.arrays import Floats, Ints
+from nofluke.core.arrays import Ints
 from nofluke.core.errors import counted
 from nofluke.core.results import Caveat, Interval
 from nofluke.inference.analysis import Omnibus, StudyType, Test
 from nofluke.inference.caveats import named_pairs, out_of_reach
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.paired import PAIRED_T, PairedAnalysis
-from nofluke.inference.post_hoc import (
-    BLOCKED_ERROR,
-    blocked_dunnett_contrasts,
-    blocked_tukey_contrasts,
-    dunnett_method,
-    tukey_method,
-)
+from nofluke.inference.post_hoc import BLOCKED_ERROR, dunnett_method, post_hoc_test, tukey_method
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.rank_contrasts import OneByOne, ShiftContrasts
 from nofluke.inference.rank_power import SignCurve, SignedRankCurve
 from nofluke.inference.verdicts import margin_pvalues
 from nofluke.stats import signed_ranks
 from nofluke.stats.blocked_ranks import BlockedRankResult, friedman
+from nofluke.stats.families import Family, blocked_means
 from nofluke.stats.rank_effects import paired_rank_biserials
 from nofluke.stats.signed_rank_pairs import SignedRankPairs
 
@@ -55,14 +50,14 @@ _FRIEDMAN = {
 
 
 class BlockedAnalysis(PairedAnalysis[StudyType]):
-    def tukey_contrasts(self, a: Ints, b: Ints) -> Contrasts:
-        return blocked_tukey_contrasts(self.scores, a, b)
+    def tukey(self, a: Ints, b: Ints) -> Family:
+        return blocked_means(self.scores).tukey(a, b)
 
-    def dunnett_contrasts(self, a: Ints, b: Ints) -> Contrasts:
-        return blocked_dunnett_contrasts(self.scores, a, b)
+    def dunnett(self, a: Ints, b: Ints) -> Family:
+        return blocked_means(self.scores).dunnett(a, b)
 
     def sign_contrasts(self, a: Ints, b: Ints) -> Contrasts:
-        samples = self.samples(a, b)
+        samples = [(self.scores[:, i], self.scores[:, j]) for i, j in zip(a, b, strict=True)]
         return ShiftContrasts(
             method=_SIGN,
             estimate=np.array([np.median(ties.differences(x, y)) for x, y in samples]),
@@ -83,9 +78,6 @@ class BlockedAnalysis(PairedAnalysis[StudyType]):
             tests=pairs,
             seconded_by=self.t_contrasts(a, b),
         )
-
-    def samples(self, a: Ints, b: Ints) -> list[tuple[Floats, Floats]]:
-        return [(self.scores[:, i], self.scores[:, j]) for i, j in zip(a, b, strict=True)]
 
     @cached_property
     def friedman(self) -> BlockedRankResult:
@@ -175,16 +167,5 @@ SIGN = replace(
     power=BlockedAnalysis.sign_power,
     estimand="median_difference",
 )
-BLOCKED_TUKEY = replace(
-    PAIRED_T,
-    name="tukey",
-    method=tukey_method(BLOCKED_ERROR),
-    contrasts=BlockedAnalysis.tukey_contrasts,
-)
-BLOCKED_DUNNETT = replace(
-    PAIRED_T,
-    name="dunnett",
-    method=dunnett_method(BLOCKED_ERROR),
-    contrasts=BlockedAnalysis.dunnett_contrasts,
-    needs_baseline=True,
-)
+BLOCKED_TUKEY = post_hoc_test(PAIRED_T, tukey_method(BLOCKED_ERROR), BlockedAnalysis.tukey)
+BLOCKED_DUNNETT = post_hoc_test(PAIRED_T, dunnett_method(BLOCKED_ERROR), BlockedAnalysis.dunnett)

@@ -12,11 +12,17 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from nofluke.core.arrays import Floats
+from nofluke.core import checks, ties
+from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
+from nofluke.core.results import Interval
 from nofluke.core.working import Hypothesis, Step
-from nofluke.stats.corrections import adjust
+from nofluke.inference.max_t import JointLaw
+from nofluke.stats.corrections import CORRECTIONS, adjust
+from nofluke.stats.effects import standardized_bounds
+from nofluke.stats.intervals import intervals
+from nofluke.stats.ratios import ratio
 from nofluke.stats.student import t_half_width
 from nofluke.stats.working import student_steps
 
@@ -32,6 +38,11 @@ class Method:
     cites: tuple[str, ...] = ()
 
 
+def pair_differences(estimates: Floats, a: Ints, b: Ints) -> Floats:
+    """Exactly 0 where two models differ by mere rounding."""
+    return ties.differences(estimates[a, None], estimates[b, None]).ravel()
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Contrasts(ABC):
     """Each array has an entry a pair, in the score's own units and direction."""
@@ -42,6 +53,7 @@ class Contrasts(ABC):
     estimate: Floats
     simultaneous: bool = False  # the tails and intervals already allow for the whole family
     critical_difference: float | None = None  # the gap in mean rank that decides every pair
+    law: JointLaw | None = None  # how the pairs move together, which max-t needs
 
     @abstractmethod
     def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
@@ -59,7 +71,10 @@ class Contrasts(ABC):
         """The two-sided `pvalues`, corrected for the family."""
         if self.simultaneous:
             return pvalues
-        if correction == "max_t":
+        if self.law is not None:
+            if checks.one_of(correction, (*CORRECTIONS, "max_t"), "The correction") == "max_t":
+                return self.law.step_down(pvalues)
+        elif correction == "max_t":
             raise NoflukeError(
                 f"{option('correction', 'max_t')} needs to know how the pairs move together, which "
                 f"this test does not give. Use {option('correction', 'holm')}."
@@ -86,7 +101,7 @@ class StudentContrasts(Contrasts):
     formulas: tuple[str, str] = ("of the estimate", "of the standard error")  # of these two
 
     def t(self, shift: float = 0.0) -> Floats:
-        return (self.estimate - shift) / np.where(self.error > 0, self.error, np.inf)
+        return ratio(self.estimate - shift, self.error)
 
     def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
         yield Step("Standard error", self.formulas[0], self.error[pair])
@@ -104,3 +119,10 @@ class StudentContrasts(Contrasts):
     def interval(self, confidence: float) -> tuple[Floats, Floats]:
         reach = t_half_width(self.error, self.df, (1 - confidence) / 2)
         return self.estimate - reach, self.estimate + reach
+
+    def standardised(self, name: str, sd: Floats, confidence: float) -> list[Interval | None]:
+        """Each difference over its `sd`, bounded as t's noncentrality is; None where that is 0."""
+        t, per_t = self.t(), ratio(self.error, sd)
+        low, high = standardized_bounds(t, self.df, confidence)
+        effects = intervals(name, per_t * t, per_t * low, per_t * high, confidence)
+        return [effect if scale else None for effect, scale in zip(effects, per_t, strict=True)]

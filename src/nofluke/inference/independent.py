@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.results import Caveat, Interval
 from nofluke.core.working import Step
 from nofluke.inference.analysis import Analysis, Omnibus, SamplingLaw, StudyType, Test
 from nofluke.inference.caveats import no_variation
-from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
+from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts, pair_differences
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
-from nofluke.inference.student import student_effects, student_intervals
 from nofluke.inference.study import counted_range
+from nofluke.stats.intervals import student_intervals
 from nofluke.stats.one_way import welch_anova_from_summaries
 from nofluke.stats.student import t_power, welch_difference
 from nofluke.stats.t_tests import T_FORMULAS
@@ -80,10 +79,6 @@ class IndependentAnalysis(Analysis[StudyType]):
             np.diag(moments.sds**2 / moments.counts), moments.counts.astype(float) - 1
         )
 
-    def _difference(self, a: Ints, b: Ints) -> Floats:
-        first, second = self.moments.means[a], self.moments.means[b]
-        return np.where(np.abs(first - second) > ties.tolerance(first, second), first - second, 0.0)
-
     def welch_contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
         counts = self.moments.counts
         errors = self.moments.sds / np.sqrt(counts)
@@ -93,7 +88,7 @@ class IndependentAnalysis(Analysis[StudyType]):
         df = np.where((counts[a] != counts[b]) & (fewest < 5), fewest - 1, df)
         return StudentContrasts(
             method=_WELCH,
-            estimate=self._difference(a, b),
+            estimate=pair_differences(self.moments.means, a, b),
             error=error,
             df=df,
             formulas=_WELCH_FORMULAS,
@@ -105,7 +100,7 @@ class IndependentAnalysis(Analysis[StudyType]):
         error = np.hypot(roots[a], roots[b]) * np.sqrt((1 / counts[a] + 1 / counts[b]) / df)
         return StudentContrasts(
             method=_POOLED,
-            estimate=self._difference(a, b),
+            estimate=pair_differences(self.moments.means, a, b),
             error=error,
             df=df,
             formulas=T_FORMULAS["pooled"],
@@ -129,29 +124,20 @@ class IndependentAnalysis(Analysis[StudyType]):
         return Omnibus(method=_WELCH_ANOVA, statistic=test.statistic, pvalue=test.pvalue, test=test)
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
-        per_t = np.sqrt(1 / self.moments.counts[a] + 1 / self.moments.counts[b])
-        return student_effects(
-            "cohens_d", self.pooled_contrasts(a, b), per_t, self.settings.confidence
-        )
+        pooled, counts = self.pooled_contrasts(a, b), self.moments.counts
+        sd = pooled.error / np.sqrt(1 / counts[a] + 1 / counts[b])
+        return pooled.standardised("cohens_d", sd, self.settings.confidence)
 
     def welch_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
-        variances = self.moments.sds**2
-        total = variances[a] + variances[b]
         _, df_per_run = welch_difference(self.moments.sds[a], 1, self.moments.sds[b], 1)
-        return self._power(total, df_per_run, self.welch_contrasts(a, b))
+        return [self._curve(a, b, df_per_run, self.welch_contrasts(a, b))]
 
     def pooled_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
-        variances = self.moments.sds**2
-        return self._power(variances[a] + variances[b], 2.0, self.pooled_contrasts(a, b))
+        return [self._curve(a, b, 2.0, self.pooled_contrasts(a, b))]
 
-    def _power(
-        self, variance: Floats, df_per_unit: Floats | float, now: StudentContrasts
-    ) -> Sequence[PowerCurve]:
-        return [
-            WelchCurve(
-                unit="run", current=self.n, variance=variance, df_per_unit=df_per_unit, now=now
-            )
-        ]
+    def _curve(self, a: Ints, b: Ints, df: Floats | float, now: StudentContrasts) -> WelchCurve:
+        variance = self.moments.sds[a] ** 2 + self.moments.sds[b] ** 2
+        return WelchCurve(unit="run", current=self.n, variance=variance, df_per_unit=df, now=now)
 
     def constant_scores(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         yield from no_variation(self.study, a, b, self.welch_contrasts(a, b).error, "run")

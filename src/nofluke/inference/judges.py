@@ -12,6 +12,7 @@ from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
 from nofluke.inference.analysis import Supplement
 from nofluke.stats.powered import FEWEST_LABELS, Moments
+from nofluke.stats.ratios import ratio
 
 _FEW_LABELS = 20
 
@@ -108,7 +109,7 @@ class Judged:
         if not len(a):
             return None, ""
         gaps = self._errors.differences(a, b)
-        t = gaps.estimate / np.where(gaps.error > 0, gaps.error, np.inf)
+        t = ratio(gaps.estimate, gaps.error)
         pair = np.argmax(np.abs(t))
         if 2 * len(a) * special.stdtr(gaps.df[pair], -abs(t[pair])) > self.alpha:
             return None, " It is not shown to favour any model."
@@ -126,7 +127,7 @@ class Judged:
         moments = self.moments
         by_chance = self.judge.var(axis=1) * (1 / moments.labelled - 1 / moments.items)
         error = np.sqrt(np.maximum(by_chance, moments.cc.diagonal()[:-1]))
-        t = np.abs(moments.lucks[:-1]) / np.where(error > 0, error, np.inf)
+        t = ratio(np.abs(moments.lucks[:-1]), error)
         pvalues = 2 * len(t) * special.stdtr(moments.units[:-1] - 1, -t)
         return [model for model, p in zip(self.models, pvalues, strict=True) if p < 0.01]
 

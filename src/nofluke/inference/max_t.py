@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.core import checks
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.progress import track
 from nofluke.core.streams import generator
-from nofluke.inference.contrasts import Contrasts
 from nofluke.inference.settings import Settings
-from nofluke.stats.corrections import CORRECTIONS, adjust
+from nofluke.stats.ratios import ratio
 from nofluke.stats.student import t_critical
 
 _CHUNK = 1_000_000
@@ -71,17 +69,4 @@ class JointLaw:
             gram = sample.mT @ sample
             errors = np.sqrt(np.maximum(gram[:, a, a] + gram[:, b, b] - 2 * gram[:, a, b], 0))
             noise = rng.standard_normal((_SHARING, count, models)) @ root
-            sizes = np.abs(noise[..., a] - noise[..., b]) / np.where(errors > 0, errors, np.inf)
-            yield sizes.reshape(-1, len(a))
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class CorrelatedContrasts(Contrasts):
-    """Contrasts that know their joint law, and so accept --correction max_t."""
-
-    law: JointLaw
-
-    def adjusted(self, pvalues: Floats, correction: str) -> Floats:
-        if checks.one_of(correction, (*CORRECTIONS, "max_t"), "The correction") == "max_t":
-            return self.law.step_down(pvalues)
-        return adjust(pvalues, method=correction)
+            yield ratio(np.abs(noise[..., a] - noise[..., b]), errors).reshape(-1, len(a))

@@ -1,15 +1,15 @@
 """Contrasts whose tails are counts of random draws."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from nofluke.core import limits
-from nofluke.core.arrays import Floats
+from nofluke.core.arrays import Floats, Ints
 from nofluke.core.working import Hypothesis, Step
-from nofluke.inference.max_t import CorrelatedContrasts
+from nofluke.inference.contrasts import Contrasts
 from nofluke.inference.settings import Settings
 from nofluke.stats.working import resampling_steps
 
@@ -22,18 +22,27 @@ def draws_needed(settings: Settings, comparisons: int) -> int:
     return draws
 
 
+def paired_draws(draws: Floats, a: Ints, b: Ints, pair: int) -> Floats:
+    """From models × draws."""
+    return np.asarray(draws[a[pair]] - draws[b[pair]])
+
+
+def central_draws(draws: Floats, confidence: float) -> tuple[float, float]:
+    """The values that neither tail rejects. Too few draws, or NaN, bound nothing."""
+    rank = math.floor((1 - confidence) / 2 * (len(draws) + 1) + 1e-9)
+    low, high = np.partition(draws, [rank - 1, -rank])[[rank - 1, -rank]]
+    return (low, high) if rank and not np.isnan(low) else (-np.inf, np.inf)
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
-class MonteCarloContrasts(CorrelatedContrasts):
+class MonteCarloContrasts(Contrasts):
     """A tail is the share of a pair's draws on the far side of the shift, counting the sample.
 
     Draws that never vary bound nothing: both tails are 1 and the interval is the whole line.
     """
 
-    draws: Floats  # models × draws
+    gaps: Callable[[int], Floats]  # a pair's draws, from its place
     slack: Floats  # for each pair, how far rounding may have moved a draw
-
-    def gaps(self, pair: int) -> Floats:
-        return np.asarray(self.draws[self.law.a[pair]] - self.draws[self.law.b[pair]])
 
     def _pairs(self) -> Iterator[tuple[int, Floats]]:
         for pair in range(len(self.estimate)):
@@ -50,10 +59,8 @@ class MonteCarloContrasts(CorrelatedContrasts):
 
     def interval(self, confidence: float) -> tuple[Floats, Floats]:
         low, high = np.full(len(self.estimate), -np.inf), np.full(len(self.estimate), np.inf)
-        rank = math.floor((1 - confidence) / 2 * (self.draws.shape[1] + 1) + 1e-9)
-        if rank:
-            for pair, gaps in self._pairs():
-                low[pair], high[pair] = np.partition(gaps, [rank - 1, -rank])[[rank - 1, -rank]]
+        for pair, gaps in self._pairs():
+            low[pair], high[pair] = central_draws(gaps, confidence)
         return low, high
 
     def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:

@@ -14,8 +14,8 @@ from nofluke.inference.analysis import Analysis, SamplingLaw, StudyType, Test
 from nofluke.inference.caveats import no_variation
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
-from nofluke.inference.student import student_effects, student_intervals
 from nofluke.inference.study import unit_noun
+from nofluke.stats.intervals import student_intervals
 from nofluke.stats.t_tests import T_FORMULAS
 
 
@@ -114,8 +114,9 @@ class PairedAnalysis(Analysis[StudyType]):
         return self.differences(a, b).records[:, :: self.study.sign]
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
-        per_t = np.full(len(a), 1 / np.sqrt(self.effective_n))
-        return student_effects("d_z", self.t_contrasts(a, b), per_t, self.settings.confidence)
+        contrasts = self.t_contrasts(a, b)
+        sd = contrasts.error * np.sqrt(self.effective_n)
+        return contrasts.standardised("d_z", sd, self.settings.confidence)
 
     def t_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         variance = self.differences(a, b).sd ** 2

@@ -1,14 +1,17 @@
 """Post-hoc tests as contrasts whose tails and intervals allow for the whole family."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.working import Hypothesis, Step
+from nofluke.inference.analysis import Analysis, OnPairs, Test
 from nofluke.inference.contrasts import Contrasts, Method
-from nofluke.stats.families import Family, blocked_means, games_howell_family, independent_means
+from nofluke.inference.study import Study
+from nofluke.stats.families import Family
 
 POOLED_ERROR = "The error is the variance within models, pooled over all of them."
 BLOCKED_ERROR = "The error is the model × block mean square, pooled over all the models."
@@ -51,30 +54,18 @@ class FamilyContrasts(Contrasts):
         return self.family.steps(pair, hypothesis)
 
 
-def family_contrasts(family: Family, method: Method) -> FamilyContrasts:
-    return FamilyContrasts(
-        method=method, estimate=family.estimate, simultaneous=True, family=family
+def post_hoc_test(base: Test, method: Method, family_of: OnPairs[Family]) -> Test:
+    """It has the power curves and the caveats of `base`."""
+    contrasts, needs_baseline = partial(_contrasts, family_of), method.key == "dunnett"
+    return replace(
+        base, name=method.key, method=method, contrasts=contrasts, needs_baseline=needs_baseline
     )
 
 
-def tukey_contrasts(groups: Sequence[Floats], a: Ints, b: Ints) -> FamilyContrasts:
-    return family_contrasts(independent_means(groups).tukey(a, b), tukey_method(POOLED_ERROR))
-
-
-def blocked_tukey_contrasts(scores: Floats, a: Ints, b: Ints) -> FamilyContrasts:
-    """`scores` is blocks × models."""
-    return family_contrasts(blocked_means(scores).tukey(a, b), tukey_method(BLOCKED_ERROR))
-
-
-def games_howell_contrasts(groups: Sequence[Floats], a: Ints, b: Ints) -> FamilyContrasts:
-    return family_contrasts(games_howell_family(groups, a, b), GAMES_HOWELL)
-
-
-def dunnett_contrasts(groups: Sequence[Floats], a: Ints, b: Ints) -> FamilyContrasts:
-    """Every b is the baseline."""
-    return family_contrasts(independent_means(groups).dunnett(a, b), dunnett_method(POOLED_ERROR))
-
-
-def blocked_dunnett_contrasts(scores: Floats, a: Ints, b: Ints) -> FamilyContrasts:
-    """`scores` is blocks × models, and every b is the baseline."""
-    return family_contrasts(blocked_means(scores).dunnett(a, b), dunnett_method(BLOCKED_ERROR))
+def _contrasts(
+    family_of: OnPairs[Family], analysis: Analysis[Study], a: Ints, b: Ints
+) -> Contrasts:
+    family = family_of(analysis, a, b)
+    return FamilyContrasts(
+        method=analysis.test.method, estimate=family.estimate, simultaneous=True, family=family
+    )

@@ -109,18 +109,11 @@ class StudentModel(Model):
     def _pair(
         self, weight: float, estimate: float, error: float, df: float
     ) -> tuple[Posterior, Shape]:
-        caveats: tuple[Caveat, ...] = ()
-        law = None
-        if error == 0:
-            chances = outcomes.outcomes_of_point(estimate, self.margin, self.slack)
-            caveats = (outcomes.NO_VARIATION,)
-        elif not np.isfinite(error):
-            chances, caveats = np.array([0.5, 0.0, 0.5]), (_UNBOUNDED,)
-        else:
-            flat = Student(location=estimate, scale=error, df=df)
-            law = Law(means.shrunk(flat, self.effective_n, weight))
-            chances = outcomes.outcomes_of_law(law.distribution, self.margin)
-        return outcomes.as_posterior("mean_difference", chances, self.margin, caveats), law
+        if not np.isfinite(error):
+            even = np.array([0.5, 0.0, 0.5])
+            return outcomes.as_posterior("mean_difference", even, self.margin, (_UNBOUNDED,)), None
+        law = means.shrunk(Student(location=estimate, scale=error, df=df), self.effective_n, weight)
+        return means.student_posterior(law, self.margin, self.slack), Law(law) if error else None
 
 
 def student_model(analysis: Analysis[Study], contrasts: Contrasts) -> StudentModel:

@@ -8,6 +8,7 @@ import numpy as np
 
 from nofluke.core.arrays import Floats
 from nofluke.core.working import Step
+from nofluke.inference.contrasts import StudentContrasts
 from nofluke.stats.student import t_critical, t_power
 
 
@@ -39,8 +40,22 @@ class PowerCurve(ABC):
         """About the standard error of each difference now; 0 where no variation was seen."""
 
 
+class NoncentralCurve(PowerCurve):
+    """Any t or z test."""
+
+    @abstractmethod
+    def error_and_df(self, n: Floats) -> tuple[Floats, Floats | float]:
+        """Of each difference, with so many units."""
+
+    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+        return t_power(gain + margin, *self.error_and_df(n), level)
+
+    def scale(self) -> Floats:
+        return self.error_and_df(np.array(float(self.current)))[0]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
-class StudentCurve(PowerCurve):
+class StudentCurve(NoncentralCurve):
     """A t test whose squared standard error is `floor` + `variance` / n."""
 
     variance: Floats
@@ -48,22 +63,23 @@ class StudentCurve(PowerCurve):
     df_per_unit: Floats | float = 1.0  # df = df_per_unit × (n − 1), up to `most_df`
     most_df: Floats | float = np.inf
 
-    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
-        return t_power(gain + margin, *self._error_and_df(n), level)
-
     def steps(self, distance: float, n: int, level: float) -> Iterator[Step]:
-        error, df = (each[0] for each in self._error_and_df(np.array([float(n)])))
+        error, df = (each[0] for each in self.error_and_df(np.array([float(n)])))
         yield Step("Standard error", f"of the difference at n = {n:,}", error)
         yield Step("Degrees of freedom", f"at n = {n:,}", df)
         yield Step("Critical t", f"leaves {level:.4g} in one tail", float(t_critical(df, level)))
         yield Step("Noncentrality", "distance / standard error", distance / error)
 
-    def _error_and_df(self, n: Floats) -> tuple[Floats, Floats]:
+    def error_and_df(self, n: Floats) -> tuple[Floats, Floats]:
         df = np.minimum(self.df_per_unit * np.maximum(n - 1, 1), self.most_df)
         return np.sqrt(self.floor + self.variance / n), df
 
-    def scale(self) -> Floats:
-        return np.sqrt(self.floor + self.variance / self.current)
+
+def curve_through(now: StudentContrasts, unit: str, n: int) -> StudentCurve:
+    """The test as it is with n units, whose variance and degrees of freedom scale with them."""
+    return StudentCurve(
+        unit=unit, current=n, variance=now.error**2 * n, df_per_unit=now.df / max(n - 1, 1)
+    )
 
 
 def runs_after(runs: Floats, fewest: int, planned: Floats) -> Floats:

@@ -2,26 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
+from scipy import special
 
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.progress import track
 from nofluke.core.remedies import option
 from nofluke.core.working import Hypothesis, Step
-from nofluke.inference.contrasts import Contrasts, StudentContrasts
+from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
+from nofluke.stats.signed_rank_pairs import SignedRankPairs
 
 OnPair = Callable[[Floats, Floats, float], tuple[float, float]]
-
-
-class PairTests(Protocol):
-    """A test of each pair, at any supposed shift."""
-
-    def tails(self, shift: float) -> tuple[Floats, Floats]: ...
-    def bounds(self, confidence: float) -> tuple[Floats, Floats]: ...
-    def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]: ...
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -48,7 +41,7 @@ class OneByOne:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ShiftContrasts(Contrasts):
-    tests: PairTests
+    tests: OneByOne | SignedRankPairs  # each tests every pair, at any supposed shift
     seconded_by: StudentContrasts | None = None  # must agree before a model is certified
 
     def tails(self, shift: float = 0.0) -> tuple[Floats, Floats]:
@@ -94,3 +87,10 @@ class UnshiftedContrasts(Contrasts):
             yield Step("z", self.z_formula, self.statistic[pair])
         if self.critical_difference is not None:
             yield Step("Critical difference", "of mean ranks", self.critical_difference)
+
+
+def z_contrasts(method: Method, estimate: Floats, z: Floats, formula: str) -> UnshiftedContrasts:
+    pvalues = 2 * special.ndtr(-np.abs(z))
+    return UnshiftedContrasts(
+        method=method, estimate=estimate, pvalues=pvalues, statistic=z, z_formula=formula
+    )

@@ -7,8 +7,9 @@ from scipy import special
 
 from nofluke.core.arrays import Floats, Ints
 from nofluke.inference.power_curves import PowerCurve
-from nofluke.power.mcnemar import at_most_losses, critical_losses
+from nofluke.stats.binomial import at_most_losses, critical_losses
 from nofluke.stats.rank_nulls import largest_rejected_t, largest_rejected_u
+from nofluke.stats.ratios import ratio
 
 # The share of a t test's information that each keeps, on normal scores.
 _WILCOXON_EFFICIENCY = 3 / np.pi
@@ -29,7 +30,7 @@ class SignedRankCurve(PowerCurve):
 
     def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
         sd = self.sd if margin else self.robust_sd  # at a margin the t test has to agree
-        effect = np.clip((gain + margin) / np.where(sd > 0, sd, np.inf), -5, 5)
+        effect = np.clip(ratio(gain + margin, sd), -5, 5)
         # The chances that a difference, a Walsh average, and two that share a term are negative.
         edge = -np.sqrt(2) * effect
         one, two = special.ndtr(-effect), special.ndtr(edge)
@@ -53,7 +54,7 @@ class SignCurve(PowerCurve):
     sd: Floats  # of the differences
 
     def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
-        effect = (gain + margin) / np.where(self.sd > 0, self.sd, np.inf)
+        effect = ratio(gain + margin, self.sd)
         return at_most_losses(critical_losses(n, level), n, special.ndtr(effect))
 
     def scale(self) -> Floats:

@@ -11,6 +11,7 @@ from nofluke.core.results import Caveat
 from nofluke.inference.contrasts import Method
 from nofluke.inference.power_curves import runs_after
 from nofluke.inference.study import counted_range
+from nofluke.stats.ratios import ratio
 from nofluke.stats.student import satterthwaite_df
 
 
@@ -33,7 +34,7 @@ class Noise:
 
     def without(self, removed: Floats) -> "Noise":
         """With less run × unit noise."""
-        kept = 1 - np.minimum(removed / np.where(self.residual > 0, self.residual, np.inf), 1)
+        kept = 1 - np.minimum(ratio(removed, self.residual), 1)
         between = self.excess + kept * (self.between - self.excess)
         return replace(self, between=between, residual=kept * self.residual)
 
@@ -103,7 +104,7 @@ class Variance:
     def _units_without(self, removed: list[Floats]) -> Floats:
         # By chance an estimated part can exceed the whole; it is then taken to be the whole.
         parts = sum(np.maximum(side.residual, side.within) for side in self.sides)
-        fits = np.minimum(self.units / np.where(parts > 0, parts, np.inf), 1)
+        fits = np.minimum(ratio(self.units, parts), 1)
         return np.asarray(np.maximum(self.units - fits * sum(removed), 0))
 
 

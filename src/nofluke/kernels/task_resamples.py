@@ -10,13 +10,13 @@ from nofluke.kernels.random_bits import random_below, random_word
 @kernel
 def trimmed_means(
     key: np.uint64,
+    start: int,
+    stop: int,
     levels: Floats,
     level_of_run: Ints,
     runs: Ints,
     drawn: Ints,
     trim: float,
-    start: int,
-    stop: int,
 ) -> Floats:
     """Draws add weight to the ascending `levels`, so no resample needs sorting."""
     means, weights = np.empty(stop - start), np.zeros(len(levels))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from nofluke.core.arrays import Floats, Ints
-from nofluke.stats.inversion import rejection_level
+from nofluke.stats.binomial import at_most_losses, critical_losses
 
 # Up to this many expected disagreements the power is an exact sum; past it, an approximation.
 _MOST_SUMMED = 15_000
@@ -82,7 +82,7 @@ def _rejection_chances(losses: Ints, counts: Ints, win_share: Floats) -> Floats:
     log_win, log_loss = np.log(np.maximum([win_share, 1 - win_share], 1e-300))
     ways = _LOG_GAMMA[m + 1] - _LOG_GAMMA[after + 1] - _LOG_GAMMA[m - after + 1]
     terms = np.exp(ways + (before + 1) * log_loss + (m - before) * log_win)
-    start = at_most_losses(losses[:, :1].astype(float), counts[:, :1].astype(float), win_share)
+    start = at_most_losses(losses[:, :1], counts[:, :1], win_share)
     return np.hstack([start, np.where(after > before, terms, -terms)]).cumsum(axis=1)
 
 
@@ -127,25 +127,3 @@ def _approximate_power(win: Floats, loss: Floats, n: Floats, level: float, margi
     variance = n * (shares * (slopes - (shares * slopes).sum(axis=0)) ** 2).sum(axis=0)
     spread = np.where(deviance > 1e-4, np.sqrt(variance / np.maximum(deviance, 1e-4)), 1.0)
     return np.asarray(special.ndtr((root + special.ndtri(level)) / np.maximum(spread, 1e-9)))
-
-
-def at_most_losses(losses: Floats, counts: Floats, win_share: ArrayLike) -> Floats:
-    """The binomial distribution function, which also takes −1 losses."""
-    inside = special.betainc(np.maximum(counts - losses, 1), np.maximum(losses + 1, 1), win_share)
-    return np.where(losses < 0, 0.0, np.where(losses >= counts, 1.0, inside))
-
-
-def critical_losses(counts: Floats, level: float) -> Floats:
-    """The most losses, among `counts` disagreements, at which the sign test rejects; −1 if none."""
-    z, m = special.ndtri(level), np.maximum(counts, 1)
-    quantile = (counts - 1 + z * np.sqrt(m) * (1 - (z**2 - 1) / (12 * m))) / 2  # Cornish-Fisher
-    critical = np.array(np.clip(np.floor(quantile), -1, counts))
-    # The exact tail decides wherever the expansion's error could reach a whole number.
-    close = np.abs(quantile - np.round(quantile)) < (abs(z) + 2) ** 5 / (16 * m**1.5) + 1e-15 * m
-    losses, counts, bar = critical[close], counts[close], rejection_level(level)
-    while (too_many := at_most_losses(losses, counts, 0.5) > bar).any():
-        losses -= too_many
-    while (too_few := (losses < counts) & (at_most_losses(losses + 1, counts, 0.5) <= bar)).any():
-        losses += too_few
-    critical[close] = losses
-    return critical

@@ -11,7 +11,7 @@ import numpy as np
 from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
-from nofluke.core.limits import RESAMPLES, SIMULATED_SCORES
+from nofluke.core.limits import SIMULATED_SCORES
 from nofluke.core.progress import track
 from nofluke.core.results import Alternative
 from nofluke.core.streams import Seed, generator
@@ -26,6 +26,7 @@ from nofluke.power.solving import (
 )
 from nofluke.stats.blocked_ranks import friedman
 from nofluke.stats.rank_sums import rank_sum_tails
+from nofluke.stats.resampled import checked_resamples
 from nofluke.stats.signed_ranks import sign_tails, signed_rank_tails
 from nofluke.stats.t_tests import t_test
 
@@ -117,8 +118,7 @@ def simulated_power(
     """
     n = checks.whole_number(n, "n", at_least=2)
     SIMULATED_SCORES.check(n)
-    studies = checks.whole_number(studies, "studies", at_least=1)
-    RESAMPLES.check(studies)
+    studies = checked_resamples(studies, "studies")
     alpha = checks.probability(alpha, "alpha")
     means = _means(test, effect, paired)
     pvalue_of = _pvalue_function(test, checks.sidedness(alternative))
@@ -192,7 +192,9 @@ def simulated_sample_size(
     """
     target, means = checked_target(power, alpha), _means(test, effect, paired)
     check_findable(max(means) - min(means) if np.ndim(effect) else means[0], alternative)
-    simulate = _repeatable(test, paired, noise, studies, alpha, alternative, rng)
+    simulate = _repeatable(
+        test, rng, paired=paired, noise=noise, studies=studies, alpha=alpha, alternative=alternative
+    )
     at_size = cache(partial(simulate, effect))
     return at_size(
         smallest_n(lambda n: at_size(n).power >= target, fewest=2, most=LARGEST_SIMULATED_N)
@@ -251,7 +253,9 @@ def simulated_detectable(
         raise NoflukeError("Friedman's test needs a pattern of means, such as pattern=(1, 0, 0).")
     if pattern is not None:
         check_findable(float(np.ptp(checks.finite_array(pattern, "pattern"))), "two-sided")
-    simulate = _repeatable(test, paired, noise, studies, alpha, alternative, rng)
+    simulate = _repeatable(
+        test, rng, paired=paired, noise=noise, studies=studies, alpha=alpha, alternative=alternative
+    )
 
     @cache
     def at_scale(scale: float) -> SimulatedPower:
@@ -262,26 +266,9 @@ def simulated_detectable(
     )
 
 
-def _repeatable(
-    test: Test,
-    paired: bool,
-    noise: Noise,
-    studies: int,
-    alpha: float,
-    alternative: Alternative,
-    rng: Seed,
-) -> Callable[[Effect, int], SimulatedPower]:
+def _repeatable(test: Test, rng: Seed, **options: Any) -> Callable[[Effect, int], SimulatedPower]:
     """One seed serves a whole search, so that its steps differ in nothing else."""
-    return partial(
-        simulated_power,
-        test,
-        paired=paired,
-        noise=noise,
-        studies=studies,
-        alpha=alpha,
-        alternative=alternative,
-        rng=int(generator(rng).integers(2**63)),
-    )
+    return partial(simulated_power, test, rng=int(generator(rng).integers(2**63)), **options)
 
 
 def _means(test: Test, effect: Effect, paired: bool) -> list[float]:

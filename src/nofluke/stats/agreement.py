@@ -11,6 +11,7 @@ from nofluke.core import checks, ties
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Interval
+from nofluke.stats.intervals import interval
 from nofluke.stats.student import t_half_width
 
 Level = Literal["nominal", "ordinal", "interval"]
@@ -86,13 +87,7 @@ def coefficient(name: str, seen: Floats, expected: Floats, confidence: float) ->
         reach = float(t_half_width(np.array([error / ratio]), n - 1, tail)[0])
         factor = np.exp(min(reach, 50))
         least, most = ratio / factor, ratio * factor
-    return Interval(
-        estimate=float(1 - ratio),
-        low=float(min(max(1 - most, -1), 1 - ratio)),
-        high=float(1 - least),
-        confidence=confidence,
-        method=name,
-    )
+    return interval(name, 1 - ratio, min(max(1 - most, -1), 1 - ratio), 1 - least, confidence)
 
 
 def krippendorff_alpha(

@@ -121,7 +121,7 @@ def friedman(
         df=df,
         mean_ranks=tuple(ranks.mean(axis=0).tolist()),
         rank_error=_rank_error(centred, n),
-        published_rank_error=math.sqrt(k * (k + 1) / (6 * n)),
+        published_rank_error=mean_rank_error(k, n),
         iman_davenport=f,
     )
     steps = partial(friedman_steps, ranks)
@@ -219,6 +219,11 @@ def aligned_ranks(scores: ArrayLike, *, tie_correction: bool = True) -> BlockedR
         rank_error=_rank_error(centred, n),
         published_rank_error=math.sqrt(k * (k * n + 1) / 6),
     )
+
+
+def mean_rank_error(k: int, n: int) -> float:
+    """Of the difference between two of k models' mean ranks on n data sets, without ties."""
+    return math.sqrt(k * (k + 1) / (6 * n))
 
 
 def _caveats(centred: Floats) -> tuple[Caveat, ...]:

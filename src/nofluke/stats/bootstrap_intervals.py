@@ -15,6 +15,7 @@ from nofluke.core.results import Alternative, Caveat, Interval
 from nofluke.core.streams import Seed, new_key
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import differences, is_constant
+from nofluke.stats.intervals import interval
 from nofluke.stats.proportions import proportion_interval
 from nofluke.stats.resampled import (
     Statistic,
@@ -128,18 +129,12 @@ def resample(
 
     closed = np.array([below, above]) > 0
     fewest_beyond = resamples * float(np.minimum(levels, 1 - levels)[closed].min())
-    interval = Interval(
-        estimate=estimate,
-        low=float(low) if below else -math.inf,
-        high=float(high) if above else math.inf,
-        confidence=float(confidence),
-        method=method,
-        caveats=(
-            *_bound_caveats(np.array([low, high]), closed, slack, fewest_beyond),
-            *_plan_caveats(plan, method),
-        ),
+    caveats = (
+        *_bound_caveats(np.array([low, high]), closed, slack, fewest_beyond),
+        *_plan_caveats(plan, method),
     )
-    return interval, replicates
+    low, high = low if below else -math.inf, high if above else math.inf
+    return interval(method, estimate, low, high, confidence, caveats), replicates
 
 
 def _pivots(shifts: Floats, errors: Floats, slack: float) -> Floats:
@@ -180,14 +175,8 @@ def _degenerate(
         )
         remedy = "so this is the Clopper-Pearson interval, which takes the scores to be 0/1."
         return dataclasses.replace(exact, caveats=caveats(remedy))
-    return Interval(
-        estimate=estimate,
-        low=-math.inf,
-        high=math.inf,
-        confidence=float(confidence),
-        method="degenerate",
-        caveats=caveats("which bounds nothing. For 0/1 scores use proportion_interval or mcnemar."),
-    )
+    remedy = "which bounds nothing. For 0/1 scores use proportion_interval or mcnemar."
+    return interval("degenerate", estimate, -math.inf, math.inf, confidence, caveats(remedy))
 
 
 def _bound_caveats(

@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from nofluke.core import checks
-from nofluke.core.arrays import Floats, Ints
+from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.core.results import Alternative, Caveat
 from nofluke.core.streams import Seed, new_key
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import is_constant
+from nofluke.stats.resampled import run_kernel
 from nofluke.stats.student import t_critical
 
 DRAWS = 10_000
@@ -129,10 +130,14 @@ def central_limit_check(
     good_enough = confidence - max(EXCESS_ALLOWED * error, 3 * math.sqrt(error / DRAWS))
     population = _standardised(scores)
 
+    from nofluke.kernels.bootstrap import growing_sums
+
     key = new_key(rng)
     for largest in sorted({max(size, n) for size in _LARGEST_SIZES}):
         sizes = np.union1d(_LADDER[(_LADDER > 1) & (largest >= _LADDER)], [n])
-        totals, squares = _simulate(population, sizes, key)
+        totals, squares = run_kernel(
+            growing_sums, key, DRAWS, population, sizes, steps=largest, label="Central-limit check"
+        )
         found = [_check(*at, tails) for at in zip(sizes.tolist(), totals, squares, strict=True)]
         last_short = max((check.n for check in found if check.coverage < good_enough), default=0)
         if 2 * last_short <= largest:
@@ -173,19 +178,6 @@ def skewness(scores: Floats) -> float:
 def _standardised(scores: Floats) -> Floats:
     scaled = (scores - scores.mean()) / np.ptp(scores)
     return np.asarray((scaled - scaled.mean()) / scaled.std())
-
-
-def _simulate(population: Floats, sizes: Ints, key: np.uint64) -> Floats:
-    from nofluke.kernels.bootstrap import growing_sums
-    from nofluke.kernels.compile import chunk_size, in_chunks
-
-    parts = in_chunks(
-        lambda start, stop: growing_sums(key, start, stop, population, sizes),
-        DRAWS,
-        size=chunk_size(int(sizes[-1])),
-        label="Central-limit check",
-    )
-    return np.concatenate(parts, axis=-1)
 
 
 def _check(n: int, totals: Floats, squares: Floats, tails: tuple[float, float]) -> SizeCheck:

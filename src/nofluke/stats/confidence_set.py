@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nofluke.core import checks, limits, ties
+from nofluke.core import checks, ties
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.streams import Seed, generator
+from nofluke.stats.resampled import checked_resamples
 
 _DRAWS_AT_ONCE = 2000
 
@@ -75,7 +76,7 @@ def model_confidence_set(
     if models < 2:
         raise NoflukeError("losses needs a column for each of at least two models.")
     checks.probability(alpha, "alpha")
-    limits.RESAMPLES.check(resamples := checks.whole_number(resamples, "resamples", at_least=1))
+    resamples = checked_resamples(resamples)
     block = math.isqrt(n) if block_size is None else block_size
     if (block := checks.whole_number(block, "block_size", at_least=1)) > n / 2:
         raise NoflukeError(f"block_size can be at most half of the {n:,} times, not {block:,}.")

@@ -48,8 +48,18 @@ def corrected_t_test(
     fraction = checks.probability(test_fraction, "test_fraction")
     n = len(first)
     estimate, spread = mean_and_spread(first, second)
-    error = spread * math.sqrt(1 / n + fraction / (1 - fraction))
+    error = spread / math.sqrt(independent_splits(n, fraction))
     return student_result(estimate, error, n - 1.0, n, alternative, confidence)
+
+
+def independent_splits(splits: int, test_fraction: float) -> float:
+    """How many independent splits these overlapping ones are worth (Nadeau and Bengio 2003)."""
+    return 1 / (1 / splits + split_overlap(test_fraction))
+
+
+def split_overlap(test_fraction: float) -> float:
+    """The share of one split's variance that no number of splits removes from their mean."""
+    return test_fraction / (1 - test_fraction)
 
 
 def five_by_two_t_test(

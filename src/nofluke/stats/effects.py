@@ -16,10 +16,11 @@ from nofluke.core import checks
 from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Caveat, Interval
-from nofluke.core.roots import bisect
+from nofluke.core.roots import bisect, secant
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import is_constant
 from nofluke.stats.group_summaries import standardize, summarize
+from nofluke.stats.intervals import interval
 from nofluke.stats.noncentral import f_tail, t_tail
 from nofluke.stats.t_tests import TTestResult, independent_arrays, t_test
 
@@ -140,24 +141,17 @@ def cohens_f(groups: Iterable[ArrayLike], *, confidence: float = 0.95) -> Interv
     """
     area = tail_areas(confidence, "two-sided")[0]
     summary = summarize(groups)
-    grand_mean = np.average(summary.means, weights=summary.counts)
-    between = summary.scores.squares(summary.means - grand_mean, summary.counts)
-    within, df = float(summary.squares.sum()), len(summary.counts) - 1
+    between, within, df = summary.between, float(summary.squares.sum()), len(summary.counts) - 1
     if within == 0:
-        return _unbounded(math.inf if between else 0.0, (0.0, math.inf), confidence, "cohens_f")
+        estimate = math.inf if between else 0.0
+        return interval("cohens_f", estimate, 0.0, math.inf, confidence, (_NO_SPREAD,))
     estimate, f = math.sqrt(between / within), between / df / summary.pooled_variance
 
     def is_below(effect: Floats) -> Bools:
         return f_tail(f, df, summary.df, effect**2 * summary.counts.sum()) < [area, 1 - area]
 
-    ends, _ = bisect(is_below, np.zeros(2), np.full(2, 20 * (estimate + 1)), steps=50)
-    return Interval(
-        estimate=estimate,
-        low=float(ends[0]),
-        high=max(float(ends[1]), estimate),
-        confidence=confidence,
-        method="cohens_f",
-    )
+    (low, high), _ = bisect(is_below, np.zeros(2), np.full(2, 20 * (estimate + 1)), steps=50)
+    return interval("cohens_f", estimate, low, max(high, estimate), confidence)
 
 
 def pearson_r(x: ArrayLike, y: ArrayLike, *, confidence: float = 0.95) -> Interval:
@@ -182,12 +176,12 @@ def pearson_r(x: ArrayLike, y: ArrayLike, *, confidence: float = 0.95) -> Interv
     area = tail_areas(confidence, "two-sided")[0]
     first, second = checks.paired_arrays(x, y, at_least=4)
     if is_constant(first) or is_constant(second):
-        return _unbounded(0.0, (-1.0, 1.0), confidence, "pearson_r")
+        return interval("pearson_r", 0.0, -1.0, 1.0, confidence, (_NO_SPREAD,))
     r = float(np.corrcoef(standardize(first).values, standardize(second).values)[0, 1])
     reach = math.tanh(-special.ndtri(area) / math.sqrt(len(first) - 3))
     # The addition rule for tanh stays finite at r = ±1.
     low, high = (r - reach) / (1 - r * reach), (r + reach) / (1 + r * reach)
-    return Interval(estimate=r, low=low, high=high, confidence=confidence, method="pearson_r")
+    return interval("pearson_r", r, low, high, confidence)
 
 
 def convert_effect(value: float, *, source: Convertible, target: Convertible) -> float:
@@ -298,47 +292,12 @@ def _lowest_noncentrality(t: Floats, df: Floats, area: float) -> Floats:
         tail = t_tail(t[rows], df[rows], at)
         return np.asarray(special.ndtri(tail.clip(1e-17, 1 - 1e-16)) - z)
 
-    rows = np.arange(len(t))
-    floor, ceiling = np.full(len(t), -np.inf), np.full(len(t), np.inf)
-    error = miss(shift, rows)
-    for _ in range(60):
-        unsolved = np.abs(error) > 1e-10 + 1e-15 / area
-        rows, error = rows[unsolved], error[unsolved]
-        if not rows.size:
-            break
-        below, above = rows[error < 0], rows[error > 0]
-        floor[below], ceiling[above] = shift[below], shift[above]
-        # No step goes more than most of the way to a point known to lie beyond the answer.
-        room = 0.9 * (np.array([floor, ceiling])[:, rows] - shift[rows])
-        step = np.clip(-error / slope[rows], *room)
-        shift[rows] += step
-        previous, error = error, miss(shift[rows], rows)
-        secant = (error - previous) / np.where(step == 0, np.inf, step)
-        slope[rows] = np.where(secant > 0, secant, slope[rows])
-    return np.asarray(shift)
+    return secant(miss, shift, slope, tolerance=1e-9 + 1e-15 / area)
 
 
 def _standardized(test: TTestResult, per_t: float, confidence: float, name: str) -> Interval:
     if test.standard_error == 0:
-        return _unbounded(test.statistic, (-math.inf, math.inf), confidence, name)
+        confidence = checks.probability(confidence, "confidence")
+        return interval(name, test.statistic, -math.inf, math.inf, confidence, (_NO_SPREAD,))
     low, high = standardized_bounds(test.statistic, test.df, confidence)
-    return Interval(
-        estimate=test.statistic * per_t,
-        low=float(low) * per_t,
-        high=float(high) * per_t,
-        confidence=confidence,
-        method=name,
-    )
-
-
-def _unbounded(
-    estimate: float, ends: tuple[float, float], confidence: float, name: str
-) -> Interval:
-    return Interval(
-        estimate=estimate,
-        low=ends[0],
-        high=ends[1],
-        confidence=checks.probability(confidence, "confidence"),
-        method=name,
-        caveats=(_NO_SPREAD,),
-    )
+    return interval(name, test.statistic * per_t, low * per_t, high * per_t, confidence)

@@ -23,16 +23,9 @@ from nofluke.stats.cell_models import (
     terms_up_to,
 )
 from nofluke.stats.families import Means
-from nofluke.stats.group_summaries import Standardized, standardize
+from nofluke.stats.group_summaries import Standardized, cell_means, standardize
 from nofluke.stats.sphericity import Sphericity, sphericity
-from nofluke.stats.sums_of_squares import (
-    Squares,
-    cell_means,
-    fit,
-    has_full_rank,
-    lay_out,
-    sums_of_squares,
-)
+from nofluke.stats.sums_of_squares import Squares, fit, has_full_rank, lay_out, sums_of_squares
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

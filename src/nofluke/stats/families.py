@@ -14,6 +14,7 @@ from nofluke.core.errors import counted
 from nofluke.core.working import Hypothesis, Step
 from nofluke.stats.group_summaries import checked_blocks, standardize, summarize
 from nofluke.stats.largest_t import LargestT
+from nofluke.stats.ratios import ratio
 from nofluke.stats.student import welch_difference
 from nofluke.stats.studentized_range import against_control, all_pairs
 
@@ -31,7 +32,7 @@ class Family:
     is_range: bool = True  # tables of the studentized range hold q = √2 |t|
 
     def t(self, shift: float = 0.0) -> Floats:
-        return (self.estimate - shift) / np.where(self.error > 0, self.error, np.inf)
+        return ratio(self.estimate - shift, self.error)
 
     def pvalues(self, shift: float = 0.0) -> Floats:
         return np.where(self.error > 0, self.law.tail(self.t(shift), self.df), 1.0)

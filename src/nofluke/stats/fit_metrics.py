@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
-from nofluke.stats.ordered_metrics import quotient
+from nofluke.stats.ratios import ratio_or_nan
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -25,12 +25,14 @@ def moment_tallies(labels: Floats, predictions: Floats) -> "csr_array":
 
 def r2(sums: Floats) -> Floats:
     n, x, _, xx, _, _, errors = np.moveaxis(sums, -1, 0)
-    return 1 - quotient(errors, _about_the_mean(n, x, xx))
+    return 1 - ratio_or_nan(errors, _about_the_mean(n, x, xx))
 
 
 def pearson(sums: Floats) -> Floats:
     n, x, y, xx, yy, xy, _ = np.moveaxis(sums, -1, 0)
-    return quotient(xy - x * y / n, np.sqrt(_about_the_mean(n, x, xx) * _about_the_mean(n, y, yy)))
+    return ratio_or_nan(
+        xy - x * y / n, np.sqrt(_about_the_mean(n, x, xx) * _about_the_mean(n, y, yy))
+    )
 
 
 def _about_the_mean(n: Floats, total: Floats, squares: Floats) -> Floats:

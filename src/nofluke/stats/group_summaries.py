@@ -49,10 +49,12 @@ def power_of_two(values: Floats) -> float:
     return float(np.ldexp(0.5, np.frexp(np.max(np.abs(values)))[1]))
 
 
-def means_by_code(values: Floats, codes: Ints, counts: Ints) -> Floats:
-    """Each group's mean. The second pass removes the rounding of a long sum."""
-    rough = np.bincount(codes, values, len(counts)) / counts
-    return np.asarray(rough + np.bincount(codes, values - rough[codes], len(counts)) / counts)
+def cell_means(values: Floats, cell_of: Ints, counts: Ints) -> Floats:
+    """Of units × responses. The second pass removes the rounding of a long sum."""
+    order, starts = np.argsort(cell_of, kind="stable"), np.cumsum(counts) - counts
+    rough = np.add.reduceat(values[order], starts) / counts[:, None]
+    left = np.add.reduceat((values - rough[cell_of])[order], starts) / counts[:, None]
+    return np.asarray(rough + left)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -71,6 +73,12 @@ class GroupSummaries:
     @property
     def df(self) -> int:
         return int(self.counts.sum()) - len(self.counts)
+
+    @property
+    def between(self) -> float:
+        """The sum of squares between the groups."""
+        grand_mean = np.average(self.means, weights=self.counts)
+        return self.scores.squares(self.means - grand_mean, self.counts)
 
     @property
     def pooled_variance(self) -> float:
@@ -104,7 +112,7 @@ def summarize(groups: Iterable[ArrayLike], *, at_least: int = 1) -> GroupSummari
         )
     scores = standardize(np.concatenate([np.sort(group) for group in arrays]))
     codes = np.repeat(np.arange(len(counts)), counts)
-    means = means_by_code(scores.values, codes, counts)
+    means = cell_means(scores.values[:, None], codes, counts).ravel()
     squares = np.bincount(codes, (scores.values - means[codes]) ** 2)
     varies = [not ties.is_constant(group) for group in arrays]
     return GroupSummaries(

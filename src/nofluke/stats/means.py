@@ -10,6 +10,7 @@ from nofluke.core.results import Alternative, Caveat, Interval
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import is_constant
 from nofluke.stats.group_summaries import standard_deviation
+from nofluke.stats.intervals import interval
 from nofluke.stats.student import t_half_width
 
 _NO_VARIATION = Caveat(
@@ -48,7 +49,7 @@ def mean_interval(
     (0.794, 0.842)
     """
     scores = checks.finite_array(x, "x", at_least=2 if sigma is None else 1)
-    below, above = tail_areas(confidence, alternative)
+    areas = tail_areas(confidence, alternative)
     n = len(scores)
     mean = math.fsum(scores) / n
     if sigma is not None:
@@ -57,12 +58,6 @@ def mean_interval(
         spread, df = 0.0, n - 1
     else:
         spread, df = standard_deviation(np.sort(scores)), n - 1
-    error = spread / math.sqrt(n)
-    return Interval(
-        estimate=mean,
-        low=mean - float(t_half_width(error, df, below)),
-        high=mean + float(t_half_width(error, df, above)),
-        confidence=float(confidence),
-        method="t" if sigma is None else "normal",
-        caveats=() if spread else (_NO_VARIATION,),
-    )
+    down, up = (t_half_width(spread / math.sqrt(n), df, area) for area in areas)
+    method, caveats = "t" if sigma is None else "normal", () if spread else (_NO_VARIATION,)
+    return interval(method, mean, mean - down, mean + up, confidence, caveats)

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from nofluke.core.arrays import Bools, Floats
-from nofluke.stats.paired_outcomes import sign_tail
+from nofluke.core.arrays import Bools, Floats, Ints
+from nofluke.core.roots import secant
+from nofluke.stats.binomial import sign_tail
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
 _REACH = 7.5  # standard deviations that the quadrature covers
@@ -34,34 +35,21 @@ def melded_tail(wins: ArrayLike, losses: ArrayLike, n: ArrayLike, shift: ArrayLi
 
 def melded_lower_bound(wins: Floats, losses: Floats, n: int, error: float) -> Floats:
     """The shift at which `melded_tail` equals `error`."""
-    size = np.full_like(wins, n)
+    bound, bounded = np.full(len(wins), -1.0), losses < n
+    wins, losses, target = wins[bounded], losses[bounded], special.ndtri(error)
+
+    def miss(shift: Floats, rows: Ints) -> Floats:
+        """On the probit scale, where the tail is nearly straight."""
+        tail = _tail(wins[rows], losses[rows], np.full_like(shift, n), shift)
+        return np.asarray(special.ndtri(tail) - target)
+
     # The exact test settles the bound's sign, so the two cannot disagree.
     low = np.where(sign_tail(wins, losses) <= error, 0.0, -1.0)
-    high = low + 1
     mean = (wins - losses - 1) / (n + 1)
     spread = np.sqrt(((wins + losses + 1) / (n + 1) - mean**2 + 1 / (n + 1)) / (n + 2))
-    target = special.ndtri(error)
-    bound = np.clip(mean + target * spread, low + 1e-3 / n, high - 1e-3 / n)
-
-    # Secant steps on the probit scale, where the tail is nearly straight, kept within a bracket.
-    last, last_miss = np.zeros_like(bound), np.zeros_like(bound)
-    active = np.flatnonzero(losses < n)
-    for step in range(60):
-        at = bound[active]
-        miss = special.ndtri(_tail(wins[active], losses[active], size[active], at)) - target
-        low[active] = np.where(miss < 0, at, low[active])
-        high[active] = np.where(miss < 0, high[active], at)
-        with np.errstate(all="ignore"):
-            run = (at - last[active]) / (miss - last_miss[active]) if step else spread[active]
-            aim = at - miss * run
-        inside = (low[active] < aim) & (aim < high[active])
-        settled = np.abs(miss) < 1e-5
-        fallback = np.where(settled, at, (low[active] + high[active]) / 2)
-        last[active], last_miss[active], bound[active] = at, miss, np.where(inside, aim, fallback)
-        active = active[~settled]
-        if not active.size:
-            break
-    return np.where(losses < n, bound, -1.0)
+    start = np.clip(mean + target * spread, low + 1e-3 / n, low + 1 - 1e-3 / n)
+    bound[bounded] = secant(miss, start, 1 / spread, low=low, high=low + 1, tolerance=1e-5)
+    return bound
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
 from nofluke.stats import fit_metrics, ordered_metrics, text_metrics
 from nofluke.stats.pass_rates import PassRate
+from nofluke.stats.ratios import ratio
 from nofluke.stats.roc import placements
 
 if TYPE_CHECKING:
@@ -122,24 +123,20 @@ def _sum_and_count(values: Floats) -> "csr_array":
     return _sparse([0 * ones, ones], [values, ones], 2)
 
 
-def _ratio(top: Floats, bottom: Floats) -> Floats:
-    return np.asarray(top / np.where(bottom > 0, bottom, np.inf))
-
-
 def _mean_ratio(top: Floats, bottom: Floats) -> Floats:
-    return np.asarray(_ratio(top, bottom).mean(axis=-1))
+    return np.asarray(ratio(top, bottom).mean(axis=-1))
 
 
 def _mcc(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
     n = actual.sum(axis=-1)
     covariance = n * hits.sum(axis=-1) - (actual * predicted).sum(axis=-1)
     variances = (n * n - (actual**2).sum(axis=-1)) * (n * n - (predicted**2).sum(axis=-1))
-    return _ratio(covariance, np.sqrt(variances))
+    return ratio(covariance, np.sqrt(variances))
 
 
 def _kappa(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
     n, by_chance = actual.sum(axis=-1), (actual * predicted).sum(axis=-1)
-    return _ratio(n * hits.sum(axis=-1) - by_chance, n * n - by_chance)
+    return ratio(n * hits.sum(axis=-1) - by_chance, n * n - by_chance)
 
 
 def _log_loss(labels: Floats, predictions: Floats) -> Floats:
@@ -164,7 +161,7 @@ def _relative_error(labels: Floats, predictions: Floats) -> Floats:
 
 
 def _symmetric_error(labels: Floats, predictions: Floats) -> Floats:
-    return _ratio(2 * np.abs(labels - predictions), np.abs(labels) + np.abs(predictions))
+    return ratio(2 * np.abs(labels - predictions), np.abs(labels) + np.abs(predictions))
 
 
 def _pinball_loss(quantile: float, labels: Floats, predictions: Floats) -> Floats:
@@ -211,15 +208,15 @@ def _macro_f1(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
 
 
 def _f1(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
-    return _ratio(2 * hits, actual + predicted)[..., 1]
+    return ratio(2 * hits, actual + predicted)[..., 1]
 
 
 def _precision(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
-    return _ratio(hits, predicted)[..., 1]
+    return ratio(hits, predicted)[..., 1]
 
 
 def _recall(hits: Floats, actual: Floats, predicted: Floats) -> Floats:
-    return _ratio(hits, actual)[..., 1]
+    return ratio(hits, actual)[..., 1]
 
 
 def _of_classes(formula: Callable[[Floats, Floats, Floats], Floats]) -> SummedMetric:

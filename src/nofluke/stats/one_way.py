@@ -54,11 +54,10 @@ def one_way_anova(groups: Iterable[ArrayLike], *, equal_var: bool = True) -> FTe
     (13.48, (2, 9), 0.00196)
     """
     summaries = summarize(groups, at_least=1 if equal_var else 2)
-    counts, means = summaries.counts, summaries.means
+    counts = summaries.counts
     if not equal_var:
-        return welch_anova_from_summaries(means, summaries.variances, counts)
-    between = summaries.scores.squares(means - np.average(means, weights=counts), counts)
-    df = (len(counts) - 1, summaries.df)
+        return welch_anova_from_summaries(summaries.means, summaries.variances, counts)
+    between, df = summaries.between, (len(counts) - 1, summaries.df)
     if summaries.pooled_variance == 0:
         return _result(0.0, df, counts, NO_VARIATION)
     result = _result(between / df[0] / summaries.pooled_variance, df, counts)

@@ -11,6 +11,7 @@ from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative, Caveat, TestResult
 from nofluke.core.tails import pvalue_from_tails
+from nofluke.stats.binomial import sign_tail
 
 _NO_DISAGREEMENT = Caveat(
     code="no_variation",
@@ -62,12 +63,6 @@ def mcnemar(
         method=method,
         caveats=() if n else (_NO_DISAGREEMENT,),
     )
-
-
-def sign_tail(wins: ArrayLike, losses: ArrayLike) -> Floats:
-    """The chance that a fair coin gives at least this many wins."""
-    heads, tails = np.asarray(wins, float), np.asarray(losses, float)
-    return np.where(heads > 0, special.betainc(np.maximum(heads, 1), tails + 1, 0.5), 1.0)
 
 
 def cochrans_q(outcomes: ArrayLike) -> TestResult:

@@ -22,6 +22,7 @@ from nofluke.stats.resampled import (
     checked_resamples,
     checked_samples,
     row_order,
+    run_kernel,
     tie_slack,
     typical_rounding,
 )
@@ -119,14 +120,13 @@ def _paired_means(x: Floats, y: Floats, resamples: int, rng: Seed) -> _Tails:
     if exact := subset_sum_tails(sizes, math.fsum(gaps[gaps > 0].tolist()), slack):
         return _Tails(total / len(x), *exact, exact=True)
 
-    from nofluke.kernels.compile import chunk_size, in_chunks
     from nofluke.kernels.permutations import signed_sums
 
-    key, size = new_key(rng), max(chunk_size(len(sizes)), _RESAMPLES_A_TABLE)
-    sums = in_chunks(
-        lambda start, stop: signed_sums(key, start, stop, sizes), resamples, size=size, label=_LABEL
+    key, fewest = new_key(rng), _RESAMPLES_A_TABLE
+    sums = run_kernel(
+        signed_sums, key, resamples, sizes, steps=len(sizes), label=_LABEL, fewest=fewest
     )
-    return _Tails(total / len(x), *_shares(np.concatenate(sums), total, 2 * slack), exact=False)
+    return _Tails(total / len(x), *_shares(sums, total, 2 * slack), exact=False)
 
 
 def _independent_means(x: Floats, y: Floats, resamples: int, rng: Seed) -> _Tails:
@@ -145,17 +145,11 @@ def _independent_means(x: Floats, y: Floats, resamples: int, rng: Seed) -> _Tail
     if _enumerable("mean", len(x), len(y), False, resamples):
         return _any_statistic("mean", x, y, False, resamples, rng)
 
-    from nofluke.kernels.compile import chunk_size, in_chunks
     from nofluke.kernels.permutations import subset_sums
 
-    key, size = new_key(rng), chunk_size(len(pooled))
-    sums = in_chunks(
-        lambda start, stop: subset_sums(key, start, stop, pooled, len(x)),
-        resamples,
-        size=size,
-        label=_LABEL,
-    )
-    return _Tails(gap, *_shares(np.concatenate(sums), total, slack), exact=False)
+    key = new_key(rng)
+    sums = run_kernel(subset_sums, key, resamples, pooled, len(x), steps=len(pooled), label=_LABEL)
+    return _Tails(gap, *_shares(sums, total, slack), exact=False)
 
 
 def _any_statistic(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -88,7 +88,7 @@ def tukey(
     [(0, 1, 0.178), (0, 2, 0.0016), (1, 2, 0.0271)]
     """
     means = _means(checked_groups(groups), blocked, error)
-    return as_ranges(family_results(means.tukey(*every_pair(len(means.values))), confidence))
+    return family_results(means.tukey(*every_pair(len(means.values))), confidence)
 
 
 def games_howell(
@@ -113,8 +113,7 @@ def games_howell(
     0.0078
     """
     arrays = checked_groups(groups)
-    family = games_howell_family(arrays, *every_pair(len(arrays)))
-    return as_ranges(family_results(family, confidence))
+    return family_results(games_howell_family(arrays, *every_pair(len(arrays))), confidence)
 
 
 def dunnett(
@@ -205,9 +204,8 @@ def control_pairs(k: int, control: int) -> tuple[Ints, Ints]:
 
 def family_results(family: Family, confidence: float) -> tuple[PairResult, ...]:
     low, high = family.interval(1 - sum(tail_areas(confidence, "two-sided")))
-    return pair_results(
-        family.a, family.b, family.estimate, low, high, family.t(), family.pvalues()
-    )
+    statistic = family.sizes() if family.is_range else family.t()
+    return pair_results(family.a, family.b, family.estimate, low, high, statistic, family.pvalues())
 
 
 def pair_results(*columns: Ints | Floats) -> tuple[PairResult, ...]:
@@ -216,11 +214,6 @@ def pair_results(*columns: Ints | Floats) -> tuple[PairResult, ...]:
         PairResult(a=a, b=b, difference=gap, low=low, high=high, statistic=statistic, pvalue=p)
         for a, b, gap, low, high, statistic, p in zip(*(c.tolist() for c in columns), strict=True)
     )
-
-
-def as_ranges(pairs: Iterable[PairResult]) -> tuple[PairResult, ...]:
-    """Tables of the studentized range hold q = √2 |t|."""
-    return tuple(replace(pair, statistic=2**0.5 * abs(pair.statistic)) for pair in pairs)
 
 
 def _means(groups: list[Floats], blocked: bool, error: tuple[float, float] | None) -> Means:

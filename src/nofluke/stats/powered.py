@@ -18,6 +18,8 @@ from nofluke.core.results import Alternative, Interval
 from nofluke.core.tails import tail_areas
 from nofluke.core.working import Step
 from nofluke.stats.effective_rates import effective_wilson
+from nofluke.stats.intervals import intervals
+from nofluke.stats.ratios import ratio
 from nofluke.stats.student import t_half_width
 
 FEWEST_LABELS = 3
@@ -96,13 +98,13 @@ class Moments:
         gg, gc, cc, gj, jj = map(of_pair, (self.gg, self.gc, self.cc, self.gj, self.jj))
         n = np.maximum(np.minimum(self.units[a], self.units[b]), FEWEST_LABELS)
         # Gold's slope on the judge, but no steeper than the weight that leaves least variance.
-        best = _ratio(gc, cc)
-        slope = np.clip(_ratio(gj, jj), np.minimum(best, 0), np.maximum(best, 0))
+        best = ratio(gc, cc)
+        slope = np.clip(ratio(gj, jj), np.minimum(best, 0), np.maximum(best, 0))
         # It is shrunk by 1 − 1/t², so that a useless judge adds next to no noise.
-        r2 = np.minimum(_ratio(gj, jj) * _ratio(gj, gg), 1)
-        trust = np.where(slope != 0, np.maximum(1 - _ratio(1 - r2, (n - 2) * r2), 0), 0)
+        r2 = np.minimum(ratio(gj, jj) * ratio(gj, gg), 1)
+        trust = np.where(slope != 0, np.maximum(1 - ratio(1 - r2, (n - 2) * r2), 0), 0)
         weight, df = trust * slope, n - 1 - trust
-        explained = np.minimum(weight * _ratio(2 * gc - weight * cc, gg), 1)
+        explained = np.minimum(weight * ratio(2 * gc - weight * cc, gg), 1)
         variance = gg * (1 - explained) * (n / df) * (1 + trust / df)
         # A few labels may by chance show no slip of the judge, or no wrong answer. Up to two
         # unseen ones are added, and they fade as more are seen.
@@ -135,14 +137,7 @@ class Moments:
             reach = np.where(alone > 0, np.minimum(reach, alone), np.inf)
             low, high = effective_wilson(estimate, reach, trials, 1 - 2 * area)
         low, high = np.where(areas[0], low, bounds[0]), np.where(areas[1], high, bounds[1])
-        return [
-            Interval(estimate=x, low=a, high=b, confidence=confidence, method="prediction_powered")
-            for x, a, b in np.column_stack([estimate, low, high]).tolist()
-        ]
-
-
-def _ratio(top: Floats, bottom: Floats) -> Floats:
-    return top / np.where(bottom > 0, bottom, np.inf)
+        return intervals("prediction_powered", estimate, low, high, confidence)
 
 
 def powered_mean(

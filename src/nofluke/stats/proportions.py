@@ -12,6 +12,8 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative, Caveat, Interval
 from nofluke.core.roots import bisect
 from nofluke.core.tails import tail_areas
+from nofluke.stats.binomial import at_most_losses
+from nofluke.stats.intervals import interval
 
 _UNLIKELY = 10  # standard deviations
 
@@ -135,14 +137,8 @@ def proportion_interval(
         message="Every trial came out alike, so the normal interval's standard error is 0, which "
         "claims a certainty that the data do not give. Use the Wilson or Clopper-Pearson method.",
     )
-    return Interval(
-        estimate=successes / n,
-        low=float(low),
-        high=float(high),
-        confidence=float(confidence),
-        method=method,
-        caveats=(collapsed,) if method == "normal" and successes in (0, n) else (),
-    )
+    caveats = (collapsed,) if method == "normal" and successes in (0, n) else ()
+    return interval(method, successes / n, low, high, confidence, caveats)
 
 
 def proportion_coverage(
@@ -202,13 +198,9 @@ def proportion_coverage(
 
         return bisect(is_before, before, after, atol=1)[1]
 
-    def at_least(count: Floats) -> Floats:
-        inside = np.clip(count, 1, n)
-        tail = special.betainc(inside, n - inside + 1, rates)
-        return np.where(count < 1, 1.0, np.where(count > n, 0.0, tail))
-
-    reaching = at_least(first_count(lambda _, high: high >= rates))
-    overshooting = at_least(first_count(lambda low, _: low > rates))
+    # The rate is covered from the first count that reaches it, up to the first that overshoots.
+    counts = first_count(lambda _, high: high >= rates), first_count(lambda low, _: low > rates)
+    reaching, overshooting = at_most_losses(n - np.array(counts), n, rates)
     return np.reshape(reaching - overshooting, np.shape(rate))
 
 
@@ -311,10 +303,4 @@ def proportion_difference_interval(
     x1, n1 = checked_counts(successes_a, n_a, ("successes_a", "n_a"))
     x2, n2 = checked_counts(successes_b, n_b, ("successes_b", "n_b"))
     low, high = rate_difference_bounds(x1, n1, x2, n2, confidence, alternative)
-    return Interval(
-        estimate=x1 / n1 - x2 / n2,
-        low=float(low),
-        high=float(high),
-        confidence=float(confidence),
-        method="miettinen_nurminen",
-    )
+    return interval("miettinen_nurminen", x1 / n1 - x2 / n2, low, high, confidence)

@@ -13,6 +13,7 @@ from nofluke.core.roots import bisect
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import differences, midranks
 from nofluke.stats.blocked_ranks import friedman
+from nofluke.stats.intervals import interval, intervals
 from nofluke.stats.outcomes import ALL_PAIRS_EQUAL
 from nofluke.stats.proportions import proportion_bounds
 from nofluke.stats.rank_sums import u_statistic
@@ -54,13 +55,7 @@ def probability_of_superiority(
         first, second = independent_arrays(x, y)
         share = u_statistic(first, second) / (len(first) * len(second))
         low, high = superiority_bounds(share, len(first), len(second), confidence)
-    return Interval(
-        estimate=share,
-        low=float(low),
-        high=float(high),
-        confidence=confidence,
-        method="probability_of_superiority",
-    )
+    return interval("probability_of_superiority", share, low, high, confidence)
 
 
 def rank_biserial(
@@ -92,13 +87,8 @@ def rank_biserial(
     if paired or y is None:
         return paired_rank_biserials(differences(*checks.paired_arrays(x, y))[None], confidence)[0]
     share = probability_of_superiority(x, y, confidence=confidence)
-    return replace(
-        share,
-        estimate=2 * share.estimate - 1,
-        low=2 * share.low - 1,
-        high=2 * share.high - 1,
-        method="rank_biserial",
-    )
+    estimate, low, high = 2 * np.array([share.estimate, share.low, share.high]) - 1
+    return interval("rank_biserial", estimate, low, high, confidence)
 
 
 def kendalls_w(scores: ArrayLike, *, confidence: float = 0.95) -> Interval:
@@ -134,14 +124,8 @@ def kendalls_w(scores: ArrayLike, *, confidence: float = 0.95) -> Interval:
         else 0.0
         for below in (1 - area, area)
     )
-    return Interval(
-        estimate=estimate,
-        low=min(low, estimate),
-        high=1.0 if test.caveats else min(max(high, estimate), 1.0),
-        confidence=confidence,
-        method="kendalls_w",
-        caveats=test.caveats,
-    )
+    high = 1.0 if test.caveats else min(max(high, estimate), 1.0)
+    return interval("kendalls_w", estimate, min(low, estimate), high, confidence, test.caveats)
 
 
 def superiority_bounds(
@@ -171,19 +155,10 @@ def paired_rank_biserials(d: Floats, confidence: float) -> list[Interval]:
     totals, varies = np.maximum(ranks.sum(axis=1), 1), zeros < d.shape[1]
     shares = np.where(varies, np.sum(ranks * (d > 0), axis=1) / totals, 0.5)
     trials = totals**2 / np.maximum(np.sum(ranks**2, axis=1), 1)
-    ends = np.where(
-        varies, proportion_bounds(shares * trials, trials, confidence=confidence), [[0], [1]]
-    )
+    bounds = proportion_bounds(shares * trials, trials, confidence=confidence)
+    low, high = np.where(varies, bounds, [[0], [1]])
+    sizes = intervals("rank_biserial", 2 * shares - 1, 2 * low - 1, 2 * high - 1, confidence)
     return [
-        Interval(
-            estimate=estimate,
-            low=low,
-            high=high,
-            confidence=confidence,
-            method="rank_biserial",
-            caveats=() if any_differ else (ALL_PAIRS_EQUAL,),
-        )
-        for (estimate, low, high), any_differ in zip(
-            (2 * np.vstack([shares, ends]).T - 1).tolist(), varies.tolist(), strict=True
-        )
+        size if any_differ else replace(size, caveats=(ALL_PAIRS_EQUAL,))
+        for size, any_differ in zip(sizes, varies, strict=True)
     ]

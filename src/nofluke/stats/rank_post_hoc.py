@@ -12,12 +12,12 @@ from scipy import special
 
 from nofluke.core import checks, limits, ties
 from nofluke.core.arrays import Floats, Ints
+from nofluke.stats.blocked_ranks import mean_rank_error
 from nofluke.stats.corrections import adjust
 from nofluke.stats.families import Family
 from nofluke.stats.group_summaries import checked_blocks, checked_groups
 from nofluke.stats.post_hoc import (
     PairResult,
-    as_ranges,
     control_pairs,
     every_pair,
     family_results,
@@ -90,7 +90,7 @@ def nemenyi(scores: ArrayLike, *, confidence: float = 0.95) -> tuple[PairResult,
     estimate, error = blocked_rank_differences(table, a, b)
     df, law = np.full(len(a), np.inf), all_pairs(table.shape[1])
     family = Family(a=a, b=b, estimate=estimate, error=error, df=df, law=law)
-    return as_ranges(family_results(family, confidence))
+    return family_results(family, confidence)
 
 
 def bonferroni_dunn(
@@ -152,7 +152,7 @@ def critical_difference(
         z = all_pairs(k).critical(alpha, np.inf)
     else:
         z = -special.ndtri(alpha / 2 / (k - 1))
-    return float(z * _blocked_rank_error(k, n))
+    return float(z * mean_rank_error(k, n))
 
 
 def pooled_rank_differences(groups: Iterable[Floats], a: Ints, b: Ints) -> tuple[Floats, Floats]:
@@ -169,11 +169,7 @@ def blocked_rank_differences(scores: Floats, a: Ints, b: Ints) -> tuple[Floats, 
     """Differences in mean rank within rows, and their standard errors under the null."""
     n, k = scores.shape
     means = ties.midranks(scores).mean(axis=0)
-    return means[a] - means[b], np.full(len(a), _blocked_rank_error(k, n))
-
-
-def _blocked_rank_error(k: int, n: int) -> float:
-    return float(np.sqrt(k * (k + 1) / (6 * n)))
+    return means[a] - means[b], np.full(len(a), mean_rank_error(k, n))
 
 
 def _z_tests(

@@ -12,11 +12,12 @@ from scipy import special
 
 from nofluke.core.arrays import Floats
 from nofluke.core.checks import one_of
-from nofluke.core.results import Alternative, Caveat, Interval, TestResult
+from nofluke.core.results import Alternative, Caveat, TestResult
 from nofluke.core.tails import pvalue_from_tails, tail_areas
 from nofluke.core.ties import midranks, snap, tolerance
 from nofluke.core.working import Hypothesis, Recipe, Step
 from nofluke.stats.group_summaries import checked_groups, summarize
+from nofluke.stats.intervals import interval
 from nofluke.stats.inversion import PairSums, lowest_unrejected, open_at_zero, rejection_level
 from nofluke.stats.outcomes import ALL_SCORES_EQUAL, DifferenceResult, too_few
 from nofluke.stats.rank_nulls import (
@@ -103,13 +104,7 @@ def rank_sum(
         n=n1 + n2,
         method="exact" if exact else "normal",
         caveats=caveats,
-        interval=Interval(
-            estimate=shift_estimate(first, second),
-            low=low,
-            high=high,
-            confidence=confidence,
-            method="hodges_lehmann",
-        ),
+        interval=interval("hodges_lehmann", shift_estimate(first, second), low, high, confidence),
         u=u,
         ws=ranks.ws,
         null_mean=ranks.null_mean,

@@ -10,6 +10,7 @@ from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.results import Caveat, Interval
 from nofluke.core.tails import tail_areas
+from nofluke.stats.intervals import interval
 from nofluke.stats.proportions import checked_counts, proportion_bounds
 
 _ZERO_CELL = Caveat(
@@ -50,14 +51,9 @@ def odds_ratio(
     added = 0.0 if raising.all() and lowering.all() else 0.5
     estimate = float((raising + added).prod() / (lowering + added).prod())
     factor = math.exp(z * math.sqrt((1 / (raising + added) + 1 / (lowering + added)).sum()))
-    return Interval(
-        estimate=estimate,
-        low=estimate / factor if raising.all() else 0.0,
-        high=estimate * factor if lowering.all() else math.inf,
-        confidence=confidence,
-        method="odds_ratio",
-        caveats=(_ZERO_CELL,) if added else (),
-    )
+    low = estimate / factor if raising.all() else 0.0
+    high = estimate * factor if lowering.all() else math.inf
+    return interval("odds_ratio", estimate, low, high, confidence, (_ZERO_CELL,) if added else ())
 
 
 def paired_odds_ratio(only_a: int, only_b: int, *, confidence: float = 0.95) -> Interval:
@@ -84,14 +80,8 @@ def paired_odds_ratio(only_a: int, only_b: int, *, confidence: float = 0.95) -> 
     """
     only_a, only_b = checks.whole_number(only_a, "only_a"), checks.whole_number(only_b, "only_b")
     estimate, low, high = paired_odds_ratios(only_a, only_b, confidence)
-    return Interval(
-        estimate=float(estimate),
-        low=float(low),
-        high=float(high),
-        confidence=confidence,
-        method="paired_odds_ratio",
-        caveats=() if only_a and only_b else (_ZERO_CELL,),
-    )
+    caveats = () if only_a and only_b else (_ZERO_CELL,)
+    return interval("paired_odds_ratio", estimate, low, high, confidence, caveats)
 
 
 def cohens_h(
@@ -120,8 +110,7 @@ def cohens_h(
     0.524
     """
     hits, trials = _two_samples(successes_a, n_a, successes_b, n_b)
-    estimate, low, high = map(float, cohens_hs(hits, trials, confidence))
-    return Interval(estimate=estimate, low=low, high=high, confidence=confidence, method="cohens_h")
+    return interval("cohens_h", *cohens_hs(hits, trials, confidence), confidence)
 
 
 def cohens_hs(hits: Floats, trials: Floats, confidence: float) -> tuple[Floats, Floats, Floats]:

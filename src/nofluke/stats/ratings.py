@@ -10,9 +10,9 @@ from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Interval
+from nofluke.stats.intervals import student_intervals
 from nofluke.stats.outcome_words import outcome_of
 from nofluke.stats.strengths import Battles, fit_strengths
-from nofluke.stats.student import t_half_width
 
 ELO_CENTRE, ELO_SCALE = 1000.0, 400 / math.log(10)
 
@@ -103,7 +103,6 @@ def bradley_terry(
     )
     fit, each = fit_strengths(battles.pooled()), np.arange(len(names))
     errors = np.sqrt(fit.covariance.diagonal())
-    reach = t_half_width(errors, fit.df(each, each), (1 - confidence) / 2)
     return Ratings(
         models=tuple(names.tolist()),
         log_strengths=fit.coefficients,
@@ -111,8 +110,7 @@ def bradley_terry(
         covariance=fit.covariance,
         elo=ELO_CENTRE + ELO_SCALE * fit.coefficients,
         intervals=tuple(
-            Interval(estimate=x, low=x - r, high=x + r, confidence=confidence, method="t")
-            for x, r in zip(fit.coefficients.tolist(), reach.tolist(), strict=True)
+            student_intervals(fit.coefficients, errors, fit.df(each, each), confidence)
         ),
     )
 

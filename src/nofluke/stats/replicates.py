@@ -6,10 +6,9 @@ import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
 from nofluke.kernels.bootstrap import drawn_counts, drawn_sums
-from nofluke.kernels.compile import chunk_size, in_chunks
 from nofluke.kernels.random_bits import random_word
 from nofluke.stats.group_summaries import power_of_two, standard_deviation
-from nofluke.stats.resampled import Evaluator, Statistic
+from nofluke.stats.resampled import Evaluator, Statistic, run_kernel
 from nofluke.stats.sampling_plans import SamplingPlan
 
 _LABEL = "Bootstrap"
@@ -111,13 +110,15 @@ class MeanReplicator(Replicator):
         if self.plan.clustered:
             return super().replicates(resamples)
         shares = np.sum([totals / sizes.sum() for totals, sizes in self.parts], axis=0)
-        sums = in_chunks(
-            lambda start, stop: drawn_sums(self.key, start, stop, self.plan.edges, shares),
+        return self.mean + run_kernel(
+            drawn_sums,
+            self.key,
             resamples,
-            size=chunk_size(self.plan.units),
+            self.plan.edges,
+            shares,
+            steps=len(shares),
             label=_LABEL,
         )
-        return self.mean + np.concatenate(sums)
 
     def studentized(self, resamples: int) -> tuple[Floats, Floats, float]:
         def work(start: int, stop: int) -> Floats:

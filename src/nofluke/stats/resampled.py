@@ -6,6 +6,7 @@ A resample is a row of counts, one for each unit, so no resample is ever copied 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,6 +29,26 @@ _COUNTS_A_CHUNK = 2**17
 class Sample:
     values: Floats
     units: Ints  # for each row, the column of the counts that says how often it occurs
+
+
+def run_kernel(
+    kernel: Callable[..., Floats],
+    key: np.uint64,
+    resamples: int,
+    *data: Any,
+    steps: int,
+    label: str,
+    fewest: int = 1,
+) -> Floats:
+    """`kernel(key, start, stop, *data)` on all resamples, of so many `steps` each, on threads.
+
+    A chunk has at least `fewest` resamples. They are joined along the last axis.
+    """
+    from nofluke.kernels.compile import chunk_size, in_chunks
+
+    size = max(chunk_size(steps), fewest)
+    parts = in_chunks(lambda *at: kernel(key, *at, *data), resamples, size=size, label=label)
+    return np.concatenate(parts, axis=-1)
 
 
 class Evaluator:
@@ -107,8 +128,8 @@ def checked_samples(
     return [first, second]
 
 
-def checked_resamples(resamples: int, *, at_least: int = 1) -> int:
-    count = checks.whole_number(resamples, "resamples", at_least=at_least)
+def checked_resamples(resamples: int, name: str = "resamples", *, at_least: int = 1) -> int:
+    count = checks.whole_number(resamples, name, at_least=at_least)
     limits.RESAMPLES.check(count)
     return count
 

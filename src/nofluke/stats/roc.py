@@ -9,6 +9,7 @@ from nofluke.core.arrays import Bools, Floats
 from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative, Caveat, TestResult
 from nofluke.core.tails import pvalue_from_tails
+from nofluke.stats.ratios import ratio_or_nan
 
 
 def delong(
@@ -86,8 +87,9 @@ def placements(positive: Bools, scores: Floats) -> Floats:
     return np.where(positive, above[level], below[level])
 
 
-def weighted_auc(positive: Bools, scores: Floats, weights: Floats) -> Floats:
+def weighted_auc(labels: Floats | Bools, scores: Floats, weights: Floats) -> Floats:
     """The AUC for each row of weights on the items; NaN where a class has no weight."""
+    positive = labels == 1
     negatives = np.flatnonzero(~positive)[np.argsort(scores[~positive])]
     passed = np.zeros((len(weights), len(negatives) + 1))
     np.cumsum(weights[:, negatives], axis=1, out=passed[:, 1:])
@@ -95,7 +97,7 @@ def weighted_auc(positive: Bools, scores: Floats, weights: Floats) -> Floats:
     beaten += passed[:, np.searchsorted(scores[negatives], scores[positive], side="right")]
     held = weights[:, positive]
     pairs = held.sum(axis=1) * passed[:, -1]
-    return np.asarray((held * beaten).sum(axis=1) / np.where(pairs > 0, 2 * pairs, np.nan))
+    return ratio_or_nan((held * beaten).sum(axis=1), 2 * pairs)
 
 
 def _share_below(counts: Floats) -> Floats:

@@ -1,10 +1,9 @@
 """Wilcoxon's matched-pairs signed-rank test, and the sign test."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
@@ -13,10 +12,12 @@ from scipy import special
 
 from nofluke.core.arrays import Floats
 from nofluke.core.checks import one_of, paired_arrays
-from nofluke.core.results import Alternative, Caveat, Interval
+from nofluke.core.results import Alternative, Caveat
 from nofluke.core.tails import pvalue_from_tails, tail_areas
 from nofluke.core.ties import differences
 from nofluke.core.working import Hypothesis, Recipe, Step
+from nofluke.stats.binomial import critical_losses, sign_tail
+from nofluke.stats.intervals import interval
 from nofluke.stats.inversion import PairSums, lowest_unrejected, open_at_zero, rejection_level
 from nofluke.stats.outcomes import ALL_PAIRS_EQUAL, DifferenceResult, too_few
 from nofluke.stats.rank_nulls import (
@@ -115,13 +116,7 @@ def signed_rank(
         n=int(np.count_nonzero(d)) if zeros == "drop" else len(d),
         method="exact" if exact else "normal",
         caveats=caveats,
-        interval=Interval(
-            estimate=walsh_averages(d).median(),
-            low=low,
-            high=high,
-            confidence=confidence,
-            method="hodges_lehmann",
-        ),
+        interval=interval("hodges_lehmann", walsh_averages(d).median(), low, high, confidence),
         w_plus=w_plus,
         w_minus=w_minus,
         null_mean=ranks.null_mean,
@@ -179,9 +174,7 @@ def sign_test(
         n=wins + losses,
         method="exact",
         caveats=_caveats(d, low, high, confidence),
-        interval=Interval(
-            estimate=float(np.median(d)), low=low, high=high, confidence=confidence, method="median"
-        ),
+        interval=interval("median", np.median(d), low, high, confidence),
         wins=wins,
         ties=len(d) - wins - losses,
         losses=losses,
@@ -202,7 +195,8 @@ def signed_rank_tails(x: Floats, y: Floats, shift: float = 0.0) -> tuple[float, 
 
 def sign_tails(x: Floats, y: Floats, shift: float = 0.0) -> tuple[float, float]:
     wins, losses = _signs(differences(x, y, shift))
-    return _at_most_heads(wins, wins + losses), _at_most_heads(losses, wins + losses)
+    less, greater = sign_tail([losses, wins], [wins, losses]).tolist()
+    return less, greater
 
 
 def sign_working(x: Floats, y: Floats, hypothesis: Hypothesis) -> Iterator[Step]:
@@ -220,18 +214,15 @@ def sign_bounds(
 ) -> tuple[float, float]:
     areas, n = tail_areas(confidence, alternative), len(x)
     ordered = np.concatenate([[-np.inf], np.sort(differences(x, y)), [np.inf]])
-    below, above = (
-        bisect_right(range(n), rejection_level(area), key=lambda k: _at_most_heads(k, n))
-        if area
-        else 0
-        for area in areas
-    )
+    below, above = (_rejected_counts(n, area) for area in areas)
     bounds = float(ordered[below]), float(ordered[-1 - above])
     return open_at_zero(bounds, areas, lambda: sign_tails(x, y), (x, y))
 
 
-def _at_most_heads(heads: int, tosses: int) -> float:
-    return float(special.betainc(tosses - heads, heads + 1, 0.5)) if heads < tosses else 1.0
+@lru_cache(maxsize=16)
+def _rejected_counts(n: int, area: float) -> int:
+    """How many counts of losses, from 0 up, the test rejects."""
+    return int(critical_losses(np.array([float(n)]), area)[0]) + 1 if area else 0
 
 
 def walsh_averages(d: Floats) -> PairSums:

@@ -11,6 +11,7 @@ from scipy import special
 
 from nofluke.core.arrays import Floats
 from nofluke.stats.noncentral import t_tail
+from nofluke.stats.ratios import ratio
 
 
 def t_critical(df: ArrayLike, area: ArrayLike) -> Floats:
@@ -29,8 +30,7 @@ def t_half_width(error: ArrayLike, df: ArrayLike, area: float) -> Floats:
 
 def t_power(distance: ArrayLike, error: ArrayLike, df: ArrayLike, level: float) -> Floats:
     """The power of a one-sided t test whose null lies `distance` from the truth."""
-    noncentrality = np.divide(distance, np.where(np.greater(error, 0), error, np.inf))
-    return t_tail(t_critical(df, level), df, noncentrality)
+    return t_tail(t_critical(df, level), df, ratio(distance, error))
 
 
 def satterthwaite_df(shares: Iterable[ArrayLike], dfs: Iterable[ArrayLike]) -> Floats:
@@ -48,5 +48,5 @@ def welch_difference(
 ) -> tuple[Floats, Floats]:
     """The standard error of a difference of independent estimates, and its degrees of freedom."""
     error = np.hypot(error_a, error_b)
-    share = (error_a / np.where(error > 0, error, np.inf)) ** 2
+    share = ratio(error_a, error) ** 2
     return error, satterthwaite_df([share, 1 - share], [df_a, df_b])

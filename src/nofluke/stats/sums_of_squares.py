@@ -30,14 +30,6 @@ def lay_out(codes: Ints, shape: Sequence[int]) -> tuple[Layout, Ints]:
     return Layout(shape=tuple(shape), cells=codes[first], counts=counts), cell_of
 
 
-def cell_means(values: Floats, cell_of: Ints, counts: Ints) -> Floats:
-    """Of units × responses. The second pass removes the rounding of a long sum."""
-    order, starts = np.argsort(cell_of, kind="stable"), np.cumsum(counts) - counts
-    rough = np.add.reduceat(values[order], starts) / counts[:, None]
-    left = np.add.reduceat((values - rough[cell_of])[order], starts) / counts[:, None]
-    return np.asarray(rough + left)
-
-
 def fit(layout: Layout, terms: Sequence[Term], means: Floats) -> BalancedFit | UnbalancedFit:
     return (BalancedFit if layout.balanced or not terms else UnbalancedFit)(layout, terms, means)
 

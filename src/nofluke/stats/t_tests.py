@@ -12,11 +12,12 @@ from scipy import special
 from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
-from nofluke.core.results import Alternative, Caveat, Interval
+from nofluke.core.results import Alternative, Caveat
 from nofluke.core.tails import pvalue_from_tails, tail_areas
 from nofluke.core.ties import differences, is_constant, tolerance
 from nofluke.core.working import Hypothesis, Recipe, Step
 from nofluke.stats.group_summaries import standardize, summarize
+from nofluke.stats.intervals import interval
 from nofluke.stats.outcomes import DifferenceResult
 from nofluke.stats.student import satterthwaite_df, t_half_width
 from nofluke.stats.working import asked, d_step, student_steps
@@ -224,13 +225,7 @@ def student_result(
         n=n,
         method=method,
         caveats=() if error else (_ZERO_VARIANCE,),
-        interval=Interval(
-            estimate=estimate,
-            low=estimate - below,
-            high=estimate + above,
-            confidence=confidence,
-            method=method,
-        ),
+        interval=interval(method, estimate, estimate - below, estimate + above, confidence),
         df=df,
         standard_error=error,
     )

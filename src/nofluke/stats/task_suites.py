@@ -5,14 +5,16 @@ Reference: Agarwal, Schwarzer, Castro, Courville and Bellemare (2021), NeurIPS 3
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.chunks import chunks
 from nofluke.core.streams import FEW_DRAWS, new_key, numbers_below
+from nofluke.stats.resampled import run_kernel
 
+_LABEL = "Resampling runs"
 _CHUNK = 250_000  # scores drawn at once
 
 
@@ -54,12 +56,13 @@ class TaskScores:
     def bootstrap(self, how: str, drawn: Ints, resamples: int, rng: np.random.Generator) -> Floats:
         """The aggregate of resamples that draw so many runs of each task, with replacement."""
         if how == "iqm":
-            return self._resampled_iqms(drawn, resamples, rng)
+            is_few = drawn.sum() * resamples <= FEW_DRAWS
+            return (self._few_iqms if is_few else self._many_iqms)(drawn, resamples, new_key(rng))
         runs = np.repeat(self.runs, drawn)
         first = np.repeat(np.cumsum(self.runs) - self.runs, drawn)
         bound = int(runs[0]) if np.ptp(runs) == 0 else runs  # one bound is much the quicker
         aggregates = []
-        for chunk in chunks(resamples, _CHUNK // len(runs), "Resampling runs"):
+        for chunk in chunks(resamples, _CHUNK // len(runs), _LABEL):
             shape = chunk.stop - chunk.start, len(runs)
             picks = first + rng.integers(bound, size=shape)
             aggregates.append(_of_means(how, self.scores[picks], drawn))
@@ -80,23 +83,19 @@ class TaskScores:
         """Like scipy.stats.trim_mean, cut a whole number of the observed runs from each end."""
         return len(self.scores) // 4 / len(self.scores)
 
-    def _resampled_iqms(self, drawn: Ints, resamples: int, rng: np.random.Generator) -> Floats:
-        if drawn.sum() * resamples <= FEW_DRAWS:
-            return self._few_iqms(drawn, resamples, new_key(rng))
-        from nofluke.kernels.compile import chunk_size, in_chunks
+    def _many_iqms(self, drawn: Ints, resamples: int, key: np.uint64) -> Floats:
         from nofluke.kernels.task_resamples import trimmed_means
 
         levels, level = np.unique(self.scores, return_inverse=True)
-        work = partial(trimmed_means, new_key(rng), levels, level, self.runs, drawn, self._trim)
-        size = chunk_size(2 * len(self.scores))
-        return np.concatenate(in_chunks(work, resamples, size=size, label="Resampling runs"))
+        data = levels, level, self.runs, drawn, self._trim
+        return run_kernel(trimmed_means, key, resamples, *data, steps=2 * len(level), label=_LABEL)
 
     def _few_iqms(self, drawn: Ints, resamples: int, key: np.uint64) -> Floats:
         task = np.repeat(np.arange(len(drawn)), drawn)
         first, order = (np.cumsum(self.runs) - self.runs)[task], np.argsort(self.scores)
         rank, shares = np.argsort(order), (1 / (len(drawn) * drawn))[self.task][order]
         iqms = []
-        for chunk in chunks(resamples, _CHUNK // 8 // len(task), "Resampling runs"):
+        for chunk in chunks(resamples, _CHUNK // 8 // len(task), _LABEL):
             picks = first + numbers_below(key, range(resamples)[chunk], len(task), self.runs[task])
             ranks = np.sort(rank[picks])
             passed = np.clip(shares[ranks].cumsum(axis=1), self._trim, 1 - self._trim)

@@ -14,6 +14,7 @@ import numpy as np
 from nofluke.core.arrays import Floats
 from nofluke.core.extras import from_extra
 from nofluke.core.questions import Choice, Question
+from nofluke.stats.ratios import ratio
 
 Segment = tuple[tuple[str, ...], str]  # its references, and a system's output
 
@@ -70,16 +71,12 @@ def _unspaced_script(segments: Sequence[Segment]) -> str | None:
     return "char" if 10 * kana > han else "zh"
 
 
-def _share(top: Floats, bottom: Floats) -> Floats:
-    return np.asarray(top / np.where(bottom > 0, bottom, np.inf))
-
-
 def bleu(sums: Floats) -> Floats:
     """From both lengths, then the matched and all n-grams of four orders."""
     length, wanted, matched, grams = sums[..., 0], sums[..., 1], sums[..., 2:6], sums[..., 6:]
     smoothed = np.where(matched > 0, matched, 0.5 ** np.cumsum(matched == 0, axis=-1))
-    brevity = np.exp(np.minimum(1 - _share(wanted, length), 0))
-    precision = _share(smoothed, grams).prod(axis=-1) ** 0.25
+    brevity = np.exp(np.minimum(1 - ratio(wanted, length), 0))
+    precision = ratio(smoothed, grams).prod(axis=-1) ** 0.25
     return np.asarray(100 * brevity * precision * (matched[..., 0] > 0))
 
 
@@ -87,10 +84,10 @@ def chrf(sums: Floats) -> Floats:
     """From the output's, the reference's and the matched n-grams of each order."""
     given, wanted, matched = sums[..., 0::3], sums[..., 1::3], sums[..., 2::3]
     orders = ((given > 0) & (wanted > 0)).sum(axis=-1)
-    precision, recall = (_share(_share(matched, n).sum(axis=-1), orders) for n in (given, wanted))
-    return 100 * _share(5 * precision * recall, 4 * precision + recall)
+    precision, recall = (ratio(ratio(matched, n).sum(axis=-1), orders) for n in (given, wanted))
+    return 100 * ratio(5 * precision * recall, 4 * precision + recall)
 
 
 def edit_rate(scale: float, sums: Floats) -> Floats:
     edits, length = sums[..., 0], sums[..., 1]
-    return scale * np.where(length > 0, _share(edits, length), edits > 0)
+    return scale * np.where(length > 0, ratio(edits, length), edits > 0)

@@ -7,6 +7,7 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative, Caveat, Interval
 from nofluke.core.tails import tail_areas
 from nofluke.core.ties import tolerance
+from nofluke.stats.intervals import interval
 
 METHODS = ("central", "fixed_length")
 
@@ -75,11 +76,6 @@ def uniform_location_interval(
         f"centre is certainly between {midrange - certain_reach:g} and "
         f"{midrange + certain_reach:g}. The central method stays within those bounds.",
     )
-    return Interval(
-        estimate=midrange,
-        low=midrange - reach(below),
-        high=midrange + reach(above),
-        confidence=float(confidence),
-        method=method,
-        caveats=(overreach,) if max(reach(below), reach(above)) > certain_reach + slack else (),
-    )
+    caveats = (overreach,) if max(reach(below), reach(above)) > certain_reach + slack else ()
+    low, high = midrange - reach(below), midrange + reach(above)
+    return interval(method, midrange, low, high, confidence, caveats)

@@ -18,9 +18,9 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
 from nofluke.stats.cell_models import Term
 from nofluke.stats.factorial import Factorial, factorial_anova
+from nofluke.stats.group_summaries import cell_means
 from nofluke.stats.one_way import one_way_anova
 from nofluke.stats.student import t_critical
-from nofluke.stats.sums_of_squares import cell_means
 
 
 def analyse_variance(study: FactorStudy, settings: AnovaSettings) -> Anova:

@@ -18,10 +18,11 @@ from nofluke.designs.battles.planning import matchups
 from nofluke.designs.battles.study import BattlesStudy
 from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
 from nofluke.inference.contrasts import Method, StudentContrasts
-from nofluke.inference.power_curves import PowerCurve, StudentCurve
-from nofluke.inference.student import intervals, student_intervals
+from nofluke.inference.power_curves import PowerCurve, curve_through
 from nofluke.inference.study import Study
+from nofluke.stats.intervals import intervals, student_intervals
 from nofluke.stats.ratings import ELO_CENTRE, ELO_SCALE
+from nofluke.stats.ratios import ratio_or_nan
 from nofluke.stats.strengths import Strengths, fit_strengths
 
 if TYPE_CHECKING:
@@ -108,15 +109,7 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
         )
 
     def _power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
-        gaps = self._gaps(a, b)
-        return [
-            StudentCurve(
-                unit=self.unit,
-                current=self.n,
-                variance=gaps.error**2 * self.n,
-                df_per_unit=gaps.df / max(self.n - 1, 1),
-            )
-        ]
+        return [curve_through(self._gaps(a, b), self.unit, self.n)]
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         return intervals("log_odds", *self._log_odds(a, b), self.settings.confidence)
@@ -170,7 +163,7 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
                 f"met.{cut}",
                 rows=names,
                 columns=names,
-                shares=wins / np.where(wins + wins.T > 0, wins + wins.T, np.nan),
+                shares=ratio_or_nan(wins, wins + wins.T),
                 even=0.5,
                 x_axis="Wins against (%)",
             )

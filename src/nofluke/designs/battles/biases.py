@@ -13,7 +13,7 @@ from nofluke.core.results import Caveat, Interval, bounds_of
 from nofluke.designs.battles.study import BattlesStudy
 from nofluke.inference.analysis import Supplement
 from nofluke.inference.contrasts import Contrasts
-from nofluke.inference.student import student_intervals
+from nofluke.stats.intervals import student_intervals
 from nofluke.stats.ratings import ELO_SCALE
 from nofluke.stats.strengths import Battles, Strengths, fit_strengths
 

@@ -10,9 +10,8 @@ from nofluke.core.errors import listing
 from nofluke.inference.analysis import Supplement
 from nofluke.inference.assumptions import Assumptions
 from nofluke.inference.planning import NOMINAL, Forecast, Goal
-from nofluke.inference.power_curves import PowerCurve, StudentCurve
+from nofluke.inference.power_curves import NoncentralCurve, StudentCurve
 from nofluke.stats.ratings import ELO_SCALE
-from nofluke.stats.student import t_power
 
 if TYPE_CHECKING:
     from nofluke.designs.battles.analysis import BattlesAnalysis
@@ -33,7 +32,7 @@ def forecast(_: Assumptions, __: Goal) -> Forecast:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class _HeadToHead(PowerCurve):
+class _HeadToHead(NoncentralCurve):
     """Today's battles, and n more between the two models. The fit weighs each by information."""
 
     information: Floats
@@ -41,11 +40,11 @@ class _HeadToHead(PowerCurve):
     df: Floats
     noise: float  # the variance of one outcome
 
-    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+    def error_and_df(self, n: Floats) -> tuple[Floats, Floats]:
         old, new = self.information**2 * self.variance, n * self.noise
         error = ELO_SCALE * np.sqrt(old + new) / (self.information + n * _INFORMATION)
         df = (old + new) ** 2 / np.maximum(old**2 / self.df + new * self.noise, 1e-300)
-        return t_power(gain + margin, error, np.maximum(df, 1), level)
+        return error, np.maximum(df, 1)
 
     def scale(self) -> Floats:
         return ELO_SCALE * np.sqrt(self.variance)

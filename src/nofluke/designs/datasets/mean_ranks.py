@@ -6,14 +6,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from nofluke.core.arrays import Floats, Ints
 from nofluke.inference.analysis import Omnibus, Test
 from nofluke.inference.blocked import SIGNED_RANK, BlockedAnalysis
 from nofluke.inference.caveats import depends_on_other_models
 from nofluke.inference.contrasts import Contrasts, Method
-from nofluke.inference.rank_contrasts import UnshiftedContrasts
+from nofluke.inference.rank_contrasts import UnshiftedContrasts, z_contrasts
 from nofluke.inference.study import Study
 from nofluke.stats import blocked_ranks
 from nofluke.stats.blocked_ranks import BlockedRankResult
@@ -24,22 +23,17 @@ Blocked = BlockedAnalysis[Study]
 RankTest = Callable[[Floats], BlockedRankResult]
 
 
-def _z_contrasts(
+def _on_mean_ranks(
     analysis: Blocked, a: Ints, b: Ints, ranked: BlockedRankResult, error: float
 ) -> UnshiftedContrasts:
     ranks = np.array(ranked.mean_ranks)
     z = analysis.study.sign * (ranks[b] - ranks[a]) / (error or np.inf)
-    return UnshiftedContrasts(
-        method=analysis.test.method,
-        estimate=SignedRankPairs(analysis.scores, a, b).estimates(),
-        pvalues=2 * special.ndtr(-np.abs(z)),
-        statistic=z,
-        z_formula=f"difference of mean ranks / {error:.4g}",
-    )
+    shifts = SignedRankPairs(analysis.scores, a, b).estimates()
+    return z_contrasts(analysis.test.method, shifts, z, f"difference of mean ranks / {error:.4g}")
 
 
 def _friedman(analysis: Blocked, a: Ints, b: Ints) -> UnshiftedContrasts:
-    return _z_contrasts(analysis, a, b, analysis.friedman, analysis.friedman.published_rank_error)
+    return _on_mean_ranks(analysis, a, b, analysis.friedman, analysis.friedman.published_rank_error)
 
 
 def _nemenyi(analysis: Blocked, a: Ints, b: Ints) -> Contrasts:
@@ -66,7 +60,7 @@ def _simultaneous(analysis: Blocked, single: UnshiftedContrasts, pvalues: Floats
 def _reranked(rank_test: RankTest, analysis: Blocked, a: Ints, b: Ints) -> Contrasts:
     ranked = rank_test(analysis.study.sign * analysis.scores)
     # The published errors of these tests give too many false wins, so the exact ones are used.
-    return _z_contrasts(analysis, a, b, ranked, ranked.rank_error)
+    return _on_mean_ranks(analysis, a, b, ranked, ranked.rank_error)
 
 
 def _omnibus(rank_test: RankTest, name: str, analysis: Blocked) -> Omnibus:

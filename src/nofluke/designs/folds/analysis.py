@@ -16,7 +16,7 @@ from nofluke.inference.caveats import named_pairs
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.paired import PAIRED_T, PairedAnalysis
 from nofluke.inference.rank_contrasts import UnshiftedContrasts
-from nofluke.stats.cross_validation import five_by_two_f_test, five_by_two_t_test
+from nofluke.stats.cross_validation import five_by_two_f_test, five_by_two_t_test, split_overlap
 
 if TYPE_CHECKING:
     from nofluke.inference.posteriors import Model
@@ -53,7 +53,7 @@ class FoldsAnalysis(PairedAnalysis[FoldsStudy]):
 
     @property
     def overlap(self) -> float:
-        return self.study.test_fraction / (1 - self.study.test_fraction)
+        return split_overlap(self.study.test_fraction)
 
     def extent(self) -> str:
         study, splits = self.study, counted(self.n, "fold")
@@ -66,14 +66,13 @@ class FoldsAnalysis(PairedAnalysis[FoldsStudy]):
         return Supplement(json={"test_fraction": self.study.test_fraction})
 
     def posterior(self, a: Ints, b: Ints) -> "Model":
-        from nofluke.bayes.means import independent_splits
         from nofluke.inference.posteriors import student_model
 
         return replace(
             student_model(self, self.t_contrasts(a, b)),
             method=_CORRELATED_T,
             noun="independent fold",
-            effective_n=independent_splits(self.n, self.study.test_fraction),
+            effective_n=self.effective_n,
         )
 
     def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
@@ -119,20 +118,14 @@ def _five_by_two(
     )
 
 
+def _five_by_two_test(test: Callable[[Floats, Floats], TestResult], method: Method) -> Test:
+    contrasts = partial(_five_by_two, test)
+    return replace(
+        PAIRED_T, name=method.key, method=method, contrasts=contrasts, gives_interval=False
+    )
+
+
 _CORRECTED_T = replace(PAIRED_T, name="corrected_t", method=FoldsAnalysis.t_method)
-_FIVE_BY_TWO = (
-    replace(
-        PAIRED_T,
-        name="5x2cv_f",
-        method=Method(key="5x2cv_f", name="combined 5×2cv F test", cites=("alpaydin1999",)),
-        contrasts=partial(_five_by_two, five_by_two_f_test),
-        gives_interval=False,
-    ),
-    replace(
-        PAIRED_T,
-        name="5x2cv_t",
-        method=Method(key="5x2cv_t", name="5×2cv t test", cites=("dietterich1998",)),
-        contrasts=partial(_five_by_two, five_by_two_t_test),
-        gives_interval=False,
-    ),
-)
+_F = Method(key="5x2cv_f", name="combined 5×2cv F test", cites=("alpaydin1999",))
+_T = Method(key="5x2cv_t", name="5×2cv t test", cites=("dietterich1998",))
+_FIVE_BY_TWO = _five_by_two_test(five_by_two_f_test, _F), _five_by_two_test(five_by_two_t_test, _T)

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -24,16 +24,17 @@ from nofluke.designs.items.power_curves import GuardedCurve
 from nofluke.designs.items.resampling import bootstrap_method
 from nofluke.designs.items.study import ItemsStudy
 from nofluke.designs.items.variance import Spread, Units
-from nofluke.inference.analysis import Analysis, Estimand, SamplingLaw, Test
+from nofluke.inference.analysis import Analysis, Estimand, OnPairs, SamplingLaw, Test
 from nofluke.inference.caveats import named_pairs, out_of_reach
-from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
+from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts, pair_differences
 from nofluke.inference.max_t import JointLaw
+from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.run_variance import runs_a_model, with_run_variance
 from nofluke.inference.settings import Settings
-from nofluke.inference.student import intervals, student_effects, student_intervals
 from nofluke.inference.study import Study
 from nofluke.stats.effective_rates import effective_wilson
+from nofluke.stats.intervals import intervals, student_intervals
 from nofluke.stats.student import t_half_width
 
 _SUBSAMPLE = 1024  # this many units are enough to tell how often two models tie
@@ -83,6 +84,19 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
     def bootstrap_test(self) -> Test:
         test = self.t_test("bootstrap", bootstrap_method(self.unit, self.settings))
         return replace(test, resampled="standard_error")
+
+    def permutation_test(
+        self, word: str, contrasts: OnPairs[Contrasts], power: OnPairs[Sequence[PowerCurve]]
+    ) -> Test:
+        name = f"paired {word} test on {self.unit}s"
+        return Test(
+            name="permutation",
+            method=Method(key="paired_permutation", name=name, cites=("hartigan1969",)),
+            contrasts=contrasts,
+            power=power,
+            resampled="tails",
+            caveats=(ItemsAnalysis._too_few_signs,),
+        )
 
     @cached_property
     def spread(self) -> Spread:
@@ -146,9 +160,7 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
         """The difference over its standard deviation among units."""
         variance = self.spread.of_pairs(a, b)
         sd = variance.scale * np.sqrt(variance.units * self.n)
-        per_t = variance.error / np.where(sd > 0, sd, np.inf)
-        test = replace(self._student(a, b), error=np.where(sd > 0, variance.error, 0.0))
-        return student_effects("d_z", test, per_t, self.settings.confidence)
+        return self._student(a, b).standardised("d_z", sd, self.settings.confidence)
 
     def _t_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         curve = GuardedCurve(
@@ -222,7 +234,10 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
         variance = self.spread.of_pairs(a, b)
         method = with_run_variance(self.test.method) if self.runs.max() > 1 else self.test.method
         return StudentContrasts(
-            method=method, estimate=self._differences(a, b), error=variance.error, df=variance.df
+            method=method,
+            estimate=pair_differences(self.spread.estimates, a, b),
+            error=variance.error,
+            df=variance.df,
         )
 
     def _guarded(self, a: Ints, b: Ints) -> GuardedContrasts:
@@ -244,14 +259,24 @@ class ItemsAnalysis(Analysis[ItemsStudy]):
             rare_losses=Lazy(partial(self._rare_losses, a, b)),
         )
 
-    def _differences(self, a: Ints, b: Ints) -> Floats:
-        scores = self.spread.estimates
-        return ties.differences(scores[a, None], scores[b, None]).ravel()
+    def _permuted(
+        self, a: Ints, b: Ints, gaps: Callable[[int], Floats], rounding: Floats, taken: int
+    ) -> GuardedContrasts:
+        """With tails from each pair's `gaps` on so many subsets of the units, in place of t's."""
+        guarded, draws = self._guarded(a, b), draws_needed(self.settings, len(a))
+        how = f"It took {draws:,} random draws (seed {self.settings.seed})."
+        how = "It was exact." if taken == 2**self.n - 1 else how
+        method = replace(guarded.method, detail=f"{how} {guarded.method.detail}".strip())
+        test = MonteCarloContrasts(
+            method=method, estimate=guarded.estimate, gaps=gaps, slack=rounding[a] + rounding[b]
+        )
+        return replace(guarded, method=method, test=test)
 
     def _rare_losses(self, a: Ints, b: Ints) -> RareLosses:
         total = self.spread.of_pairs(a, b).total
         return RareLosses(
-            span=self._spans(a, b) + np.where(total > 0, 0, np.abs(self._differences(a, b))),
+            span=self._spans(a, b)
+            + np.where(total > 0, 0, np.abs(pair_differences(self.spread.estimates, a, b))),
             agreement=1 - self._differing(a, b) / len(self._signatures[0]),
             skew=self.spread.third_moments(a, b) / np.where(total > 0, total, np.inf) ** 1.5,
             units=self.units.df + 1,

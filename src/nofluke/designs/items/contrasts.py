@@ -8,15 +8,15 @@ from scipy import special
 
 from nofluke.core.arrays import Floats
 from nofluke.core.working import Hypothesis, Step
-from nofluke.inference.contrasts import StudentContrasts
-from nofluke.inference.max_t import CorrelatedContrasts
+from nofluke.inference.contrasts import Contrasts, StudentContrasts
 from nofluke.inference.monte_carlo import MonteCarloContrasts
+from nofluke.stats.binomial import sign_tail
 from nofluke.stats.melding import melded_lower_bound, melded_tail
-from nofluke.stats.paired_outcomes import sign_tail
+from nofluke.stats.ratios import ratio
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class MeldedContrasts(CorrelatedContrasts):
+class MeldedContrasts(Contrasts):
     """For scores that take two values, `step` apart."""
 
     wins: Floats  # items on which a alone has the higher value
@@ -83,8 +83,7 @@ class RareLosses:
 
     def tail_without_variation(self, gap: Floats) -> Floats:
         """The chance of seeing no losing unit, if there are enough to take `gap` off the mean."""
-        share = gap / np.where(self.span > 0, self.span, np.inf)
-        return np.asarray((1 - np.clip(share, 0, 1)) ** self.units)
+        return np.asarray((1 - np.clip(ratio(gap, self.span), 0, 1)) ** self.units)
 
     def reach_without_variation(self, level: float) -> Floats:
         return np.where(self.span > 0, -self.span * np.expm1(np.log(level) / self.units), np.inf)
@@ -104,7 +103,7 @@ def normal_to_gamma(z: Floats, skew: Floats) -> Floats:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class GuardedContrasts(CorrelatedContrasts):
+class GuardedContrasts(Contrasts):
     """A test that relies on the variation seen, guarded against what was not seen."""
 
     test: StudentContrasts | MonteCarloContrasts
@@ -133,9 +132,8 @@ class GuardedContrasts(CorrelatedContrasts):
         less, greater = self.tails(shift)
         if shift == 0:
             return less, greater
-        return np.maximum(less, self._tail_with_one_more_loss(-1, shift)), np.maximum(
-            greater, self._tail_with_one_more_loss(1, shift)
-        )
+        lower, upper = (self._tail_with_one_more_loss(side, shift) for side in (-1, 1))
+        return np.maximum(less, lower), np.maximum(greater, upper)
 
     def steps(self, pair: int, hypothesis: Hypothesis) -> Iterator[Step]:
         return self.test.steps(pair, hypothesis)

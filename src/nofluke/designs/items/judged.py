@@ -1,7 +1,7 @@
 """Items that an automatic judge scored, with gold labels on some of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,10 +16,8 @@ from nofluke.designs.items.study import ItemsStudy
 from nofluke.inference.analysis import Analysis, Supplement, Test
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.judges import Judged
-from nofluke.inference.power_curves import PowerCurve, StudentCurve
-from nofluke.inference.student import student_effects
+from nofluke.inference.power_curves import NoncentralCurve, PowerCurve, curve_through
 from nofluke.stats.powered import Moments
-from nofluke.stats.student import t_power
 
 if TYPE_CHECKING:
     from nofluke.inference.planning import Goal
@@ -35,7 +33,7 @@ _SAME_SHARE = "Where items are added, the plan takes as large a share of them to
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class _LabelsCurve(PowerCurve):
+class _LabelsCurve(NoncentralCurve):
     """More gold labels on the same items. What the judge explains needs none."""
 
     unexplained: Floats  # the variance that labels reduce, times their number
@@ -43,13 +41,9 @@ class _LabelsCurve(PowerCurve):
     items: int
     df_per_label: Floats
 
-    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+    def error_and_df(self, n: Floats) -> tuple[Floats, Floats]:
         n = np.minimum(n, self.items)
-        error = np.sqrt(self.floor + self.unexplained / n)
-        return t_power(gain + margin, error, np.maximum(self.df_per_label * n, 1), level)
-
-    def scale(self) -> Floats:
-        return np.sqrt(self.floor + self.unexplained / self.current)
+        return np.sqrt(self.floor + self.unexplained / n), np.maximum(self.df_per_label * n, 1)
 
 
 class JudgedAnalysis(Analysis[ItemsStudy]):
@@ -105,17 +99,11 @@ class JudgedAnalysis(Analysis[ItemsStudy]):
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         found, units = self.moments.differences(a, b), self.moments.units
         sd = np.sqrt(found.gold_variance * np.minimum(units[a], units[b]))
-        test = replace(self._contrasts(a, b), error=np.where(sd > 0, found.error, 0.0))
-        per_t = found.error / np.where(sd > 0, sd, np.inf)
-        return student_effects("d_z", test, per_t, self.settings.confidence)
+        return self._contrasts(a, b).standardised("d_z", sd, self.settings.confidence)
 
     def _power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         """More items, with as large a share of them labelled."""
-        found = self.moments.differences(a, b)
-        variance, df_per_unit = found.error**2 * self.n, found.df / (self.n - 1)
-        return [
-            StudentCurve(unit=self.unit, current=self.n, variance=variance, df_per_unit=df_per_unit)
-        ]
+        return [curve_through(self._contrasts(a, b), self.unit, self.n)]
 
     def levers(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         found, items = self.moments.differences(a, b), len(self.study.items)

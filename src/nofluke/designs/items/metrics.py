@@ -135,13 +135,11 @@ class MetricAnalysis(ItemsAnalysis):
         scorer, labels, units = self.scorer, self.labels, self.units
         scores = [self._scores(model) for model in range(len(self.values))]
         if self.test.resampled == "standard_error":
-            deviations = resampling.bootstrap_deviations(
-                scorer, labels, self.values, self._cells, self.settings
+            deviations, weight = resampling.bootstrap_deviations(
+                scorer, labels, self.values, self._cells, units, self.settings
             )
-            weight = resampling.bootstrap_weight(deviations, units)
         else:
-            deviations = list(map(self._deviations, range(len(self.values))))
-            weight = 1.0
+            deviations, weight = list(map(self._deviations, range(len(self.values)))), 1.0
         sizes = np.array([np.abs(by_run).max() for by_run in scores])
         return Spread.of_runs(
             zip(scores, deviations, strict=True),

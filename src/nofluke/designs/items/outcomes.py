@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,10 +18,13 @@ from nofluke.inference.caveats import named_pairs
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.max_t import JointLaw
 from nofluke.inference.power_curves import PowerCurve
-from nofluke.inference.student import intervals
+from nofluke.stats.intervals import intervals
 from nofluke.stats.paired_outcomes import cochrans_q_from_totals
 from nofluke.stats.proportions import proportion_bounds
 from nofluke.stats.rate_effects import paired_odds_ratios
+
+if TYPE_CHECKING:
+    from nofluke.inference.posteriors import Model
 
 _MCNEMAR = Method(
     key="mcnemar",
@@ -51,25 +55,30 @@ class OutcomesAnalysis(ScoresAnalysis):
     def estimates(self) -> Sequence[Interval]:
         hits = np.diag(self._joint_hits)
         bounds = proportion_bounds(hits, self.n, confidence=self.settings.confidence)
-        value, low, high = self.range.low + self._step * np.array([hits / self.n, *bounds])
+        value, low, high = self.range.low + self.step * np.array([hits / self.n, *bounds])
         return intervals("wilson", value, low, high, self.settings.confidence)
 
     def sampling_law(self) -> SamplingLaw:
-        return replace(super().sampling_law(), df=np.inf, step=self._step / self.n)
+        return replace(super().sampling_law(), df=np.inf, step=self.step / self.n)
 
     def _mcnemar(self, a: Ints, b: Ints) -> Contrasts:
-        wins, losses = self._discordant_counts(a, b)
+        wins, losses = self.discordant_counts(a, b)
         hits = np.diag(self._joint_hits)
         covariance = self._joint_hits - np.outer(hits, hits) / self.n
         return MeldedContrasts(
             method=_MCNEMAR,
-            estimate=self._step * (wins - losses) / self.n,
+            estimate=self.step * (wins - losses) / self.n,
             law=JointLaw(covariance=covariance, df=self.n - 1, a=a, b=b, settings=self.settings),
             wins=wins,
             losses=losses,
             n=self.n,
-            step=self._step,
+            step=self.step,
         )
+
+    def posterior(self, a: Ints, b: Ints) -> "Model":
+        from nofluke.designs.items.posteriors import dirichlet_model
+
+        return dirichlet_model(self, a, b)
 
     def usual_omnibus(self) -> Omnibus | None:
         by_item, by_model = self._hits.sum(axis=0, dtype=float), np.diag(self._joint_hits)
@@ -77,12 +86,12 @@ class OutcomesAnalysis(ScoresAnalysis):
         return Omnibus(method=_COCHRAN, statistic=result.statistic, pvalue=result.pvalue)
 
     def records(self, a: Ints, b: Ints) -> Ints:
-        wins, losses = self._discordant_counts(a, b)[:: self.study.sign]
+        wins, losses = self.discordant_counts(a, b)[:: self.study.sign]
         return np.column_stack([wins, self.n - wins - losses, losses]).astype(np.int64)
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         """The paired odds ratio, with the exact interval that agrees with the test."""
-        (wins, losses), confidence = self._discordant_counts(a, b), self.settings.confidence
+        (wins, losses), confidence = self.discordant_counts(a, b), self.settings.confidence
         counts, pair = np.unique(wins + 1j * losses, return_inverse=True)
         distinct = np.array(paired_odds_ratios(counts.real, counts.imag, confidence))
         odds, low, high = distinct[:, pair]
@@ -90,17 +99,17 @@ class OutcomesAnalysis(ScoresAnalysis):
         return [size if count else None for size, count in zip(sizes, wins + losses, strict=True)]
 
     def _mcnemar_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
-        rate = np.add(*self._discordant_counts(a, b)) / self.n
-        return [McNemarCurve(current=self.n, disagreement=rate, step=self._step)]
+        rate = np.add(*self.discordant_counts(a, b)) / self.n
+        return [McNemarCurve(current=self.n, disagreement=rate, step=self.step)]
 
     def _few_disagreements(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         if not self.settings.margin:
             names = partial(named_pairs, self.study, a, b)
-            disagreements = np.add(*self._discordant_counts(a, b))
+            disagreements = np.add(*self.discordant_counts(a, b))
             yield from of_disagreements(names, disagreements, self.settings)
 
     @property
-    def _step(self) -> float:
+    def step(self) -> float:
         return self.range.high - self.range.low
 
     @cached_property
@@ -113,6 +122,6 @@ class OutcomesAnalysis(ScoresAnalysis):
         hits = self._hits.astype(np.float32) if self.n < _EXACT_IN_SINGLE else 1.0 * self._hits
         return np.asarray(hits @ hits.T, dtype=np.float64)
 
-    def _discordant_counts(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
+    def discordant_counts(self, a: Ints, b: Ints) -> tuple[Floats, Floats]:
         both = self._joint_hits
         return both[a, a] - both[a, b], both[b, b] - both[a, b]

@@ -11,6 +11,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError
 from nofluke.core.progress import track
 from nofluke.core.remedies import option
+from nofluke.designs.items.outcomes import OutcomesAnalysis
 from nofluke.designs.items.scores import ScoresAnalysis
 from nofluke.inference.contrasts import Method
 from nofluke.inference.posteriors import Fit, Law, Model, rounding_slack, with_draws
@@ -22,29 +23,28 @@ _MOST_BOOTSTRAP_CELLS = 2_000_000
 _COST_OF_A_WEIGHT = 100
 
 
-def items_model(analysis: ScoresAnalysis, a: Ints, b: Ints) -> Model | None:
+def dirichlet_model(analysis: OutcomesAnalysis, a: Ints, b: Ints) -> Model:
+    only_a, only_b = np.rint(analysis.discordant_counts(a, b)).astype(np.int64)
+    return DirichletModel(
+        method=_DIRICHLET,
+        settings=analysis.settings,
+        estimand=analysis.estimand.pairs,
+        noun="item",
+        only_a=only_a,
+        only_b=only_b,
+        n=analysis.n,
+        scale=analysis.step,
+    )
+
+
+def bootstrap_model(analysis: ScoresAnalysis, a: Ints, b: Ints) -> Model | None:
     """None where runs add their own variance, or the items are so many that the bootstrap would
     be slow and its answer that of the t posterior.
     """
     study, settings = analysis.study, analysis.settings
     if analysis.runs.max() > 1:
         return None
-    scores, seen = np.concatenate(analysis.values), analysis.range
-    if study.clusters is None and seen.two_valued:
-        right = (scores == seen.high).astype(np.float64)
-        both = right @ right.T
-        only_a, only_b = (np.rint(both[i, i] - both[a, b]).astype(np.int64) for i in (a, b))
-        return DirichletModel(
-            method=_DIRICHLET,
-            settings=settings,
-            estimand=analysis.estimand.pairs,
-            noun="item",
-            only_a=only_a,
-            only_b=only_b,
-            n=scores.shape[1],
-            scale=seen.high - seen.low,
-        )
-
+    scores = np.concatenate(analysis.values)
     codes = np.arange(scores.shape[1]) if study.clusters is None else study.clusters.codes
     sizes = np.bincount(codes).astype(np.float64)
     if len(sizes) * (len(a) + _COST_OF_A_WEIGHT) > _MOST_BOOTSTRAP_CELLS:
@@ -55,7 +55,7 @@ def items_model(analysis: ScoresAnalysis, a: Ints, b: Ints) -> Model | None:
         method=with_draws(_BOOTSTRAP, settings),
         settings=settings,
         estimand=analysis.estimand.pairs,
-        noun="item" if study.clusters is None else "cluster",
+        noun=analysis.unit,
         totals=totals[a] - totals[b],
         sizes=sizes,
         slack=rounding_slack(scores, settings),

@@ -9,6 +9,7 @@ import numpy as np
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.chunks import chunks
 from nofluke.core.errors import NoflukeError
+from nofluke.core.remedies import option
 from nofluke.core.streams import generator, new_key
 from nofluke.designs.items.variance import Units
 from nofluke.inference.contrasts import Method
@@ -61,6 +62,11 @@ class Cells:
         counts[:, large] = drawn[:, 1:]
         return counts
 
+    def jackknife(self, left_out: Floats) -> Floats:
+        """Each unit's deviation, from the scores without one unit of each cell."""
+        scores = left_out[self.cell_of_unit]
+        return np.asarray((scores.mean() - scores) * np.sqrt(1 - 1 / len(scores)))
+
 
 class Scorer(ABC):
     """A metric, applied to one run's predictions."""
@@ -76,15 +82,37 @@ class Scorer(ABC):
     ) -> Callable[[Floats], Floats]:
         """From resamples × cells of counts to their scores; NaN where one is undefined."""
 
-    @abstractmethod
     def deviations(self, labels: Floats, predictions: Floats, units: Units) -> Floats:
         """A term for each unit, found without random draws, whose squares sum to the variance."""
+        cells = Cells.of(units, [labels, predictions])
+        scores, every = self.resampler(labels, predictions, cells), np.arange(len(cells.counts))
+        step = min(self.chunk, 2 * _CHUNK // len(cells.items))
+        left_out = np.concatenate(
+            [
+                scores(cells.counts - (every[chunk, None] == every).astype(float))
+                for chunk in chunks(len(every), step, "Leaving each one out")
+            ]
+        )
+        if not np.isfinite(left_out).all():
+            raise NoflukeError(
+                "The metric is undefined once an item or cluster is left out. Use "
+                f"{option('test', 'bootstrap')}."
+            )
+        return cells.jackknife(left_out)
 
 
 def bootstrap_deviations(
-    scorer: Scorer, labels: Floats, values: Sequence[Floats], cells: Cells, settings: Settings
-) -> list[Floats]:
-    """For each model, runs × resamples, less those on which any score is undefined."""
+    scorer: Scorer,
+    labels: Floats,
+    values: Sequence[Floats],
+    cells: Cells,
+    units: Units,
+    settings: Settings,
+) -> tuple[list[Floats], float]:
+    """For each model, runs × resamples, less those on which any score is undefined.
+
+    Also the weight that turns their sum of squares into a variance.
+    """
     resamplers = [scorer.resampler(labels, run, cells) for runs in values for run in runs]
     rng, total = generator(settings.seed), settings.bootstrap_resamples
     scores = np.empty((len(resamplers), total))
@@ -98,12 +126,9 @@ def bootstrap_deviations(
             "rare. Score more items of each class."
         )
     centred = scores - scores.mean(axis=1, keepdims=True)
-    return np.split(centred, np.cumsum([len(runs) for runs in values])[:-1])
-
-
-def bootstrap_weight(deviations: Sequence[Floats], units: Units) -> float:
-    """The bootstrap divides by the number of units where it should by one fewer."""
-    return (units.df + 1) / units.df / (int(deviations[0].shape[1]) - 1)
+    # The bootstrap divides by the number of units where it should by one fewer.
+    weight = (units.df + 1) / units.df / (scores.shape[1] - 1)
+    return np.split(centred, np.cumsum([len(runs) for runs in values])[:-1]), weight
 
 
 def bootstrap_method(unit: str, settings: Settings) -> Method:

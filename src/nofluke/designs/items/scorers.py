@@ -8,9 +8,6 @@ import numpy as np
 
 from nofluke.columns.truth import Truth
 from nofluke.core.arrays import Floats
-from nofluke.core.chunks import chunks
-from nofluke.core.errors import NoflukeError
-from nofluke.core.remedies import option
 from nofluke.designs.items.resampling import Cells, Scorer
 from nofluke.designs.items.variance import Units
 from nofluke.stats.metrics import MetricFunction, SummedMetric
@@ -30,7 +27,7 @@ def scorer_for(truth: Truth, predictions: Sequence[Floats]) -> Scorer:
         return FunctionScorer(metric.function, truth.classes if as_text else ())
     if metric.weighted:
         return WeightedScorer(metric.weighted)
-    return SummedScorer(metric.sums) if metric.sums else AucScorer()
+    return SummedScorer(metric.sums) if metric.sums else AucScorer(weighted_auc)
 
 
 @dataclass(frozen=True)
@@ -55,7 +52,7 @@ class SummedScorer(Scorer):
             self.metric.from_sums(sums - tallies[start : start + step].toarray())
             for start in range(0, tallies.shape[0], step)
         ]
-        return _jackknife(np.concatenate(left_out), cells)
+        return cells.jackknife(np.concatenate(left_out))
 
     def _tallies(self, labels: Floats, predictions: Floats, cells: Cells) -> "csr_array":
         """Cells × what one unit of each adds to the sums."""
@@ -64,28 +61,6 @@ class SummedScorer(Scorer):
         items = np.arange(len(cells.items))
         membership = csr_array((np.ones(len(items)), (cells.cell_of_item, items)))
         return membership @ self.metric.tallies(labels[cells.items], predictions[cells.items])
-
-
-class AucScorer(Scorer):
-    def score(self, labels: Floats, predictions: Floats) -> float:
-        check_both_classes(labels == 1)
-        return float(weighted_auc(labels == 1, predictions, np.ones((1, len(labels))))[0])
-
-    def resampler(
-        self, labels: Floats, predictions: Floats, cells: Cells
-    ) -> Callable[[Floats], Floats]:
-        positive, scores = labels[cells.items] == 1, predictions[cells.items]
-        return lambda counts: weighted_auc(positive, scores, counts[:, cells.cell_of_item])
-
-    def deviations(self, labels: Floats, predictions: Floats, units: Units) -> Floats:
-        """DeLong's; with clusters, Obuchowski's."""
-        positive = labels == 1
-        placed = placements(positive, predictions)
-        peers = np.where(positive, positive.sum(), (~positive).sum())
-        residuals = (placed - placed[positive].mean()) / peers
-        if units.codes is None:
-            return np.asarray(residuals * np.sqrt(peers / (peers - 1)))
-        return np.asarray(units.deviations(residuals[None])[0])
 
 
 @dataclass(frozen=True)
@@ -101,8 +76,21 @@ class WeightedScorer(Scorer):
         own = labels[cells.items], predictions[cells.items]
         return lambda counts: self.formula(*own, counts.take(cells.cell_of_item, axis=1))
 
+
+class AucScorer(WeightedScorer):
+    def score(self, labels: Floats, predictions: Floats) -> float:
+        check_both_classes(labels == 1)
+        return super().score(labels, predictions)
+
     def deviations(self, labels: Floats, predictions: Floats, units: Units) -> Floats:
-        return _rescored_jackknife(self, labels, predictions, units)
+        """DeLong's; with clusters, Obuchowski's."""
+        positive = labels == 1
+        placed = placements(positive, predictions)
+        peers = np.where(positive, positive.sum(), (~positive).sum())
+        residuals = (placed - placed[positive].mean()) / peers
+        if units.codes is None:
+            return np.asarray(residuals * np.sqrt(peers / (peers - 1)))
+        return np.asarray(units.deviations(residuals[None])[0])
 
 
 @dataclass(frozen=True)
@@ -131,33 +119,5 @@ class FunctionScorer(Scorer):
 
         return scores
 
-    def deviations(self, labels: Floats, predictions: Floats, units: Units) -> Floats:
-        return _rescored_jackknife(self, labels, predictions, units)
-
     def _as_given(self, values: Floats) -> np.ndarray:
         return np.array(self.classes)[values.astype(int)] if self.classes else values.copy()
-
-
-def _rescored_jackknife(
-    scorer: Scorer, labels: Floats, predictions: Floats, units: Units
-) -> Floats:
-    cells = Cells.of(units, [labels, predictions])
-    scores, every = scorer.resampler(labels, predictions, cells), np.arange(len(cells.counts))
-    step = max(1, min(scorer.chunk, _DENSE // len(cells.items)))
-    left_out = np.concatenate(
-        [
-            scores(cells.counts - (every[chunk, None] == every).astype(float))
-            for chunk in chunks(len(every), step, "Leaving each one out")
-        ]
-    )
-    if not np.isfinite(left_out).all():
-        raise NoflukeError(
-            "The metric is undefined once an item or cluster is left out. Use "
-            f"{option('test', 'bootstrap')}."
-        )
-    return _jackknife(left_out, cells)
-
-
-def _jackknife(left_out: Floats, cells: Cells) -> Floats:
-    scores = left_out[cells.cell_of_unit]
-    return np.asarray((scores.mean() - scores) * np.sqrt(1 - 1 / len(scores)))

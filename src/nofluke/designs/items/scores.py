@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +19,7 @@ from nofluke.designs.items.study import ItemsStudy
 from nofluke.designs.items.variance import Spread
 from nofluke.inference.analysis import Test
 from nofluke.inference.contrasts import Contrasts, Method
-from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
+from nofluke.inference.monte_carlo import draws_needed, paired_draws
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
 from nofluke.stats.metrics import MEAN
@@ -47,23 +47,17 @@ class ScoresAnalysis(ItemsAnalysis):
                 "of freedom.",
                 cites=("bell2002",),
             )
-        name = f"paired permutation test on {self.unit}s"
-        permutation = Test(
-            name="permutation",
-            method=Method(key="paired_permutation", name=name, cites=("hartigan1969",)),
-            contrasts=ScoresAnalysis._permutation,
-            power=ScoresAnalysis._permutation_power,
-            resampled="tails",
-            caveats=(ScoresAnalysis._too_few_signs,),
+        permutation = self.permutation_test(
+            "permutation", ScoresAnalysis._permutation, ScoresAnalysis._permutation_power
         )
         # Swapping two models' scores on an item keeps their luck in training, so it cannot test it.
         swappable = [permutation] if self.runs.max() == 1 else []
         return self.t_test(method.key, method), *swappable, self.bootstrap_test()
 
     def posterior(self, a: Ints, b: Ints) -> "Model | None":
-        from nofluke.designs.items.posteriors import items_model
+        from nofluke.designs.items.posteriors import bootstrap_model
 
-        return items_model(self, a, b)
+        return bootstrap_model(self, a, b)
 
     def second_opinion(self) -> Test | None:
         models = len(self.values)
@@ -87,25 +81,10 @@ class ScoresAnalysis(ItemsAnalysis):
         return np.asarray(self.units.sums(scores - scores.mean())[0] / self.units.items)
 
     def _permutation(self, a: Ints, b: Ints) -> Contrasts:
-        guarded = self._guarded(a, b)
-        draws = draws_needed(self.settings, len(a))
-        means = resampling.subset_means(
-            np.vstack(self.values), self.units, draws, self.settings.seed
-        )
-        method = replace(
-            guarded.method,
-            detail="It was exact."
-            if means.shape[1] == 2**self.n - 1
-            else f"It took {draws:,} random draws (seed {self.settings.seed}).",
-        )
-        test = MonteCarloContrasts(
-            method=method,
-            estimate=guarded.estimate,
-            law=guarded.law,
-            draws=means,
-            slack=self._rounding[a] + self._rounding[b],
-        )
-        return replace(guarded, method=method, test=test)
+        draws, seed = draws_needed(self.settings, len(a)), self.settings.seed
+        means = resampling.subset_means(np.vstack(self.values), self.units, draws, seed)
+        gaps = partial(paired_draws, means, a, b)
+        return self._permuted(a, b, gaps, self._rounding, means.shape[1])
 
     def _permutation_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         return [
@@ -144,11 +123,10 @@ class ScoresAnalysis(ItemsAnalysis):
         slack = self._rounding / np.sqrt(units.count)
         if self.test.resampled == "standard_error":
             cells = resampling.Cells.of(units, [run for runs in self.values for run in runs])
-            drawn = resampling.bootstrap_deviations(
-                SummedScorer(MEAN), np.zeros(units.items), self.values, cells, self.settings
+            drawn, weight = resampling.bootstrap_deviations(
+                SummedScorer(MEAN), np.zeros(units.items), self.values, cells, units, self.settings
             )
-            deviations, weight = iter(drawn), resampling.bootstrap_weight(drawn, units)
-            slack = self._rounding
+            deviations, slack = iter(drawn), self._rounding
         scale = float(np.abs(self.range.extremes).max()) or 1.0
         spread = Spread.of_runs(
             zip(scores, deviations, strict=True),

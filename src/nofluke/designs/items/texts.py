@@ -1,7 +1,7 @@
 """Metrics of text, whose usual test swaps two systems' outputs at random."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,31 +10,15 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.designs.items.metrics import MetricAnalysis
 from nofluke.designs.items.resampling import halves
 from nofluke.inference.analysis import Supplement, Test
-from nofluke.inference.contrasts import Contrasts, Method
-from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
+from nofluke.inference.contrasts import Contrasts, pair_differences
+from nofluke.inference.monte_carlo import draws_needed
 
 _MOST_SWAPPED = 30  # systems; the work grows with the fourth power of their number
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class SwappedContrasts(MonteCarloContrasts):
-    """Its `draws` have a row for each pair."""
-
-    def gaps(self, pair: int) -> Floats:
-        return np.asarray(self.draws[pair])
-
-
 class TextAnalysis(MetricAnalysis):
     def tests(self) -> Sequence[Test]:
-        name = f"paired randomisation test on {self.unit}s"
-        swaps = Test(
-            name="permutation",
-            method=Method(key="paired_permutation", name=name, cites=("hartigan1969",)),
-            contrasts=TextAnalysis._swaps,
-            power=TextAnalysis._t_power,
-            resampled="tails",
-            caveats=(TextAnalysis._too_few_signs,),
-        )
+        swaps = self.permutation_test("randomisation", TextAnalysis._swaps, TextAnalysis._t_power)
         others = sorted(super().tests(), key=lambda test: test.resampled is not None)
         # Swapping keeps each system's luck in training, so it cannot test that.
         can_swap = self.runs.max() == 1 and len(self.runs) <= _MOST_SWAPPED
@@ -55,31 +39,22 @@ class TextAnalysis(MetricAnalysis):
         test exactly and, as Hartigan's subsample means do, an interval that agrees with it.
         """
         assert self.metric.sums is not None
-        score, guarded, seed = self.metric.sums.from_sums, self._guarded(a, b), self.settings.seed
+        score, seed = self.metric.sums.from_sums, self.settings.seed
         counts = np.array([self.units.sums(self._counts(runs[0]).T) for runs in self.values])
         draws = draws_needed(self.settings, len(a))
         batches = [(counts @ h.T, h @ self.units.sizes) for h in halves(self.units, draws, seed)]
         moved = np.concatenate([sums for sums, _ in batches], axis=2).transpose(0, 2, 1)
         shares = np.concatenate([sizes for _, sizes in batches]) / self.units.items
         is_exact, totals, gaps = len(shares) == 2**self.n - 1, counts.sum(axis=2), []
-        for i, j, observed in zip(a, b, guarded.estimate, strict=True):
+        for i, j, observed in zip(a, b, pair_differences(self.spread.estimates, a, b), strict=True):
             swap = moved[j] - moved[i]
             swapped = score(totals[i] + swap) - score(totals[j] - swap)
             own = [(observed - swapped) / (2 * shares)]
             if not is_exact:  # swapping the other units instead turns the difference round
                 own.append((observed + swapped)[shares < 1] / (2 - 2 * shares[shares < 1]))
             gaps.append(np.concatenate(own))
-        how = "It was exact." if is_exact else f"It took {draws:,} random draws (seed {seed})."
-        method = replace(guarded.method, detail=f"{how} {guarded.method.detail}")
         rounding = ties.tolerance(self.spread.estimates) / shares.min()
-        test = SwappedContrasts(
-            method=method,
-            estimate=guarded.estimate,
-            law=guarded.law,
-            draws=np.array(gaps),
-            slack=rounding[a] + rounding[b],
-        )
-        return replace(guarded, method=method, test=test)
+        return self._permuted(a, b, gaps.__getitem__, rounding, len(shares))
 
     def _counts(self, predictions: Floats) -> Floats:
         assert self.metric.sums is not None

@@ -1,8 +1,8 @@
 """Retrainings on one task. The run is the unit."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -13,7 +13,6 @@ from nofluke.core.results import Caveat
 from nofluke.designs.runs.bimodal import bimodal_runs
 from nofluke.designs.runs.curves import WithCurves
 from nofluke.designs.runs.study import RunsStudy
-from nofluke.inference import post_hoc
 from nofluke.inference.analysis import Analysis, Omnibus, Test
 from nofluke.inference.blocked import (
     BLOCKED_DUNNETT,
@@ -26,14 +25,22 @@ from nofluke.inference.caveats import depends_on_other_models, named_pairs, out_
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.independent import POOLED_T, WELCH_T, IndependentAnalysis, Moments
 from nofluke.inference.paired import PAIRED_T
-from nofluke.inference.post_hoc import POOLED_ERROR
+from nofluke.inference.post_hoc import (
+    GAMES_HOWELL,
+    POOLED_ERROR,
+    dunnett_method,
+    post_hoc_test,
+    tukey_method,
+)
 from nofluke.inference.power_curves import PowerCurve
-from nofluke.inference.rank_contrasts import OneByOne, ShiftContrasts, UnshiftedContrasts
+from nofluke.inference.rank_contrasts import OneByOne, ShiftContrasts, z_contrasts
 from nofluke.inference.rank_power import RankSumCurve
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study
 from nofluke.stats import rank_sums
+from nofluke.stats.families import Family, games_howell_family, independent_means
 from nofluke.stats.rank_post_hoc import pooled_rank_differences
+from nofluke.stats.ratios import ratio
 from nofluke.stats.t_tests import mean_and_spread
 
 _RANK_SUM = Method(
@@ -47,8 +54,6 @@ _LARGE_RANK_SUM = replace(
 )
 _DUNN = Method(key="dunn", name="Dunn's test", cites=("dunn1964",))
 _KRUSKAL_WALLIS = Method(key="kruskal_wallis", name="Kruskal-Wallis test", cites=("kruskal1952",))
-
-PostHoc = Callable[[Sequence[Floats], Ints, Ints], Contrasts]
 
 
 def runs_analysis(study: RunsStudy, settings: Settings) -> Analysis[RunsStudy]:
@@ -77,21 +82,16 @@ class RunsAnalysis(WithCurves, IndependentAnalysis[RunsStudy]):
             gives_interval=False,
         )
 
-        def post_hoc_test(method: Method, contrasts: PostHoc) -> Test:
-            return replace(
-                welch, name=method.key, method=method, contrasts=partial(_on_groups, contrasts)
-            )
-
-        tukey = post_hoc_test(post_hoc.tukey_method(POOLED_ERROR), post_hoc.tukey_contrasts)
-        dunnett = post_hoc_test(post_hoc.dunnett_method(POOLED_ERROR), post_hoc.dunnett_contrasts)
+        tukey = post_hoc_test(welch, tukey_method(POOLED_ERROR), RunsAnalysis._tukey)
+        dunnett = post_hoc_test(welch, dunnett_method(POOLED_ERROR), RunsAnalysis._dunnett)
         return (
             welch,
             rank_sum.checking(RunsAnalysis._too_few_runs, spreads),
             dunn.checking(depends_on_other_models, spreads),
             POOLED_T.checking(_bimodal, spreads),
             tukey.checking(spreads),
-            post_hoc_test(post_hoc.GAMES_HOWELL, post_hoc.games_howell_contrasts),
-            replace(dunnett, needs_baseline=True).checking(spreads),
+            post_hoc_test(welch, GAMES_HOWELL, RunsAnalysis._games_howell),
+            dunnett.checking(spreads),
         )
 
     @cached_property
@@ -102,6 +102,15 @@ class RunsAnalysis(WithCurves, IndependentAnalysis[RunsStudy]):
 
     def unit_scores(self) -> Sequence[Floats]:
         return self.study.scores
+
+    def _tukey(self, a: Ints, b: Ints) -> Family:
+        return independent_means(self.study.scores).tukey(a, b)
+
+    def _dunnett(self, a: Ints, b: Ints) -> Family:
+        return independent_means(self.study.scores).dunnett(a, b)
+
+    def _games_howell(self, a: Ints, b: Ints) -> Family:
+        return games_howell_family(self.study.scores, a, b)
 
     def _rank_sum(self, a: Ints, b: Ints) -> Contrasts:
         samples = self._samples(a, b)
@@ -119,16 +128,8 @@ class RunsAnalysis(WithCurves, IndependentAnalysis[RunsStudy]):
 
     def _dunn(self, a: Ints, b: Ints) -> Contrasts:
         shifts = np.array([rank_sums.shift_estimate(x, y) for x, y in self._samples(a, b)])
-        gaps, errors = pooled_rank_differences(self.study.scores, a, b)
-        z = gaps / np.where(errors > 0, errors, np.inf)
-        pvalues = 2 * special.ndtr(-np.abs(z))
-        return UnshiftedContrasts(
-            method=_DUNN,
-            estimate=shifts,
-            pvalues=pvalues,
-            statistic=z,
-            z_formula="difference of mean pooled ranks / its standard error",
-        )
+        z = ratio(*pooled_rank_differences(self.study.scores, a, b))
+        return z_contrasts(_DUNN, shifts, z, "difference of mean pooled ranks / its standard error")
 
     def _samples(self, a: Ints, b: Ints) -> list[tuple[Floats, Floats]]:
         return [(self.study.scores[i], self.study.scores[j]) for i, j in zip(a, b, strict=True)]
@@ -195,10 +196,6 @@ class PairedRunsAnalysis(WithCurves, BlockedAnalysis[RunsStudy]):
 
 def _bimodal(analysis: Analysis[RunsStudy], *_: object) -> Iterator[Caveat]:
     return bimodal_runs(analysis.study, analysis.settings.confidence)
-
-
-def _on_groups(contrasts: PostHoc, analysis: RunsAnalysis, a: Ints, b: Ints) -> Contrasts:
-    return contrasts(analysis.study.scores, a, b)
 
 
 def _without(study: RunsStudy, run: int, models: Sequence[int]) -> RunsStudy:

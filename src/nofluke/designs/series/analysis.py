@@ -19,7 +19,7 @@ from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
 from nofluke.inference.caveats import named_pairs, no_variation
 from nofluke.inference.charts import MOST_LINES, cut_note
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
-from nofluke.inference.power_curves import PowerCurve, StudentCurve
+from nofluke.inference.power_curves import NoncentralCurve, PowerCurve, StudentCurve, curve_through
 from nofluke.inference.run_variance import (
     Noise,
     Variance,
@@ -28,10 +28,9 @@ from nofluke.inference.run_variance import (
     with_run_variance,
 )
 from nofluke.inference.settings import Settings
-from nofluke.inference.student import student_effects, student_intervals
 from nofluke.stats import series
 from nofluke.stats.confidence_set import model_confidence_set
-from nofluke.stats.student import t_power
+from nofluke.stats.intervals import student_intervals
 
 _MOST_POINTS = 1000
 _USUAL_DF = 16
@@ -41,28 +40,25 @@ _USUAL_DF = 16
 class SeriesCurve(StudentCurve):
     """The degrees of freedom grow with the period, from 2 up to `most_df`."""
 
-    def _error_and_df(self, n: Floats) -> tuple[Floats, Floats]:
+    def error_and_df(self, n: Floats) -> tuple[Floats, Floats]:
         df = np.clip(self.df_per_unit * n, 2, np.minimum(self.most_df, np.maximum(n // 4, 2)))
         return np.sqrt(self.variance / n), df
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class RunsCurve(PowerCurve):
+class RunsCurve(NoncentralCurve):
     """More times or more runs, where both add to the variance."""
 
     variance: Variance
 
-    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+    def error_and_df(self, n: Floats) -> tuple[Floats, Floats]:
         if self.unit == "run":
             planned = self.variance.with_runs(n, self.current)
         else:
             planned = self.variance.with_units(n / self.current)
             most_df = np.maximum(self.variance.unit_df, _USUAL_DF)
             planned = replace(planned, unit_df=np.minimum(planned.unit_df, most_df))
-        return t_power(gain + margin, planned.error, planned.df, level)
-
-    def scale(self) -> Floats:
-        return self.variance.error
+        return planned.error, planned.df
 
 
 def _is_short(fit: series.LongRun) -> Bools:
@@ -158,8 +154,9 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
         )
 
     def _with_runs(self, fit: series.LongRun, *sides: Ints) -> series.LongRun | Variance:
-        if not self.has_runs:
-            return fit
+        return self._variance(fit, *sides) if self.has_runs else fit
+
+    def _variance(self, fit: series.LongRun, *sides: Ints) -> Variance:
         noises = tuple(self.noise[models] for models in sides)
         return Variance(scale=1.0, units=fit.error**2, unit_df=fit.df, sides=noises)
 
@@ -231,12 +228,10 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
             )
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
-        contrasts = self.series_contrasts(a, b)
         # What all models share at a time is taken out, lest it swamp their differences.
         covariance = np.cov(self.study.scores - self.study.scores[0])
-        variances = covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]
-        per_t = contrasts.error / np.sqrt(np.where(variances > 0, variances, np.inf))
-        return student_effects("d_z", contrasts, per_t, self.settings.confidence)
+        sd = np.sqrt(np.maximum(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b], 0))
+        return self.series_contrasts(a, b).standardised("d_z", sd, self.settings.confidence)
 
     def series_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         found = self._pair_fit(a, b)
@@ -250,17 +245,14 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
         )
         if not self.has_runs:
             return [curve]
-        variance = Variance(
-            scale=1.0, units=found.error**2, unit_df=found.df, sides=(self.noise[a], self.noise[b])
-        )
+        variance = self._variance(found, a, b)
         by_time = RunsCurve(unit=self.unit, current=self.n, fewest=curve.fewest, variance=variance)
         retrained = [runs for runs in self.run_counts[np.union1d(a, b)] if runs > 1]
         by_run = [replace(by_time, unit="run", current=int(n), fewest=2) for n in sorted(retrained)]
         return [by_time, *by_run[:1]]
 
     def overlap_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
-        variance = self.n * self.overlap_contrasts(a, b).error ** 2
-        return [StudentCurve(unit=self.unit, current=self.n, variance=variance)]
+        return [curve_through(self.overlap_contrasts(a, b), self.unit, self.n)]
 
     def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         usual = self.series_contrasts(a, b)

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import replace
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -17,14 +17,14 @@ from nofluke.designs.suite.profiles import profile_chart
 from nofluke.designs.suite.standard_errors import Errors, SuiteCurve, task_variances, welch_df
 from nofluke.designs.suite.study import SuiteStudy
 from nofluke.inference.analysis import Analysis, Estimand, Test
-from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
-from nofluke.inference.max_t import CorrelatedContrasts, JointLaw
-from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed
+from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts, pair_differences
+from nofluke.inference.max_t import JointLaw
+from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed, paired_draws
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
-from nofluke.inference.student import intervals
 from nofluke.inference.study import Row, Study, counted_range
 from nofluke.stats.effective_rates import effective_wilson
+from nofluke.stats.intervals import intervals
 from nofluke.stats.student import t_half_width
 from nofluke.stats.task_suites import TaskScores, superiority
 
@@ -37,11 +37,6 @@ _PERCENTILE = Method(
     key="percentile_bootstrap", name="stratified percentile bootstrap", cites=("agarwal2021",)
 )
 _UNLIKE_SCALES = 30  # the ratio of two tasks' typical scores that suggests raw, unnormalised ones
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class SuiteContrasts(StudentContrasts, CorrelatedContrasts):
-    pass
 
 
 class SuiteAnalysis(Analysis[SuiteStudy]):
@@ -105,18 +100,18 @@ class SuiteAnalysis(Analysis[SuiteStudy]):
         low, high = np.where(flat, -np.inf, low), np.where(flat, np.inf, high)
         return intervals(self.test.name, self._scores, low, high, self.settings.confidence)
 
-    def _bootstrap(self, a: Ints, b: Ints) -> SuiteContrasts:
+    def _bootstrap(self, a: Ints, b: Ints) -> StudentContrasts:
         errors, settings = self._errors, self.settings
         covariance = np.diag((errors.error / (errors.error.max() or 1)) ** 2)
         error, df = errors[a].combined(errors[b])
-        return SuiteContrasts(
+        return StudentContrasts(
             method=replace(
                 _BOOTSTRAP,
                 detail=f"Each of {settings.bootstrap_resamples:,} resamples (seed {settings.seed}) "
                 "drew n − 1 of a task's n runs, to correct for few runs; the degrees of freedom "
                 "were Welch's.",
             ),
-            estimate=ties.differences(self._scores[a, None], self._scores[b, None]).ravel(),
+            estimate=pair_differences(self._scores, a, b),
             error=error,
             df=df,
             law=JointLaw(covariance=covariance, df=df.min(), a=a, b=b, settings=settings),
@@ -132,7 +127,7 @@ class SuiteAnalysis(Analysis[SuiteStudy]):
             ),
             estimate=usual.estimate,
             law=usual.law,
-            draws=self._plain_draws(draws),
+            gaps=partial(paired_draws, self._plain_draws(draws), a, b),
             slack=self._slack[a] + self._slack[b],
         )
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
-from nofluke.inference.power_curves import PowerCurve, runs_after
-from nofluke.stats.student import satterthwaite_df, t_power, welch_difference
+from nofluke.inference.power_curves import NoncentralCurve, runs_after
+from nofluke.stats.student import satterthwaite_df, welch_difference
 from nofluke.stats.task_suites import TaskScores
 
 
@@ -31,16 +31,13 @@ class Errors:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class SuiteCurve(PowerCurve):
+class SuiteCurve(NoncentralCurve):
     a: Errors
     b: Errors
 
-    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
+    def error_and_df(self, n: Floats) -> tuple[Floats, Floats]:
         a, b = (side.with_runs(runs_after(side.runs, self.current, n)) for side in (self.a, self.b))
-        return t_power(gain + margin, *a.combined(b), level)
-
-    def scale(self) -> Floats:
-        return self.a.combined(self.b)[0]
+        return a.combined(b)
 
 
 def task_variances(model: TaskScores, aggregate: str, error: float) -> Floats:

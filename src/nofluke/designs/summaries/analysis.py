@@ -16,7 +16,7 @@ from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.independent import POOLED_T, WELCH_T, IndependentAnalysis, Moments
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
-from nofluke.inference.student import intervals
+from nofluke.stats.intervals import intervals
 from nofluke.stats.proportions import (
     proportion_bounds,
     rate_difference_bounds,

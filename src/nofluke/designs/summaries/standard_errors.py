@@ -5,30 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
 from nofluke.designs.summaries.study import SummariesStudy
 from nofluke.inference.analysis import Analysis, SamplingLaw, Test
-from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
-from nofluke.inference.power_curves import PowerCurve
+from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts, pair_differences
+from nofluke.inference.power_curves import NoncentralCurve, PowerCurve
 from nofluke.inference.settings import Settings
-from nofluke.inference.student import student_intervals
-from nofluke.stats.student import t_power
+from nofluke.stats.intervals import student_intervals
 
 _Z_TEST = Method(key="z_test", name="z test on the published standard errors")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class NormalCurve(PowerCurve):
+class NormalCurve(NoncentralCurve):
     error: Floats
 
-    def power(self, gain: Floats, n: Floats, *, level: float, margin: float = 0.0) -> Floats:
-        return t_power(gain + margin, self.error / np.sqrt(n), np.inf, level)
-
-    def scale(self) -> Floats:
-        return self.error
+    def error_and_df(self, n: Floats) -> tuple[Floats, float]:
+        return self.error / np.sqrt(n), np.inf
 
 
 class ErrorsAnalysis(Analysis[SummariesStudy]):
@@ -60,9 +55,6 @@ class ErrorsAnalysis(Analysis[SummariesStudy]):
     def sampling_law(self) -> SamplingLaw:
         return SamplingLaw(np.diag(self.errors**2), np.inf)
 
-    def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
-        return [None] * len(a)
-
     def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         yield Caveat(
             code="from_summaries",
@@ -72,10 +64,9 @@ class ErrorsAnalysis(Analysis[SummariesStudy]):
         )
 
     def _z_test(self, a: Ints, b: Ints) -> StudentContrasts:
-        means = self.study.means
         return StudentContrasts(
             method=_Z_TEST,
-            estimate=ties.differences(means[a, None], means[b, None]).ravel(),
+            estimate=pair_differences(self.study.means, a, b),
             error=np.hypot(self.errors[a], self.errors[b]),
             df=np.full(len(a), np.inf),
         )

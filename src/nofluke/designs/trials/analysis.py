@@ -19,13 +19,14 @@ from nofluke.core.working import Step
 from nofluke.designs.trials.study import TrialsStudy
 from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
 from nofluke.inference.charts import MOST_LINES, cut_note
-from nofluke.inference.contrasts import Contrasts, Method
+from nofluke.inference.contrasts import Contrasts, Method, pair_differences
 from nofluke.inference.independent import WELCH_T, IndependentAnalysis, Moments
+from nofluke.inference.monte_carlo import central_draws
 from nofluke.inference.power_curves import PowerCurve, StudentCurve
 from nofluke.inference.settings import Settings
-from nofluke.inference.student import intervals
 from nofluke.inference.study import counted_range
 from nofluke.stats.expected_best import expected_best, plausible_bests
+from nofluke.stats.intervals import intervals
 from nofluke.stats.student import t_half_width
 
 _EVERY_BUDGET = 100  # beyond this many trials, budgets are spaced out
@@ -90,15 +91,8 @@ class TuningAnalysis(Analysis[TrialsStudy]):
         study, lines = self.study, []
         for model in order[:MOST_LINES]:
             budgets, expected, low, high = self._whole_curve(model)
-            lines.append(
-                Line(
-                    label=study.models[model],
-                    x=budgets.astype(float),
-                    y=expected,
-                    low=low,
-                    high=high,
-                )
-            )
+            name, x = study.models[model], budgets.astype(float)
+            lines.append(Line(label=name, x=x, y=expected, low=low, high=high))
         chart = LineChart(
             name="tuning",
             main=True,
@@ -155,10 +149,8 @@ class BootstrapContrasts(Contrasts):
 
 
 def _ends(draws: Floats, confidence: float) -> tuple[Floats, Floats]:
-    """The values that neither tail of a row's draws rejects."""
-    rank = math.floor((1 - confidence) / 2 * (draws.shape[1] + 1) + 1e-9)
-    low, high = np.sort(draws, axis=1)[:, [rank - 1, -rank]].T * (1 if rank else np.nan)
-    return np.where(np.isnan(low), -np.inf, low), np.where(np.isnan(high), np.inf, high)
+    low, high = np.transpose([central_draws(row, confidence) for row in draws])
+    return low, high
 
 
 class SingleSearches(TuningAnalysis):
@@ -206,7 +198,7 @@ class SingleSearches(TuningAnalysis):
         expected, draws = self._at_budget
         return BootstrapContrasts(
             method=_EXPECTED_BEST.method,
-            estimate=ties.differences(expected[a, None], expected[b, None]).ravel(),
+            estimate=pair_differences(expected, a, b),
             draws=draws[a] - draws[b, ::-1],  # all share one seed, so this makes them independent
         )
 
@@ -215,9 +207,6 @@ class SingleSearches(TuningAnalysis):
         low, high = self.bootstrap_contrasts(a, b).interval(0.95)
         error = np.where(np.isfinite(low), (high - low) / 2 / 1.96, 0.0)
         return [StudentCurve(unit=self.unit, current=self.n, variance=self.n * error**2)]
-
-    def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
-        return [None] * len(a)
 
     def steps(self, a: int, b: int) -> Iterator[Step]:
         yield Step("Budget", "k, the trials that each search may use", self.study.budget)
