@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from nofluke.stats.effective_rates import effective_wilson
+from nofluke.stats.proportions import effective_wilson
 
 
 @pytest.mark.parametrize(

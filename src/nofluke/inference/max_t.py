@@ -10,6 +10,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.progress import track
 from nofluke.core.streams import generator
 from nofluke.inference.settings import Settings
+from nofluke.stats.group_summaries import difference_variances
 from nofluke.stats.ratios import ratio
 from nofluke.stats.student import t_critical
 
@@ -66,7 +67,6 @@ class JointLaw:
             count, sample = min(step, groups - start), root[None]
             if df:
                 sample = rng.standard_normal((count, df, models)) @ root / math.sqrt(df)
-            gram = sample.mT @ sample
-            errors = np.sqrt(np.maximum(gram[:, a, a] + gram[:, b, b] - 2 * gram[:, a, b], 0))
+            errors = np.sqrt(difference_variances(sample.mT @ sample, a, b))
             noise = rng.standard_normal((_SHARING, count, models)) @ root
             yield ratio(np.abs(noise[..., a] - noise[..., b]), errors).reshape(-1, len(a))

@@ -12,7 +12,12 @@ from numpy.typing import ArrayLike
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import counted
 from nofluke.core.working import Hypothesis, Step
-from nofluke.stats.group_summaries import checked_blocks, standardize, summarize
+from nofluke.stats.group_summaries import (
+    checked_blocks,
+    difference_variances,
+    standardize,
+    summarize,
+)
 from nofluke.stats.largest_t import LargestT
 from nofluke.stats.ratios import ratio
 from nofluke.stats.student import welch_difference
@@ -88,7 +93,7 @@ class Means:
     def _variances(self, a: Ints, b: Ints) -> Floats:
         if self.spread.ndim == 1:
             return self.spread[a] + self.spread[b]
-        return self.spread[a, a] + self.spread[b, b] - 2 * self.spread[a, b]
+        return difference_variances(self.spread, a, b)
 
     def _family(self, a: Ints, b: Ints, law: LargestT) -> Family:
         return Family(

@@ -49,6 +49,11 @@ def power_of_two(values: Floats) -> float:
     return float(np.ldexp(0.5, np.frexp(np.max(np.abs(values)))[1]))
 
 
+def difference_variances(covariance: Floats, a: Ints, b: Ints) -> Floats:
+    """Of estimate a less estimate b, from the last two axes. Rounding cannot make one negative."""
+    return np.maximum(covariance[..., a, a] + covariance[..., b, b] - 2 * covariance[..., a, b], 0)
+
+
 def cell_means(values: Floats, cell_of: Ints, counts: Ints) -> Floats:
     """Of units × responses. The second pass removes the rounding of a long sum."""
     order, starts = np.argsort(cell_of, kind="stable"), np.cumsum(counts) - counts

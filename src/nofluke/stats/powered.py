@@ -17,8 +17,8 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.results import Alternative, Interval
 from nofluke.core.tails import tail_areas
 from nofluke.core.working import Step
-from nofluke.stats.effective_rates import effective_wilson
 from nofluke.stats.intervals import intervals
+from nofluke.stats.proportions import effective_wilson
 from nofluke.stats.ratios import ratio
 from nofluke.stats.student import t_half_width
 

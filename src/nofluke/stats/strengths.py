@@ -9,6 +9,7 @@ from scipy import special
 from nofluke.core import limits
 from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.errors import NoflukeError
+from nofluke.stats.group_summaries import difference_variances
 
 _MOST_STEPS = 60
 _LONGEST_STEP = 2.0  # in log odds; a full Newton step can overshoot
@@ -64,6 +65,15 @@ class Battles:
         sides = (self.first, as_first), (self.second, as_second)
         return np.add(*(np.bincount(side, values, self.models) for side, values in sides))
 
+    def log_odds(self, coefficients: Floats) -> Floats:
+        """Xβ: of a win for each row's first side."""
+        gap = coefficients[self.first] - coefficients[self.second]
+        return gap + self.covariates @ coefficients[self.models :]
+
+    def by_coefficient(self, values: Floats) -> Floats:
+        """Xᵀv, for a value in each row."""
+        return np.append(self.by_model(values, -values), values @ self.covariates)
+
     @cached_property
     def scored(self) -> Floats:
         """Models × models: the wins of one against the other, on either side."""
@@ -87,8 +97,7 @@ class Strengths:
 
     def variance(self, a: Ints, b: Ints, *, naive: bool = False) -> Floats:
         """Of the gap between two strengths."""
-        matrix = self.naive if naive else self.covariance
-        return np.maximum(matrix[a, a] + matrix[b, b] - 2 * matrix[a, b], 0)
+        return difference_variances(self.naive if naive else self.covariance, a, b)
 
     def df(self, a: Ints, b: Ints) -> Floats:
         """One less than the number of equal clusters that would weigh as these do."""
@@ -118,15 +127,12 @@ def fit_strengths(battles: Battles) -> Strengths:
     k = battles.models
     coefficients = np.zeros(k + battles.covariates.shape[1])
     for _ in range(_MOST_STEPS):
-        gap = coefficients[battles.first] - coefficients[battles.second]
-        gap += battles.covariates @ coefficients[k:]
+        gap = battles.log_odds(coefficients)
         chance = special.expit(gap)
         weights = battles.count * chance * (1 - chance)
         residuals = battles.wins - battles.count * chance
         inverse = _inverse(_cross_products(battles, weights), k)
-        step = inverse @ np.append(
-            battles.by_model(residuals, -residuals), residuals @ battles.covariates
-        )
+        step = inverse @ battles.by_coefficient(residuals)
         if (longest := np.abs(step).max()) < 1e-11:
             break
         coefficients += step * min(1, _LONGEST_STEP / longest)

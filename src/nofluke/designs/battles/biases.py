@@ -117,10 +117,9 @@ def uneven_positions(
 
 def _leaning(battles: Battles, fit: Strengths) -> Floats:
     """What each coefficient gains from a unit of the first side's advantage, to first order."""
-    strengths, slopes = np.split(fit.coefficients, [battles.models])
-    gap = strengths[battles.first] - strengths[battles.second] + battles.covariates @ slopes
+    gap = battles.log_odds(fit.coefficients)
     weights = battles.count * special.expit(gap) * special.expit(-gap)
-    return fit.naive @ np.append(battles.by_model(weights, -weights), weights @ battles.covariates)
+    return fit.naive @ battles.by_coefficient(weights)
 
 
 def contradictions(analysis: "BattlesAnalysis", a: Ints, b: Ints, _: Contrasts) -> Iterator[Caveat]:

@@ -33,8 +33,8 @@ from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.run_variance import runs_a_model, with_run_variance
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study
-from nofluke.stats.effective_rates import effective_wilson
 from nofluke.stats.intervals import intervals, student_intervals
+from nofluke.stats.proportions import effective_wilson
 from nofluke.stats.student import t_half_width
 
 _SUBSAMPLE = 1024  # this many units are enough to tell how often two models tie

@@ -7,12 +7,10 @@ import numpy as np
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart, Line
 from nofluke.designs.items.study import ItemsStudy
-from nofluke.inference.charts import MOST_LINES, SquareChart, cut_note
+from nofluke.inference.charts import MOST_LINES, SquareChart, cut_note, thinned
 from nofluke.stats.fit_metrics import BINS, bin_of
 from nofluke.stats.ordered_metrics import true_and_false_positives
 from nofluke.stats.proportions import proportion_bounds
-
-_MOST_POINTS = 1000
 
 
 def classifier_charts(study: ItemsStudy, order: Ints, confidence: float) -> Iterator[Chart]:
@@ -66,7 +64,7 @@ def classifier_charts(study: ItemsStudy, order: Ints, confidence: float) -> Iter
 
 def _counts(labels: Floats, scores: Floats) -> tuple[Floats, Floats]:
     hits, alarms = true_and_false_positives(labels, scores, np.ones((1, len(labels))))
-    kept = np.unique(np.linspace(0, hits.shape[1] - 1, _MOST_POINTS).round().astype(int))
+    kept = thinned(hits.shape[1])
     return hits[0, kept], alarms[0, kept]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
 from nofluke.inference.run_variance import Noise, Variance
+from nofluke.stats.group_summaries import difference_variances
 
 _CANCELLED = 1e-6  # a pair's variance this far below its models' has too few digits left
 _BLOCK = 1_000_000  # deviations squared at once
@@ -125,13 +126,9 @@ class Spread:
         return self._variance(np.diag(self._gram), self.slack, (self.noise,))
 
     def of_pairs(self, a: Ints, b: Ints) -> Variance:
-        gram = self._gram
-        squares = self._without_cancellation(
-            gram[a, a] + gram[b, b] - 2 * gram[a, b], a, b, power=2
-        )
-        return self._variance(
-            squares, self.slack[a] + self.slack[b], (self.noise[a], self.noise[b])
-        )
+        squares = self._without_cancellation(difference_variances(self._gram, a, b), a, b, power=2)
+        sides = self.noise[a], self.noise[b]
+        return self._variance(squares, self.slack[a] + self.slack[b], sides)
 
     def third_moments(self, a: Ints, b: Ints) -> Floats:
         """Of each pair's difference, in cubes of `scale`."""

@@ -17,7 +17,7 @@ from nofluke.core.working import Step, tabulated
 from nofluke.designs.series.study import SeriesStudy
 from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
 from nofluke.inference.caveats import named_pairs, no_variation
-from nofluke.inference.charts import MOST_LINES, cut_note
+from nofluke.inference.charts import MOST_LINES, cut_note, thinned
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.power_curves import NoncentralCurve, PowerCurve, StudentCurve, curve_through
 from nofluke.inference.run_variance import (
@@ -30,9 +30,9 @@ from nofluke.inference.run_variance import (
 from nofluke.inference.settings import Settings
 from nofluke.stats import series
 from nofluke.stats.confidence_set import model_confidence_set
+from nofluke.stats.group_summaries import difference_variances
 from nofluke.stats.intervals import student_intervals
 
-_MOST_POINTS = 1000
 _USUAL_DF = 16
 
 
@@ -230,7 +230,7 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         # What all models share at a time is taken out, lest it swamp their differences.
         covariance = np.cov(self.study.scores - self.study.scores[0])
-        sd = np.sqrt(np.maximum(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b], 0))
+        sd = np.sqrt(difference_variances(covariance, a, b))
         return self.series_contrasts(a, b).standardised("d_z", sd, self.settings.confidence)
 
     def series_power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
@@ -293,7 +293,7 @@ class SeriesAnalysis(Analysis[SeriesStudy]):
         study, baseline = self.study, self.settings.baseline
         reference = order[0] if baseline is None else study.models.index(baseline)
         name, others = study.models[reference], order[order != reference]
-        shown = np.unique(np.linspace(0, self.n - 1, _MOST_POINTS).round().astype(int))
+        shown = thinned(self.n)
         x = study.times.moments[shown] / (DAY if study.times.are_dates else 1)
         lines = tuple(
             Line(

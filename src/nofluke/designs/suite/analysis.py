@@ -23,8 +23,8 @@ from nofluke.inference.monte_carlo import MonteCarloContrasts, draws_needed, pai
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Row, Study, counted_range
-from nofluke.stats.effective_rates import effective_wilson
 from nofluke.stats.intervals import intervals
+from nofluke.stats.proportions import effective_wilson
 from nofluke.stats.student import t_half_width
 from nofluke.stats.task_suites import TaskScores, superiority
 

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import special
 
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.errors import counted
 from nofluke.core.results import Caveat, Interval
 from nofluke.designs.summaries.standard_errors import ErrorsAnalysis
 from nofluke.designs.summaries.study import SummariesStudy
@@ -16,6 +15,7 @@ from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.independent import POOLED_T, WELCH_T, IndependentAnalysis, Moments
 from nofluke.inference.power_curves import PowerCurve
 from nofluke.inference.settings import Settings
+from nofluke.inference.study import counted_range
 from nofluke.stats.intervals import intervals
 from nofluke.stats.proportions import (
     proportion_bounds,
@@ -133,8 +133,7 @@ class RatesAnalysis(Analysis[SummariesStudy]):
         return self.study.means / self.study.scale
 
     def extent(self) -> str:
-        most = int(self.study.counts.max())
-        return f"rates on {'' if most == self.n else f'{self.n:,} to '}{counted(most, 'item')}"
+        return f"rates on {counted_range(self.n, int(self.study.counts.max()), 'item')}"
 
     def estimates(self) -> Sequence[Interval]:
         study, confidence = self.study, self.settings.confidence
