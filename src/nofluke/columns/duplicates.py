@@ -71,9 +71,7 @@ def refuse_mixed_settings(found: Observations, *, vouched: bool) -> Observations
     table = found.layout.table
     if "run" not in found.keys:
         return found
-    used = {*found.layout.roles.values(), *found.layout.model_columns, *found.layout.columns}
-    used.update(found.layout.reasons if found.curves else ())
-    unused = [column for column in table.columns if column not in used]
+    unused = [c for c in found.layout.unused if not (found.curves and c in found.layout.reasons)]
     settings = [c for c in unused if _is_setting(found, c) or seems_swept(table, c)]
     if not settings:
         return found

@@ -2,10 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
+
+import numpy as np
+import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.lexicon import RATERS
+from nofluke.table import Table
 from nofluke.table.table import folded
 
 _BREAK = re.compile(r"[\s_./:|~()\[\]-]+")
@@ -33,6 +38,26 @@ def crossings(columns: Sequence[str]) -> list[dict[str, dict[str, str]]]:
     for part, own in by_part.items():
         by_rests.setdefault(frozenset(own), {})[part] = own
     return [parts for rests, parts in by_rests.items() if len(rests) > 1 and len(parts) > 1]
+
+
+def a_row_a_model(table: Table, name: str, parts: dict[str, dict[str, str]]) -> Table:
+    """With a column `name` for the models, and one for each part. The rows become the items."""
+    rest = table.frame.drop(column for own in parts.values() for column in own.values())
+    rest = rest.with_columns(pl.int_range(1, len(table) + 1).alias("(row)"))
+    frames = [
+        rest.with_columns(
+            pl.lit(model).alias(name),
+            *(table.frame[own[model]].alias(p) for p, own in parts.items()),
+        )
+        for model in next(iter(parts.values()))
+    ]
+    return replace(
+        table,
+        frame=pl.concat(frames, how="vertical_relaxed"),
+        places=table.places.take(np.tile(np.arange(len(table)), len(frames))),
+        hints=replace(table.hints, roles={**table.hints.roles, "model": name, "item": "(row)"}),
+        unfiltered=None,
+    )
 
 
 def joined_scores(columns: Sequence[str]) -> list[str]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from nofluke.columns import vocabulary
-from nofluke.columns.keys import Key, grouped, joint, key_of, name_at
+from nofluke.columns.keys import grouped, name_at
 from nofluke.columns.request import Request
-from nofluke.columns.roles import FILE, find_roles
+from nofluke.columns.roles import FILE, find_roles, places_within
 from nofluke.core.arrays import Ints
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.questions import Choice, Question
@@ -87,15 +87,12 @@ def _rows_by_id(table: Table, truth: Table, keys: Mapping[str, str]) -> Ints:
 
 def _rows_by_position(table: Table, truth: Table, request: Request) -> Ints:
     roles = find_roles(table, replace(request, label=None))
-    keys = [key_of(roles.keys[role]) for role in ("model", "run") if role in roles.keys]
-    if FILE in table.columns:
-        keys.append(key_of(table.labels(FILE)))
-    rows = np.empty(len(table), dtype=np.int64)
-    for own in grouped(np.arange(len(table)), joint(Key(np.zeros_like(rows), 1), *keys)):
+    roles.keys = {role: key for role, key in roles.keys.items() if role in ("model", "run")}
+    owner = roles.cells(*(column for column in table.columns if column == FILE))
+    for own in grouped(np.arange(len(table)), owner):
         if len(own) != len(truth):
             raise NoflukeError(
                 f"There are {counted(len(truth), 'label')} for {counted(len(own), 'prediction')} "
                 f"(from {table.place(own[0])}), and no column of ids in both to join them by."
             )
-        rows[own] = np.arange(len(truth))
-    return rows
+    return places_within(owner)

@@ -11,7 +11,6 @@ from nofluke.columns import vocabulary
 from nofluke.columns.descriptions import descriptions
 from nofluke.columns.direction import is_a_score
 from nofluke.columns.joint_headers import joined_scores
-from nofluke.columns.keys import joint, key_of
 from nofluke.columns.model_column import (
     find_unusual_model_column,
     holds_one_models_scores,
@@ -68,6 +67,11 @@ class Layout:
     caveats: tuple[Caveat, ...]
     is_named: bool = True  # whether a column or the user names the score, rather than the headers
     reasons: Mapping[str, str] = field(default_factory=dict)  # why columns were left out
+
+    @property
+    def unused(self) -> list[str]:
+        used = {*self.roles.values(), *self.model_columns, *self.columns}
+        return [column for column in self.table.columns if column not in used]
 
     def numbers(self) -> Floats:
         parts = [self.table.numbers(column) for column in self.columns]
@@ -163,9 +167,8 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
             )
             return _laid_out(roles, numeric, {"run": numeric}, UNNAMED)
 
-    keys = [key_of(labels) for labels in roles.keys.values()]
     is_summary = request.n is not None or request.unit == "model" or "sd" in roles.columns
-    if is_summary or roles.table.hints.scores or joint(*keys).size < len(roles.table):
+    if is_summary or roles.table.hints.scores or roles.cells().size < len(roles.table):
         return None
     if not {"dataset", "item", "fold"}.isdisjoint(roles.keys):
         return None

@@ -63,8 +63,7 @@ def _names(found: Observations, request: Request) -> tuple[list[str], str]:
     is_named = not all(map(vocabulary.is_neutral, vocabulary.metric_words(found.score)))
     if "dataset" not in found.keys or found.truth is not None or is_named:
         return [], ""
-    used = {*found.layout.roles.values(), *found.layout.model_columns, *found.layout.columns}
-    free = [column for column in table.columns if column not in used]
+    free = found.layout.unused
     for column in (column for column in free if not table.is_numeric(column)):
         cells = table.frame[column].drop_nulls()
         # One cell rules out most columns, and spares the cost of labelling a long one.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nofluke.columns import vocabulary
 from nofluke.columns.direction import is_a_score
 from nofluke.columns.joint_headers import joined_scores
-from nofluke.columns.keys import joint, key_of
+from nofluke.columns.keys import key_of
 from nofluke.columns.prediction_columns import holds_predictions
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
@@ -67,9 +67,8 @@ def _repeating_models(roles: Roles) -> str | None:
 
 
 def _only_text_column(roles: Roles, is_long: bool) -> str | None:
-    table = roles.table
-    others = [key_of(labels) for labels in roles.keys.values()]
-    if others and joint(*others).size == len(table):
+    table, others = roles.table, bool(roles.keys)
+    if others and roles.cells().size == len(table):
         return None  # the rows are told apart already
     texts = [
         c

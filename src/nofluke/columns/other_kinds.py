@@ -2,13 +2,11 @@
 
 import math
 import re
-from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from nofluke.columns import vocabulary
-from nofluke.columns.joint_headers import crossings
+from nofluke.columns.joint_headers import a_row_a_model, crossings
 from nofluke.columns.keys import Key, determines, joint, key_of
 from nofluke.columns.lexicon import word_set
 from nofluke.columns.request import Request
@@ -96,8 +94,7 @@ def orders_rows(roles: Roles, column: str, *, fewest: int) -> bool:
     own = Key(codes, int(codes.max()) + 1)
     if own.size < fewest:
         return False
-    keys = [key_of(labels) for labels in roles.keys.values()]
-    if keys and determines(joint(*keys), own):
+    if roles.keys and determines(roles.cells(), own):
         return False
     if "model" not in roles.keys or len(roles.keys["model"].names) < 2:
         return not _is_one_run_a_row(roles, own)
@@ -135,19 +132,5 @@ def with_gold_in_rows(table: Table, request: Request) -> Table:
                     [Choice({"score": p, "gold": trusted[0]}) for p in parts if p != trusted[0]],
                 )
         elif gold in parts and request.score in parts and "model" not in table.columns:
-            rest = table.frame.drop(column for own in parts.values() for column in own.values())
-            rest = rest.with_columns(pl.int_range(1, len(table) + 1).alias("(row)"))
-            frames = [
-                rest.with_columns(
-                    model=pl.lit(model), **{p: table.frame[own[model]] for p, own in parts.items()}
-                )
-                for model in parts[gold]
-            ]
-            return replace(
-                table,
-                frame=pl.concat(frames, how="vertical_relaxed"),
-                places=table.places.take(np.tile(np.arange(len(table)), len(frames))),
-                hints=replace(table.hints, roles={**table.hints.roles, "item": "(row)"}),
-                unfiltered=None,
-            )
+            return a_row_a_model(table, "model", parts)
     return table

@@ -14,6 +14,7 @@ from nofluke.columns.request import Request
 from nofluke.columns.run_names import with_repeats_from_folds, with_runs_from_names
 from nofluke.columns.selection import choose_models
 from nofluke.columns.vocabulary import NOUNS
+from nofluke.core.arrays import Ints
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
@@ -57,6 +58,12 @@ class Roles:
     def has_own_key(self) -> bool:
         """Whether a design's own role tells rows apart."""
         return not self.keys.keys() <= NOUNS.keys()
+
+    def cells(self, *columns: str, but: str = "") -> Key:
+        """The combinations of the keys so far, but for one, and of these columns."""
+        labels = [each for role, each in self.keys.items() if role != but]
+        keys = list(map(key_of, (*labels, *map(self.table.labels, columns))))
+        return joint(*keys) if keys else Key(np.zeros(len(self.table), dtype=np.int32), 1)
 
     def named(self, role: str) -> list[str]:
         """The free columns that have one of the role's usual names."""
@@ -107,10 +114,7 @@ class Roles:
 
     def number_rows(self, name: str, within: Sequence[str]) -> str:
         """Add a column that counts, from 1, the rows that share their keys and these columns."""
-        labels = (*self.keys.values(), *map(self.table.labels, within))
-        cell = joint(Key(np.zeros(len(self.table), dtype=np.int32), 1), *map(key_of, labels))
-        numbers = pl.DataFrame({"cell": cell.codes}).select(pl.int_range(pl.len()).over("cell") + 1)
-        return self.add(numbers.to_series().alias(name))
+        return self.add(pl.Series(name, places_within(self.cells(*within)) + 1))
 
     def guess(self, role: str, column: str) -> None:
         self.assign(role, column, self.table.labels(column))
@@ -316,6 +320,12 @@ def _refuse_pooling(roles: Roles, stated: dict[str, list[str]]) -> None:
                 f"{roles.table.source} holds scores under {len(names)} values of '{column}', "
                 f"which must not be pooled. Pass {choices}."
             )
+
+
+def places_within(key: Key) -> Ints:
+    """Each row's place among those of its group, from 0."""
+    places = pl.DataFrame({"group": key.codes}).select(pl.int_range(pl.len()).over("group"))
+    return places.to_series().to_numpy()
 
 
 def _varies(labels: Labels) -> bool:

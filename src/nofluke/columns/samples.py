@@ -49,7 +49,7 @@ def _as_samples(roles: Roles, request: Request) -> None:
     if "sample" in roles.keys or "item" not in roles.keys:
         return
     files = [FILE] if "model" not in roles.keys and FILE in roles.free else []
-    cell = joint(*map(key_of, (*roles.keys.values(), *map(roles.table.labels, files))))
+    cell = roles.cells(*files)
     if cell.size == len(roles.table):
         if "run" in roles.keys and request.run is None:
             roles.recast("run", "sample")

@@ -184,8 +184,8 @@ def _stretches(found: Observations, owner: Key) -> Key | None:
 def _explaining(found: Observations, owner: Key, stretch: Key) -> str | None:
     """A column that changes just where the step starts again, as a setting or a split would."""
     layout, rows = found.layout, found.rows()
-    used = {*layout.roles.values(), *layout.model_columns, *layout.columns}
-    others = (c for c in layout.table.columns if c not in used)
-    few = (c for c in others if layout.table.frame[c].gather(rows).n_unique() <= stretch.size)
+    few = (
+        c for c in layout.unused if layout.table.frame[c].gather(rows).n_unique() <= stretch.size
+    )
     keys = ((c, key_of(subset(layout.table.labels(c), rows))) for c in few)
     return next((c for c, k in keys if determines(stretch, k) and not determines(owner, k)), None)

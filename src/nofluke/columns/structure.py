@@ -165,7 +165,7 @@ def _says_what_is_scored(roles: Roles, column: str) -> bool:
 
 def _shifts_scores(roles: Roles, column: str, values: Floats) -> bool:
     """A setting moves the scores the same way in every cell, and a repeat does not."""
-    cell, level = joint(*map(key_of, roles.keys.values())), key_of(roles.table.labels(column))
+    cell, level = roles.cells(), key_of(roles.table.labels(column))
     values = np.nan_to_num(values)
     above = np.sign(values - (np.bincount(cell.codes, values) / cell.counts())[cell.codes])
     chi2 = np.sum(np.bincount(level.codes, above - above.mean()) ** 2 / level.counts())

@@ -32,7 +32,7 @@ def assign_structures(roles: Roles, request: Request) -> None:
         return
     table, (patient,) = roles.table, patients
     cases = table.labels(patient)
-    known = joint(key_of(cases), *map(key_of, roles.keys.values()))
+    known = roles.cells(patient)
     for column in structures if known.size < len(table) and len(cases.names) > 1 else ():
         labels = table.labels(column)
         if joint(known, key_of(labels)).size == len(table) and not looks_like_scores(labels):

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from nofluke.columns import vocabulary
+from nofluke.columns.joint_headers import a_row_a_model
 from nofluke.columns.layout import Layout
 from nofluke.columns.request import Request
 from nofluke.core.arrays import Floats
@@ -61,7 +62,8 @@ def with_text_roles(table: Table, references: list[str], request: Request) -> tu
     outputs = [c for c in free if c in named or _may_be_output(table, c, label)]
     has_models = request.model or any(vocabulary.usual_role(c) == "model" for c in free)
     if len(outputs) > 1 and not (has_models or len(table.inputs) > 1):
-        return _a_column_a_system(table, outputs, request)
+        table = a_row_a_model(table, "(system)", {"(output)": {c: c for c in outputs}})
+        return table, replace(request, prediction="(output)")
     if len(candidates := named or outputs) != 1:
         raise Question(
             f"{table.source} does not say which column holds the outputs.",
@@ -81,18 +83,6 @@ def _may_be_output(table: Table, column: str, label: str) -> bool:
     ]
     is_key = vocabulary.is_id(column) or vocabulary.is_group(column)
     return not is_key and 4 * len(words[0] & words[1]) > len(words[1])
-
-
-def _a_column_a_system(table: Table, outputs: list[str], request: Request) -> tuple[Table, Request]:
-    rest = table.frame.drop(outputs).with_columns(pl.int_range(1, len(table) + 1).alias("(row)"))
-    parts = [
-        rest.with_columns(pl.lit(c).alias("(system)"), table.frame[c].alias("(output)"))
-        for c in outputs
-    ]
-    places = table.places.take(np.tile(np.arange(len(table)), len(outputs)))
-    roles = {"model": "(system)", "item": "(row)", "prediction": "(output)"}
-    hints = replace(table.hints, roles={**table.hints.roles, **roles})
-    return replace(table, frame=pl.concat(parts), places=places, hints=hints), request
 
 
 def counted_texts(layout: Layout, metric: Metric) -> tuple[Metric, Floats, Floats]:

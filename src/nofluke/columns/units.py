@@ -76,8 +76,7 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
         _name_rows_within_datasets(roles)
     if "item" in roles.keys or ("dataset" in roles.keys and wanted != "item"):
         return
-    everything = Key(np.zeros(len(table), dtype=np.int64), 1)
-    known = joint(everything, *(key_of(k) for role, k in roles.keys.items() if role != "cluster"))
+    known = roles.cells(but="cluster")
     if known.size == len(table):
         return
     has_repeats = not {"run", "fold"}.isdisjoint(roles.keys)
@@ -109,7 +108,7 @@ def _name_tasks_of_runs(roles: Roles) -> None:
 
 def _name_rows_within_datasets(roles: Roles) -> None:
     """Files or folds, each under a name that no other data set has."""
-    known = joint(*map(key_of, roles.keys.values()))
+    known = roles.cells()
     if known.size == len(roles.table) or not (found := _row_labels(roles, known, None)):
         return
     column, labels = found
@@ -129,7 +128,7 @@ def _refuse_levels_as_datasets(roles: Roles) -> None:
 
 def _name_repeats(roles: Roles) -> None:
     """Rows that a design's own role does not tell apart: several series at one time, say."""
-    known = joint(*map(key_of, roles.keys.values()))
+    known = roles.cells()
     if known.size == len(roles.table):
         return
     if "dataset" not in roles.keys and _name_series(roles, known):
@@ -158,9 +157,7 @@ def _tasks_are_items(
     """Coding and agent benchmarks call their items tasks, and pass or fail each one."""
     if "item" in roles.columns or "dataset" not in roles.keys or request.dataset is not None:
         return False
-    if wanted not in (None, "item") or joint(*map(key_of, roles.keys.values())).size < len(
-        roles.table
-    ):
+    if wanted not in (None, "item") or roles.cells().size < len(roles.table):
         return False
     names = roles.keys["dataset"].names
     if vocabulary.usual_role(roles.columns["dataset"]) is None or (

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from nofluke.columns import vocabulary
-from nofluke.columns.keys import Key, determines, grouped, joint, key_of
-from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.keys import Key, determines, joint, key_of
+from nofluke.columns.roles import FILE, Roles, places_within
 from nofluke.columns.sweeps import is_swept, sweep_question
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import listing
@@ -113,9 +111,7 @@ def by_position(roles: Roles, known: Key, wanted: str | None) -> None:
                 remedy=option(wanted),
             )
         )
-    positions = np.empty(len(table), dtype=np.int64)
-    for rows in grouped(np.arange(len(table)), known):
-        positions[rows] = np.arange(len(rows))
+    positions = places_within(known)
     roles.columns[wanted] = BY_POSITION
     roles.keys[wanted] = Labels(positions, tuple(map(str, range(1, positions.max() + 2))))
 

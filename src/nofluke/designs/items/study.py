@@ -255,9 +255,8 @@ def _noting_possible_clusters(found: Observations, item: Key) -> Observations:
     table = found.layout.table
     if "cluster" in found.keys:
         return found
-    used = {*found.layout.roles.values(), *found.layout.model_columns, *found.layout.columns}
-    for column in filter(vocabulary.is_group, table.columns):
-        if column not in used:
+    for column in found.layout.unused:
+        if vocabulary.is_group(column):
             group = key_of(subset(table.labels(column), found.rows()))
             if 1 < group.size < item.size and determines(item, group):
                 return found.noting(

@@ -8,7 +8,6 @@ import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.direction import names_a_score
-from nofluke.columns.keys import joint, key_of
 from nofluke.columns.other_kinds import PERIODS, orders_rows, time_column
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles, with_joined
@@ -112,7 +111,7 @@ def _take_actual_rows(roles: Roles, request: Request) -> None:
     actual = [name for name in models.names if _is_the_truth(name)] if models else []
     if models is None or len(actual) != 1 or len(numeric) != 1 or names_a_score(numeric[0]):
         return
-    cell = joint(*(key_of(labels) for role, labels in roles.keys.items() if role != "model"))
+    cell = roles.cells(but="model")
     truth, own = np.full(cell.size, np.nan), models.codes == models.names.index(actual[0])
     truth[cell.codes[own]] = roles.table.numbers(numeric[0])[own]
     roles.assign("label", roles.add(pl.Series(f"({actual[0]})", truth[cell.codes])))

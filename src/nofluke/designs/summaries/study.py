@@ -96,13 +96,7 @@ def summaries_study(found: Observations, request: Request) -> SummariesStudy:
 
 
 def _unused(found: Observations, is_wanted: Callable[[str], object]) -> list[str]:
-    layout = found.layout
-    used = {*layout.columns, *layout.model_columns, *layout.roles.values()}
-    return [
-        c
-        for c in layout.table.columns
-        if c not in used and is_wanted(c) and layout.table.is_numeric(c)
-    ]
+    return [c for c in found.layout.unused if is_wanted(c) and found.layout.table.is_numeric(c)]
 
 
 def _one(found: Observations, role: str, candidates: list[str]) -> str | None:
