@@ -131,6 +131,8 @@ def _refuse_training_rows(found: Observations, request: Request) -> None:
     """Predictions on the rows that a model was fitted to say nothing of new ones."""
     table = found.layout.table
     for column in (c for c in table.columns if found.truth and vocabulary.stem(c) in _SPLITS):
+        if not vocabulary.is_part(str(table.frame[column][0])):
+            continue
         parts = table.labels(column).names
         held_out = [name for name in parts if not vocabulary.is_training(name)]
         is_mixed = 0 < len(held_out) < len(parts) and all(map(vocabulary.is_part, parts))

@@ -185,7 +185,9 @@ def _explaining(found: Observations, owner: Key, stretch: Key) -> str | None:
     """A column that changes just where the step starts again, as a setting or a split would."""
     layout, rows = found.layout, found.rows()
     few = (
-        c for c in layout.unused if layout.table.frame[c].gather(rows).n_unique() <= stretch.size
+        c
+        for c in layout.unused
+        if 1 < layout.table.frame[c].gather(rows).n_unique() <= stretch.size
     )
     keys = ((c, key_of(subset(layout.table.labels(c), rows))) for c in few)
     return next((c for c, k in keys if determines(stretch, k) and not determines(owner, k)), None)

@@ -222,14 +222,12 @@ def _names_winners(table: Table, column: str, sides: tuple[str, str]) -> bool:
 
 def _by_colour(table: Table, column: str, sides: tuple[str, str], rest: list[str]) -> Floats | None:
     """Where the winner is a colour, and a column such as a_color says who played it."""
-    winners = table.labels(column)
-    won = [_COLOUR_OF.get(name, name).casefold() for name in winners.names]
-    is_tie = np.array([outcome_of(name) == 0.5 for name in won])
-    colours = set(compress(won, ~is_tie))
     for other in (c for c in rest if c != column and _COLOUR.search(bare(c))):
-        played, owner = table.labels(other), _owner(other, sides)
+        winners, played, owner = table.labels(column), table.labels(other), _owner(other, sides)
+        won = [_COLOUR_OF.get(name, name).casefold() for name in winners.names]
+        is_tie = np.array([outcome_of(name) == 0.5 for name in won])
         names = [name.casefold() for name in played.names]
-        if owner is None or len(colours | set(names)) > 2:
+        if owner is None or len({*compress(won, ~is_tie), *names}) > 2:
             continue
         is_own = np.equal.outer(np.array(won, object), np.array(names, object))
         shares = np.where(is_tie[:, None], 0.5, is_own != owner)
@@ -244,7 +242,7 @@ def _owner(column: str, sides: tuple[str, str]) -> int | None:
 
 
 def _colour_guess(table: Table, column: str, sides: tuple[str, str]) -> tuple[Guess, ...]:
-    is_coloured = set(COLOURS) & set(map(str.casefold, table.labels(column).names))
+    is_coloured = any(str(cell).casefold() in COLOURS for cell in table.frame[column].head(50))
     if not is_coloured or sides == DUELLISTS or _owner(" ".join(COLOURS), sides) is not None:
         return ()
     message = (
