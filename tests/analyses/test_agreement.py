@@ -185,3 +185,14 @@ def test_narrow_integer_codes_do_not_overflow():
     narrow = mixture.dawid_skene(*(each.astype(np.uint8) for each in (items, raters, labels)))
     assert narrow.labels == (0, 1, 2)
     assert np.array_equal(narrow.confusions, mixture.dawid_skene(items, raters, labels).confusions)
+
+
+def test_items_with_thousands_of_labels_do_not_underflow():
+    truth, labels = crowd(30, skills=(0.5,) * 3000)
+    items, raters, given = map(np.array, long(labels).values())
+    fit = mixture.dawid_skene(items, raters, given, max_iter=2, tol=0)
+    logs = np.tile(np.log(fit.priors), (30, 1))
+    np.add.at(logs, items, np.log(fit.confusions[np.searchsorted(fit.raters, raters), :, given]))
+    assert logs.max() < -800
+    assert fit.log_likelihood == pytest.approx(np.logaddexp.reduce(logs, axis=1).sum())
+    assert fit.labels == tuple(truth)

@@ -14,8 +14,10 @@ from nofluke.core.results import Caveat
 from nofluke.mixture.driver import em
 
 _LEAST = 1e-10  # added to each count, so that no label is ever impossible
+_LEAST_LOG = -600  # leaves room to multiply by a class's share
 
 Parameters = tuple[Floats, Floats]  # the classes' shares; raters × given class × true class
+Posteriors = tuple[Floats, Floats]  # as two factors: items × classes, and the classes' shares
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -140,29 +142,33 @@ def fit_consensus(
     votes = sparse.csr_array(
         (np.ones(len(item)), (item, rater * k + label)), shape=(len(items), len(raters) * k)
     )
+    most_labels = np.bincount(item).max()
     anchored, truths = _anchors(items, classes, known)
     ruled_out = np.where(np.eye(k)[truths] > 0, 0, -np.inf)
 
-    def m_step(shares: Floats) -> Parameters:
-        counts = (votes.T @ shares).reshape(-1, k, k) + _LEAST
-        priors = np.ones(len(items)) @ shares + _LEAST
+    def m_step(posteriors: Posteriors) -> Parameters:
+        ratios, priors = posteriors
+        counts = (votes.T @ ratios).reshape(-1, k, k) * priors + _LEAST
+        priors = np.ones(len(items)) @ ratios * priors + _LEAST
         return priors / priors.sum(), counts / counts.sum(axis=1, keepdims=True)
 
-    def e_step(parameters: Parameters) -> tuple[Floats, float]:
+    def e_step(parameters: Parameters) -> tuple[Posteriors, float]:
         priors, confusions = parameters
         logs = votes @ np.log(confusions).reshape(-1, k)
         logs[anchored] += ruled_out
-        logs = np.add(logs.T, np.log(priors)[:, None], order="C")  # long rows reduce faster
-        top = logs.max(axis=0)
-        shares = np.exp(np.subtract(logs, top, out=logs), out=logs)
-        totals = shares.sum(axis=0)
-        shares /= totals
-        return shares.T, float(top.sum() + np.log(totals).sum())
+        shift = 0.0  # slow, and needed only where an item's many labels could underflow
+        if most_labels * np.log(confusions.min()) < _LEAST_LOG:
+            logs -= (top := logs.max(axis=1, keepdims=True))
+            shift = top.sum()
+        likelihoods = np.exp(logs, out=logs)
+        totals = likelihoods @ priors
+        likelihoods /= totals[:, None]
+        return (likelihoods, priors), float(shift + np.log(totals).sum())
 
     def start(_: np.random.Generator) -> Parameters:
         shares = votes @ np.tile(np.eye(k), (len(raters), 1))
         shares[anchored] = np.eye(k)[truths]
-        return m_step(shares / shares.sum(axis=1, keepdims=True))
+        return m_step((shares / (shares @ np.ones((k, 1))), np.ones(k)))
 
     tol = checks.number(tol, "tol", at_least=0) * len(item)
     fit = em(start, e_step, m_step, restarts=1, max_iter=max_iter, tol=tol, rng=0)
@@ -170,7 +176,7 @@ def fit_consensus(
         items=items,
         raters=raters,
         classes=classes,
-        probabilities=e_step(fit.parameters)[0],
+        probabilities=np.multiply(*e_step(fit.parameters)[0]),
         priors=fit.parameters[0],
         confusions=fit.parameters[1].transpose(0, 2, 1),
         trace=fit.trace,
