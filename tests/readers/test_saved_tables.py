@@ -230,6 +230,29 @@ def test_a_ragged_line_late_in_a_long_file_is_named(last, tmp_path):
         read(saved(tmp_path, "t.csv", "\n".join([*LONG, last])))
 
 
+@pytest.mark.parametrize(
+    ("last", "is_compact"),
+    [
+        ("a,2301.07040,7,0.5", True),
+        ("a,2301.07040,,", True),
+        ("a,2301.07040,007,0.5", False),
+        ("a,2301.07040,-7,N/A", False),
+        ("a,2301.07040,3000000000,93%", False),
+        ("model,paper,seed,score", False),
+    ],
+)
+def test_a_huge_file_holds_plain_numbers_as_numbers(last, is_compact, tmp_path, monkeypatch):
+    rows = [f"a,2301.{row:05},{row % 11},{2 + row / 7919:.5f}" for row in range(4000)]
+    path = saved(tmp_path, "t.csv", "\n".join(["model,paper,seed,score", *rows, last]))
+    as_text = read(path)
+    monkeypatch.setattr("nofluke.readers.delimited._HUGE", 0)
+    table = read(path)
+    assert [kind.is_numeric() for kind in table.frame.dtypes] == [False, False, *[is_compact] * 2]
+    np.testing.assert_array_equal(table.numbers("score"), as_text.numbers("score"))
+    for column in ("paper", "seed"):
+        assert texts(table, column) == texts(as_text, column)
+
+
 @pytest.mark.parametrize("last", ["1", "NaN", '"0.5"', "true"])
 def test_long_json_lines(last, tmp_path):
     line = '{"model": "' + "m" * 200 + '", "score": %s}\n'

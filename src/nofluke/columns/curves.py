@@ -128,9 +128,10 @@ def _runs(found: Observations, curve: Key) -> dict[int, _Run]:
     cell = joint(Key(codes, curve.size), Key(ranks, len(numbers)))
     if cell.size < len(found.values):
         refuse_duplicates(found)
-    ends = np.cumsum(np.bincount(codes, minlength=curve.size))[:-1]
     order = np.empty_like(cell.codes)
     order[cell.codes] = np.arange(cell.size, dtype=order.dtype)
+    del cell  # each of these arrays is as long as the table
+    ends = np.searchsorted(codes[order], np.arange(1, curve.size, dtype=codes.dtype))
     rising = np.sort(numbers)  # which the runs that have every step can share
     return {
         place: _Run(rising if len(own) == len(rising) else rising[ranks[own]], found.values[own])

@@ -3,7 +3,8 @@
 import csv
 import dataclasses
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 
 import polars as pl
@@ -21,11 +22,15 @@ from nofluke.readers.grid import (
     table_from_grid,
 )
 from nofluke.table import Table
+from nofluke.table.cells import is_number
 from nofluke.table.places import Places
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_COUNTER = re.compile(r"0|[1-9][0-9]{0,8}")
+_MEASUREMENT = re.compile(r"-?([0-9]{1,3}\.[0-9]{4,}|[0-9]{4,7}\.[0-9]{6,})")  # unlike 2301.07040
 _END = "\uffff"
 _SAMPLE_LINES = 40
+_HUGE = 2**24  # bytes, from which a table's memory matters
 
 
 def owns(file: File) -> bool:
@@ -81,7 +86,7 @@ def _read_long(text: Text, delimiter: str, source: str) -> Table | None:
     header = rows[start]
     if not has_plain_header(rows, start):
         return None
-    frame = _read_body(text, delimiter, header)
+    frame = _read_body(text, delimiter, header, rows[start + 1 :])
     if frame is None or (frame[:, -1].has_nulls() and not _is_full(text, frame, header, delimiter)):
         # A ragged line is named now, before every row has been stored.
         for row in _rows(text.whole, delimiter, source):
@@ -90,8 +95,9 @@ def _read_long(text: Text, delimiter: str, source: str) -> Table | None:
         return None
     if frame.width == 1 and frame[:, 0].has_nulls():  # blank lines, or missing scores
         return None
-    if (frame[:, -1] == header.cells[-1]).any():  # the header again, as in files joined by cat
-        return None
+    last, name = frame[:, -1], header.cells[-1]
+    if (last.dtype == pl.String or is_number(name)) and (last.cast(pl.String) == name).any():
+        return None  # the header again, as in files joined by cat
     below, content = frame.height, text.utf8
     if b'"' in content:
         below = content.count(b"\n") + (not content.endswith(b"\n")) - header.number
@@ -110,23 +116,39 @@ def _read_long(text: Text, delimiter: str, source: str) -> Table | None:
     return table.noting(*skipped(rows[:start], source, "line"))
 
 
-def _read_body(text: Text, delimiter: str, header: Row) -> pl.DataFrame | None:
+def _read_body(text: Text, delimiter: str, header: Row, top: Sequence[Row]) -> pl.DataFrame | None:
     head = text.head
     if f'{delimiter} "' in head or "\n" not in head:  # polars reads neither
         return None
-    try:
-        frame = pl.read_csv(
-            text.utf8,
-            separator=delimiter,
-            has_header=False,
-            skip_lines=header.number,
-            infer_schema=False,
-        )
-    except pl.exceptions.PolarsError:
-        return None
+    cells = pl.scan_csv(
+        text.utf8,
+        separator=delimiter,
+        has_header=False,
+        skip_lines=header.number,
+        infer_schema=False,
+    )
     if f"{delimiter} " in head:
-        frame = frame.select(pl.all().str.strip_chars().replace("", None))
-    return frame if frame.width == len(header.cells) else None
+        cells = cells.select(pl.all().str.strip_chars().replace("", None))
+    numbers = list(_plain_numbers(top)) if len(text.content) > _HUGE else []
+    for query in (cells.with_columns(numbers), cells) if numbers else (cells,):
+        with suppress(pl.exceptions.PolarsError):
+            frame = query.collect(engine="streaming")
+            return frame if frame.width == len(header.cells) else None
+    return None
+
+
+def _plain_numbers(top: Sequence[Row]) -> Iterator[pl.Expr]:
+    """Casts for counters and measurements, which take two to four times the memory as text.
+
+    A cast fails if a later cell is unlike those at the top.
+    """
+    for place, column in enumerate(zip(*(row.cells for row in top), strict=False)):
+        filled, cells = list(filter(None, column)), pl.nth(place)
+        if filled and all(map(_COUNTER.fullmatch, filled)):
+            is_spelled = (cells < "1") & (cells != "0")  # as 007 and +7 are
+            yield pl.when(is_spelled).then(pl.lit("?")).otherwise(cells).cast(pl.Int32).name.keep()
+        elif 2 * len(set(filter(_MEASUREMENT.fullmatch, filled))) > max(len(filled), 10):
+            yield cells.cast(pl.Float64)
 
 
 def _blank(frame: pl.DataFrame) -> pl.Series:
@@ -136,6 +158,7 @@ def _blank(frame: pl.DataFrame) -> pl.Series:
 def _is_full(text: Text, frame: pl.DataFrame, header: Row, delimiter: str) -> bool:
     """polars pads a short line with nulls, so only counting delimiters finds one."""
     above = sum(line.count(delimiter) for line in text.head.split("\n")[: header.number])
-    quoted = sum(int(column.str.count_matches(delimiter, literal=True).sum()) for column in frame)
+    texts = (column for column in frame if column.dtype == pl.String)
+    quoted = sum(int(column.str.count_matches(delimiter, literal=True).sum()) for column in texts)
     rows = frame.height - int(_blank(frame).sum())
     return text.utf8.count(delimiter.encode()) - above - quoted == rows * (frame.width - 1)

@@ -56,6 +56,8 @@ def name_of(value: object) -> str:
 
 def labels_of(column: pl.Series) -> Labels:
     values, spread = _distinct(column)
+    if column.dtype.is_integer() and not column.has_nulls() and min(values, default=0) >= 0:
+        return Labels(spread(np.arange(len(values), dtype=np.int32)), tuple(map(str, values)))
     many_texts = len(values) >= _MANY and column.dtype == pl.String
     if many_texts and (serial := _serial_order(pl.Series(values))) is not None:
         names = tuple(map(values.__getitem__, serial.tolist()))

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from nofluke.core.arrays import Floats
+from nofluke.core.arrays import Bools, Floats
 from nofluke.core.remedies import option
 from nofluke.table.cells import Cell, Decimal, parse_cell
 
 _SAMPLE = 200
-_LONG = 100_000
+_ROWS_AT_ONCE = 2**18
 POINT_OR_GROUP = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"  # 1.234
 _VERDICTS = dict.fromkeys(
     ["pass", "passed", "correct", "right", "success", "solved", "resolved", "✓", "✔", "✅"], 1.0
@@ -70,16 +70,15 @@ def decimal_marks(columns: Iterable[pl.Series]) -> set[Decimal]:
 
 def parse_column(column: pl.Series, table_mark: Callable[[], Decimal | None]) -> Numbers:
     """`table_mark` is asked only if the column cannot settle a number such as 1,234 itself."""
-    plain = _as_floats(column)
-    if plain.null_count() == column.null_count() and not _may_group_with_points(column):
-        return Numbers(values=plain.to_numpy())
-    odd = plain.is_null() & column.is_not_null()
-    doubtful = column.str.contains(POINT_OR_GROUP).fill_null(False)
-    rows = (odd | doubtful).arg_true().to_numpy()
+    values, odd = _as_floats(column)
+    if not odd.any() and not _may_group_with_points(column):
+        return Numbers(values=values)
+    odd |= column.str.contains(POINT_OR_GROUP).fill_null(False).to_numpy()
+    rows = np.flatnonzero(odd)
     texts = column.gather(rows).to_list()
     cells = {text: parse_cell(text) for text in dict.fromkeys(texts)}
     marks = _proved(cells.values())
-    if column.filter(~odd & ~doubtful).str.contains(".", literal=True).any():
+    if column.filter(~odd).str.contains(".", literal=True).any():
         marks.add(".")
     mark = next(iter(marks)) if len(marks) == 1 else None
     if not marks and any(cell.is_ambiguous for cell in cells.values()):
@@ -90,7 +89,7 @@ def parse_column(column: pl.Series, table_mark: Callable[[], Decimal | None]) ->
         if not cell.readings or (cell.is_ambiguous and mark is None):
             raise CellError(int(rows[texts.index(text)]), _problem(text, cell))
         readings[text] = cell.readings[cell.decimal or mark or "."]
-    values, spreads = plain.to_numpy().copy(), np.full(len(column), np.nan)
+    spreads = np.full(len(column), np.nan)
     values[rows] = [readings[text].value for text in texts]
     spreads[rows] = [readings[text].spread for text in texts]
     ends = np.full((len(column), 2), np.nan)
@@ -127,17 +126,18 @@ def bounds(values: Floats, ends: Floats) -> tuple[Floats, Floats]:
     return ends[:, 0], ends[:, 1]
 
 
-def _as_floats(column: pl.Series) -> pl.Series:
-    if len(column) < _LONG:
-        return column.cast(pl.Float64, strict=False)
-    # The streaming engine casts on every core.
-    query = column.to_frame("cells").lazy().cast(pl.Float64, strict=False)
-    return query.collect(engine="streaming").to_series()
+def _as_floats(column: pl.Series) -> tuple[Floats, Bools]:
+    """The plain numbers, and which cells hold something else. By parts, to need no second copy."""
+    values, odd = np.empty(len(column)), np.empty(len(column), dtype=bool)
+    for start in range(0, len(column), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        plain = column[part].cast(pl.Float64, strict=False)
+        values[part] = plain.to_numpy()
+        odd[part] = (plain.is_null() & column[part].is_not_null()).to_numpy()
+    return values, odd
 
 
 def _may_group_with_points(column: pl.Series) -> bool:
-    if (column.str.len_bytes() < len("1.234")).all():  # far quicker than searching
-        return False
     for part in (column.head(_SAMPLE), column):
         pointed = part.filter(part.str.contains(".", literal=True))
         if not pointed.str.contains(POINT_OR_GROUP).all():

@@ -43,9 +43,14 @@ class Places:
     def take(self, rows: Bools | Ints) -> "Places":
         return Places(
             prefixes=self.prefixes,
-            numbers=self._array()[rows],
+            numbers=self._numbers_at(rows),
             prefix_of_row=None if self.prefix_of_row is None else self.prefix_of_row[rows],
         )
+
+    def _numbers_at(self, rows: Bools | Ints) -> NDArray[Any]:
+        if isinstance(self.numbers, range) and rows.dtype == bool:
+            return np.flatnonzero(rows) + self.numbers.start
+        return np.asarray(self._array()[rows])
 
     def _array(self) -> NDArray[Any]:
         if isinstance(self.numbers, range):
