@@ -197,3 +197,31 @@ def test_the_largest_logit_is_the_class():
         for model, item in product("ab", range(9))
     ]
     assert study(rows).values[0].tolist() == [[0, 1, 2] * 3]
+
+
+def test_the_steps_ahead_of_one_undated_series_are_a_cluster():
+    cells = ((4 * s + h, s, h) for s, h in product(range(10), (1, 2, 3)))
+    rows = forecasts(cells, series_id=lambda t, s, h: f"M{s}", horizon=lambda t, s, h: h)
+    assert len(study(rows, metric="mae").clusters.names) == 10
+
+
+def test_signed_errors_may_have_a_column_for_each_model():
+    signs = (-1.0) ** np.arange(12)
+    table = {"date": [*map(day, range(12))], "error_a": 1.5 * signs, "error_b": 9.5 * signs}
+    assert study(table, metric="rmse").scores.mean(axis=1) == pytest.approx([1.5, 9.5])
+
+
+@pytest.mark.parametrize(
+    ("text", "design"),
+    [
+        ("dataset,naive_forecast,drift_forecast; p,1.5,2.5; q,2.5,1.2; r,1.1,3.2", "datasets"),
+        ("task,model,result; 0 vs 1,a,.9; 0 vs 1,b,.8; 0 vs 2,a,.7; 0 vs 2,b,.6", "datasets"),
+        (
+            "model,language,seed,acc; a,c,1,.9; a,c,2,.8; a,c,3,.7; b,c,1,.6; b,c,2,.5; b,c,3,.4;"
+            "d,py,1,.3; d,py,2,.2; d,py,3,.1",
+            "runs",
+        ),
+    ],
+)
+def test_tables_that_only_resemble_those(text, design):
+    assert study(text).design == design

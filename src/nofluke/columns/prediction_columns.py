@@ -82,9 +82,13 @@ def _zero_beside_errors(roles: Roles) -> list[str]:
         if len(errors) != 1 or "prediction" in roles.columns:
             return []
         roles.assign("prediction", errors[0])
-    elif not vocabulary.is_error(roles.table.source):
+    elif not vocabulary.is_error(roles.table.source) and not all(map(_says_error, columns)):
         return []
     return [roles.add(pl.Series("(zero)", np.zeros(len(roles.table))))]
+
+
+def _says_error(column: str) -> bool:
+    return any(map(vocabulary.is_error, vocabulary.words(column)))
 
 
 def _shared_by_the_models(roles: Roles) -> str | None:

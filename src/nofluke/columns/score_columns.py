@@ -111,6 +111,7 @@ def choose_score(roles: Roles, request: Request) -> str:
             if not vocabulary.is_bookkeeping(column)
             and not _belongs_to_a_summary(column)
             and vocabulary.usual_role(column) != "label"
+            and not (vocabulary.usual_role(column) == "prediction" and roles.named("label"))
         ]
         if not any(map(vocabulary.metric_words, plausible)):
             plausible += [

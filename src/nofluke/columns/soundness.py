@@ -91,7 +91,12 @@ def _contradictions(found: Observations, request: Request) -> Iterator[tuple[str
             f"{problem} Name the column of scores with {option('score')}.",
             request.score is not None,
         )
-    if found.truth is None and all(map(_only_predicts, found.layout.columns)):
+    is_open = found.truth is None and ("score" in roles or found.having("item", "time"))
+    if (
+        is_open
+        and all(map(_only_predicts, found.layout.columns))
+        and not names_a_score(table.source)
+    ):
         yield (
             f"{found.source} holds predictions, and no true values to score them by. Add a column "
             f"called actual, or pass {option('label')} or {option('labels')}.",

@@ -81,10 +81,10 @@ def _step_by_itself(roles: Roles, request: Request) -> str | None:
 def _looks_ahead(roles: Roles, column: str, request: Request) -> bool:
     """Beside forecasts, or where every date has every step, a step is a time or the horizon."""
     table = roles.table
-    if counts_forecasts(roles, column) or (counted_origin(table) and "run" not in roles.keys):
+    if counts_forecasts(roles, column) or column == counted_lead(roles):
         return True
-    if column == counted_lead(table, roles.columns.get("fold")) and roles.named("label"):
-        return "item" not in roles.keys
+    if counted_origin(table) and "run" not in roles.keys:
+        return True
     for dates in (other for other in roles.free if holds_times(table, other)):
         sizes = [table.frame[each].n_unique() for each in (column, dates)]
         cells = math.prod([*sizes, *(len(labels.names) for labels in roles.keys.values())])

@@ -100,7 +100,9 @@ def _name_tasks_of_runs(roles: Roles) -> None:
     for column in roles.free:
         if vocabulary.likely_role(column) == "dataset" and not roles.table.is_numeric(column):
             labels = roles.table.labels(column)
-            is_shared = "model" not in roles.keys or not _is_private(roles, labels)
+            models = key_of(roles.keys.get("model", labels))
+            cells = joint(models, key_of(labels)).size
+            is_shared = "model" not in roles.keys or cells == models.size * len(labels.names)
             if is_shared and 1 < len(labels.names) < len(roles.keys["run"].names):
                 roles.assign("dataset", column, labels)
                 return

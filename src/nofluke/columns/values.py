@@ -67,7 +67,7 @@ def lies_apart(values: Floats, truth: Floats) -> bool:
     """Whether these are of another size altogether than the quantity that is predicted."""
     both = ~np.isnan(values[:SAMPLE] + truth[:SAMPLE])
     own, true = values[:SAMPLE][both], truth[:SAMPLE][both]
-    if not both.any():
+    if not both.any() or not np.ptp(true):
         return False
     is_far = np.median(np.abs(own - true)) > 2 * true.std()
     return bool(is_far and not 0.5 < np.abs(own).mean() / (np.abs(true).mean() or 1) < 2)

@@ -6,6 +6,7 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.lexicon import PARTS, word_set
+from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
 from nofluke.table import Table
 
@@ -25,9 +26,16 @@ def counted_origin(table: Table) -> str | None:
     return _counted(table, ORIGINS) if _counted(table, LEADS) else None
 
 
-def counted_lead(table: Table, folds: str | None) -> str | None:
-    """The steps ahead, beside such origins or these folds."""
-    return _counted(table, LEADS) if folds or counted_origin(table) else None
+def counted_lead(roles: Roles) -> str | None:
+    """The steps ahead of undated forecasts, beside such origins or beside folds."""
+    table, lead = roles.table, _counted(roles.table, LEADS)
+    if lead not in roles.free or "item" in roles.keys:
+        return None
+    if not any(map(table.is_numeric, roles.named("label"))):
+        return None
+    files = [column for column in roles.free if column == FILE]
+    is_once = "fold" in roles.keys and roles.cells(str(lead), *files).size == len(table)
+    return lead if is_once or counted_origin(table) else None
 
 
 def _counted(table: Table, names: frozenset[str]) -> str | None:

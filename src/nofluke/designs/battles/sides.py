@@ -69,6 +69,8 @@ def _as_matches(table: Table, request: Request) -> Table | None:
     match = next((own for own in texts if own.head(50).str.contains(_VERSUS).sum() > 1), None)
     if match is None or request.score or not match.head(50).str.contains(_VERSUS).all():
         return None
+    if "model" in map(vocabulary.usual_role, table.columns):
+        return None  # the models are scored on tasks such as 'cat vs dog'
     parts = match.str.extract_groups(_VERSUS).struct.rename_fields(DUELLISTS).struct.unnest()
     matches = replace(table, frame=table.frame.hstack(parts), unfiltered=None)
     words = [set(vocabulary.words(column)) for column in table.frame.columns]

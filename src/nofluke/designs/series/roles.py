@@ -77,9 +77,7 @@ def _calendar(roles: Roles) -> str | None:
 
 def _windows_in_turn(roles: Roles) -> str | None:
     """Undated forecasts: many windows are the times, and a few are laid end to end."""
-    lead = counted_lead(roles.table, roles.columns.get("fold"))
-    has_truth = any(map(roles.table.is_numeric, roles.named("label")))
-    if lead not in roles.free or "item" in roles.keys or not has_truth:
+    if (lead := counted_lead(roles)) is None:
         return None
     window = roles.columns.pop("fold", None) or str(counted_origin(roles.table))
     roles.keys.pop("fold", None)
