@@ -4,6 +4,8 @@ Units are numbered stratum by stratum; stratum h holds those from `edges[h]` to 
 A long stratum is visited a window at a time, so that the units in use stay in the cache.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,43 +36,49 @@ def _draw(picks: NDArray[np.uint16], key: np.uint64, counter: int, count: int, b
 
 
 @kernel
-def _windows(key: np.uint64, edges: Ints) -> list[tuple[int, int, int, int]]:
-    """Where each window's units and draws start and stop. The draws fall multinomially."""
-    windows = []
+def _windows(key: np.uint64, edges: Ints, draws: Ints) -> list[tuple[int, int, int, int]]:
+    """Where each window's units and draws start and stop. A stratum's draws fall multinomially."""
+    windows, total = [], 0
     for stratum in range(len(edges) - 1):
-        first, drawn, end = edges[stratum], edges[stratum], edges[stratum + 1]
+        first, end, drawn, total = edges[stratum], edges[stratum + 1], total, total + draws[stratum]
         while end - first > _WINDOW:
             # The draws use counters from 0 up, so a negative one is independent of them.
-            count = random_binomial(key, -1 - first, end - drawn, _WINDOW / (end - first))
+            count = random_binomial(key, -1 - first, total - drawn, _WINDOW / (end - first))
             windows.append((first, first + _WINDOW, drawn, drawn + count))
             first, drawn = first + _WINDOW, drawn + count
-        windows.append((first, end, drawn, end))
+        windows.append((first, end, drawn, total))
     return windows
 
 
 @kernel
-def drawn_counts(key: np.uint64, start: int, stop: int, edges: Ints, pool: Ints) -> Ints:
-    """How often each resample draws each unit. `pool` lists the units to draw from."""
-    counts, picks = np.zeros((stop - start, len(pool)), np.int64), np.empty(_BLOCK, np.uint16)
-    for resample in range(start, stop):
-        own_key, row = random_word(key, resample), counts[resample - start]
-        for first, last, first_draw, last_draw in _windows(own_key, edges):
+def count_draws(
+    key: np.uint64, start: int, edges: Ints, draws: Ints, pool: Ints, counts: NDArray[Any]
+) -> None:
+    """Add to `counts` how often the resamples from `start` on draw each of its columns.
+
+    `pool` has each unit's column. `draws` is resamples × strata, or has one row for them all.
+    """
+    picks = np.empty(_BLOCK, np.uint16)
+    for resample in range(len(counts)):
+        own_key, row = random_word(key, start + resample), counts[resample]
+        own_draws = draws[resample % len(draws)]
+        for first, last, first_draw, last_draw in _windows(own_key, edges, own_draws):
             members = pool[first:last]
             for drawn in range(first_draw, last_draw, _BLOCK):
                 count = min(_BLOCK, last_draw - drawn)
                 _draw(picks, own_key, drawn, count, len(members))
                 for place in range(count):
                     row[np.uint64(members[picks[place]])] += 1
-    return counts
 
 
 @kernel
 def drawn_sums(key: np.uint64, start: int, stop: int, edges: Ints, values: Floats) -> Floats:
     """The sum of the drawn units' values, with no record of which were drawn."""
     sums, picks = np.empty(stop - start), np.empty(_BLOCK, np.uint16)
+    sizes = edges[1:] - edges[:-1]
     for resample in range(start, stop):
         own_key, total = random_word(key, resample), 0.0
-        for first, last, first_draw, last_draw in _windows(own_key, edges):
+        for first, last, first_draw, last_draw in _windows(own_key, edges, sizes):
             members = values[first:last]
             for drawn in range(first_draw, last_draw, _BLOCK):
                 count = min(_BLOCK, last_draw - drawn)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
-from nofluke.kernels.bootstrap import drawn_counts, drawn_sums
+from nofluke.kernels.bootstrap import count_draws, drawn_sums
 from nofluke.kernels.random_bits import random_word
 from nofluke.stats.group_summaries import power_of_two, standard_deviation
 from nofluke.stats.resampled import Evaluator, Statistic, run_kernel
@@ -34,13 +34,15 @@ class Replicator:
     def studentized(self, resamples: int) -> tuple[Floats, Floats, float]:
         """The replicates, the standard error of each, and that of the estimate."""
 
+        step = _INNER_RESAMPLES if self.plan.units < 2_000 else 10  # resamples held at once
+
         def inner_error(resample: int, counts: Ints) -> float:
             # The outer resamples use counters from 0 up, so negative ones give independent draws.
             key = np.uint64(random_word(self.key, -1 - resample))
             pool = np.repeat(self.every_unit, counts)
             inner = [
-                self.evaluate(drawn_counts(key, start, start + 10, self.plan.edges, pool))
-                for start in range(0, _INNER_RESAMPLES, 10)
+                self.evaluate(self._counts(key, pool, start, start + step))
+                for start in range(0, _INNER_RESAMPLES, step)
             ]
             return standard_deviation(np.concatenate(inner))
 
@@ -79,7 +81,12 @@ class Replicator:
         return self.evaluator.over(work, int(groups.sum()), "Jackknife"), groups
 
     def draw(self, start: int, stop: int) -> Ints:
-        return drawn_counts(self.key, start, stop, self.plan.edges, self.every_unit)
+        return self._counts(self.key, self.every_unit, start, stop)
+
+    def _counts(self, key: np.uint64, pool: Ints, start: int, stop: int) -> Ints:
+        counts = np.zeros((stop - start, len(pool)), np.int64)
+        count_draws(key, start, self.plan.edges, self.plan.stratum_sizes[None], pool, counts)
+        return counts
 
     def evaluate(self, counts: Ints) -> Floats:
         return self.evaluator(counts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,7 +26,7 @@ class SamplingPlan:
     def units(self) -> int:
         return int(self.edges[-1])
 
-    @property
+    @cached_property
     def stratum_sizes(self) -> Ints:
         return np.diff(self.edges)
 

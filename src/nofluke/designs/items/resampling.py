@@ -53,12 +53,13 @@ class Cells:
 
     def draw(self, rng: np.random.Generator, resamples: int) -> Floats:
         """Resamples × cells. A large cell's count is drawn whole, and the rest unit by unit."""
-        from nofluke.kernels.cell_counts import drawn_counts
+        from nofluke.kernels.bootstrap import count_draws
 
         units, large = len(self.cell_of_unit), self.counts >= _BINOMIAL_COST
         rest = np.repeat(np.flatnonzero(~large), self.counts[~large])
         drawn = rng.multinomial(units, np.append(len(rest), self.counts[large]) / units, resamples)
-        counts = drawn_counts(new_key(rng), drawn[:, 0].copy(), rest, len(self.counts))
+        counts = np.zeros((resamples, len(self.counts)))
+        count_draws(new_key(rng), 0, np.array([0, len(rest)]), drawn[:, :1].copy(), rest, counts)
         counts[:, large] = drawn[:, 1:]
         return counts
 
@@ -148,16 +149,16 @@ def subset_means(scores: Floats, units: Units, draws: int, seed: int) -> Floats:
     subset's mean is below the shift. So these give the sign-flip test at every shift at once.
     """
     sums = units.sums(scores)
-    return np.hstack([sums @ each.T / (each @ units.sizes) for each in halves(units, draws, seed)])
+    subsets = halves(units.count, draws, seed)
+    return np.hstack([sums @ each.T / (each @ units.sizes) for each in subsets])
 
 
-def halves(units: Units, draws: int, seed: int) -> Iterator[Floats]:
-    """Batches of subsets × units, as 0 and 1. No subset is empty."""
-    rng, enumerated = generator(seed), units.count < draws.bit_length()
-    total = 2**units.count if enumerated else draws
-    for chunk in chunks(total, _CHUNK // units.count, "Permuting"):
+def halves(units: int, draws: int, seed: int, label: str = "Permuting") -> Iterator[Floats]:
+    """Batches of subsets × units, as 0 and 1: all of them if they are few. None is empty."""
+    rng, enumerated = generator(seed), units < draws.bit_length()
+    for chunk in chunks(2**units if enumerated else draws, _CHUNK // units, label):
         if enumerated:
-            chosen = np.arange(chunk.start, chunk.stop)[:, None] >> np.arange(units.count) & 1 == 1
+            chosen = np.arange(chunk.start, chunk.stop)[:, None] >> np.arange(units) & 1 == 1
         else:
-            chosen = rng.integers(2, size=(chunk.stop - chunk.start, units.count), dtype=np.bool_)
+            chosen = rng.integers(2, size=(chunk.stop - chunk.start, units), dtype=np.bool_)
         yield chosen[chosen.any(axis=1)].astype(float)

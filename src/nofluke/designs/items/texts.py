@@ -42,7 +42,7 @@ class TextAnalysis(MetricAnalysis):
         score, seed = self.metric.sums.from_sums, self.settings.seed
         counts = np.array([self.units.sums(self._counts(runs[0]).T) for runs in self.values])
         draws = draws_needed(self.settings, len(a))
-        batches = [(counts @ h.T, h @ self.units.sizes) for h in halves(self.units, draws, seed)]
+        batches = [(counts @ h.T, h @ self.units.sizes) for h in halves(self.n, draws, seed)]
         moved = np.concatenate([sums for sums, _ in batches], axis=2).transpose(0, 2, 1)
         shares = np.concatenate([sizes for _, sizes in batches]) / self.units.items
         is_exact, totals, gaps = len(shares) == 2**self.n - 1, counts.sum(axis=2), []

@@ -3,8 +3,7 @@
 import numpy as np
 
 from nofluke.core.arrays import Floats
-from nofluke.core.chunks import chunks
-from nofluke.core.streams import generator
+from nofluke.designs.items.resampling import halves
 from nofluke.designs.items.variance import Units
 from nofluke.inference.contrasts import Method
 
@@ -12,7 +11,6 @@ METHOD = Method(
     key="wild_cluster", name="restricted wild cluster bootstrap", cites=("cameron2008",)
 )
 
-_CHUNK = 500_000  # signs held at once
 _EVEN = 0.9  # clusters that count for this share of their number are as good as equal
 _MANY = 200  # with this many degrees of freedom, t needs no second opinion
 
@@ -23,7 +21,7 @@ def is_needed(units: Units) -> bool:
 
 def wild_pvalue(sums: Floats, sizes: Floats, draws: int, seed: int) -> float:
     """For a mean above 0, from each cluster's sum. Few clusters get every pattern of signs."""
-    count, shares = len(sums), sizes / sizes.sum()
+    shares = sizes / sizes.sum()
 
     def studentised(signed: Floats) -> Floats:
         """The CR2 t as an angle, which keeps its order and is finite where nothing varies."""
@@ -31,12 +29,7 @@ def wild_pvalue(sums: Floats, sizes: Floats, draws: int, seed: int) -> float:
         error = np.sqrt(np.square(signed - shares * total) @ (1 / (1 - shares)))
         return np.asarray(np.arctan2(total[..., 0], error))
 
-    enumerated, rng = count < draws.bit_length(), generator(seed)
-    total, observed, reached = 2**count if enumerated else draws + 1, studentised(sums), 1
-    for chunk in chunks(total - 1, max(_CHUNK // count, 1), "Wild bootstrap"):
-        if enumerated:
-            flipped = np.arange(chunk.start + 1, chunk.stop + 1)[:, None] >> np.arange(count) & 1
-        else:
-            flipped = rng.integers(2, size=(chunk.stop - chunk.start, count))
-        reached += int(np.sum(studentised((1 - 2 * flipped) * sums) >= observed - 1e-12))
-    return reached / total
+    observed, total = studentised(sums), min(2 ** len(sums), draws + 1)
+    flips = halves(len(sums), draws, seed, "Wild bootstrap")
+    short = sum(np.sum(studentised((1 - 2 * each) * sums) < observed - 1e-12) for each in flips)
+    return float(total - short) / total
