@@ -130,17 +130,21 @@ def document(names=("forest", "boosting"), *, charts=False):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Example(Result):
     names: tuple[str, ...] = ("forest", "boosting")
     charts: bool = False
+    _found: None = None
     provenance: Provenance = CALL
 
-    def to_dict(self):
+    def _json(self):
         return {"names": list(self.names)}
 
     def _document(self, *, full):
         return document(self.names, charts=self.charts and full)
+
+    def _working(self):
+        return []
 
     def _records(self):
         models = [{"name": name, "score": -at / 3} for at, name in enumerate(self.names)]

@@ -119,7 +119,7 @@ def test_clusters_of_copies_add_no_precision():
 
 def test_the_curves_enclose_their_metrics():
     found = pickle.loads(pickle.dumps(alone(CLASSES, CHANCES, metric="auc")))
-    lines = {chart.name: chart.lines[0] for chart in found._estimation.finding.figures()}
+    lines = {chart.name: chart.lines[0] for chart in found._found.finding.figures()}
     assert np.trapezoid(lines["roc"].y, lines["roc"].x) == pytest.approx(found.estimate)
     steps = lines["precision_recall"]
     expected = metrics.average_precision_score(CLASSES, CHANCES)

@@ -157,7 +157,7 @@ def test_one_run_against_two_is_doubted():
 def test_each_task_and_all_of_them():
     result = nofluke.compare(crossed(GRADED, task=np.where(np.arange(60) < 20, "law", "maths")))
     assert result.pair("A", "B").pvalue == pytest.approx(stats.ttest_rel(*GRADED).pvalue)
-    found = [part.pair("A", "B").pvalue for part in result._comparison.parts.values()]
+    found = [part.pair("A", "B").pvalue for part in result._found.parts.values()]
     expected = [stats.ttest_rel(*part).pvalue for part in np.split(GRADED, [20], axis=1)]
     assert found == pytest.approx(expected)
     assert "maths" in str(result)

@@ -192,7 +192,7 @@ def test_anova_names_the_best_level(score, options, said):
 
 def test_error_bars_come_from_the_models_error():
     table = LEVELS | {"size": list("ssllslllsssl")}
-    found = anova(table, score="value", factors=["model", "size"])._anova
+    found = anova(table, score="value", factors=["model", "size"])._found
     (error,), counts = found.errors, np.array([[2, 3, 1], [2, 1, 3]])
     expected = scipy.t.isf(0.025, error.df) * np.sqrt(error.ms / counts)
     assert found.profiles[0].reaches == pytest.approx(expected)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nofluke.columns.votes import Votes
-from nofluke.core.arrays import Floats
+from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Guess, Interval
@@ -24,13 +24,22 @@ class Agreement:
     level: Level
     alpha: Interval
     kappa: Interval | None  # Cohen's for two raters, else Fleiss's; none for measurements
-    seen: float  # disagreement, as alpha counts it
+    observed: float  # disagreement, as alpha counts it
     expected: float
     consensus: Consensus | None
     means: Floats | None  # each item's, in place of a consensus
     known: int  # items whose label was given
     overruled: int  # items whose label is not one with the most votes
     caveats: tuple[Caveat, ...]
+
+    @property
+    def coefficients(self) -> list[Interval]:
+        return [self.alpha] if self.kappa is None else [self.alpha, self.kappa]
+
+    @property
+    def counts(self) -> Ints:
+        """How many labels each rater gave."""
+        return np.bincount(self.votes.raters.codes)
 
 
 def find_agreement(
@@ -46,7 +55,7 @@ def find_agreement(
         )
     values = labels.codes.astype(float) if grades is None else grades[labels.codes]
     found = Disagreement.of(items.codes, values, level)
-    seen, expected = found.for_alpha()
+    observed, expected = found.for_alpha()
 
     kappa = consensus = means = None
     overruled = 0
@@ -66,9 +75,9 @@ def find_agreement(
     return Agreement(
         votes=votes,
         level=level,
-        alpha=coefficient("krippendorff_alpha", seen, expected, confidence),
+        alpha=coefficient("krippendorff_alpha", observed, expected, confidence),
         kappa=kappa,
-        seen=float(seen[0]),
+        observed=float(observed[0]),
         expected=float(expected[0]),
         consensus=consensus,
         means=means,

@@ -49,16 +49,28 @@ class Plan:
     design: str
     goal: Goal
     test: str  # its name in words
-    curve: PowerCurve  # of the pair that needs most
     sizes: tuple[SampleSize, ...]  # the design's own unit first
+    curves: Sequence[PowerCurve]  # one for each of `sizes`, of the pair that needs most
+    have: int | None = None  # a size at which the power was asked for
     assumptions: tuple[str, ...] = ()
     study: Study | None = None
     extent: str = ""
     advice: Supplement = field(default_factory=Supplement)
     pairs: tuple[PlannedPair, ...] = ()  # the one that needs most first
     caveats: tuple[Caveat, ...] = ()
-    curves: Sequence[PowerCurve] = ()  # one for each of `sizes`
     checks: tuple["Plan", ...] = ()  # where a gate has several, each one's own plan
+
+    @property
+    def curve(self) -> PowerCurve:
+        return self.curves[0]
+
+    def power(self, n: float) -> float:
+        return self.goal.power(self.curve, n)
+
+    def normal_equivalent(self, n: int) -> tuple[float, float]:
+        """The critical value and the true mean of a z test with the same two error rates."""
+        critical = -float(special.ndtri(self.goal.level))
+        return critical, critical + float(special.ndtri(self.power(n)))
 
     @property
     def studies(self) -> list[Study]:
@@ -76,10 +88,10 @@ def sample_size(goal: Goal, curve: PowerCurve, *, piloted: bool) -> SampleSize:
     )
 
 
-def plan_from_numbers(name: str | None, said: Mapping[str, Any], goal: Goal) -> Plan:
-    """`said` holds the fields of `Assumptions` that the user gave."""
+def plan_from_numbers(name: str | None, given: Mapping[str, Any], goal: Goal) -> Plan:
+    """`given` holds the fields of `Assumptions` that the user gave."""
     able = [design for design in all_designs() if design.forecast]
-    by_rates = not {"accuracy", "disagreement"}.isdisjoint(said)
+    by_rates = not {"accuracy", "disagreement"}.isdisjoint(given)
     implied = (design.name for design in able if by_rates and "accuracy" in design.assumes)
     name = name or next(implied, None)
     design = next((design for design in able if design.name == name), None)
@@ -89,19 +101,18 @@ def plan_from_numbers(name: str | None, said: Mapping[str, Any], goal: Goal) -> 
             f"{listing((design.name for design in able), most=20, last='or')}. Any other plan "
             "needs a pilot, to show how its scores vary."
         )
-    if unused := sorted(said.keys() - design.assumes):
+    if unused := sorted(given.keys() - design.assumes):
         raise NoflukeError(f"The {design.name} design does not use {listing(map(option, unused))}.")
-    if design.assumes and ("sd" in said) == by_rates:
+    if design.assumes and ("sd" in given) == by_rates:
         noise = option("sd")
         if "accuracy" in design.assumes:
             noise = f"either {option('accuracy')} or {noise}"
         raise NoflukeError(f"To plan without a pilot file, give {noise}: the plan needs the noise.")
-    forecast = design.forecast(Assumptions(**said), goal)
+    forecast = design.forecast(Assumptions(**given), goal)
     return Plan(
         design=design.name,
         goal=goal,
         test=forecast.test,
-        curve=forecast.curve,
         curves=(forecast.curve,),
         sizes=(sample_size(goal, forecast.curve, piloted=False),),
         assumptions=tuple(map(as_flags, forecast.assumptions)),
@@ -147,7 +158,6 @@ def plan_from_pilot(
         design=study.design,
         goal=goal,
         test=analysis.contrasts(*hardest).method.name,
-        curve=curves[0],
         curves=curves,
         sizes=sizes,
         study=study,
@@ -179,7 +189,6 @@ def plan_for_all(plans: Sequence[Plan]) -> Plan:
     return replace(
         tightest,
         test=listing(dict.fromkeys(plan.test for plan in plans)),
-        curve=curves[0],
         curves=curves,
         sizes=tuple(sample_size(tightest.goal, curve, piloted=piloted) for curve in curves),
         assumptions=(*dict.fromkeys(text for plan in plans for text in plan.assumptions), together),

@@ -4,8 +4,8 @@ from nofluke.analyses.plan import Plan
 from nofluke.core.working import Derivation, Hypothesis, Step
 
 
-def plan_working(plan: Plan, have: int | None) -> Derivation:
-    goal, needed = plan.goal, plan.sizes[0].n_needed
+def plan_working(plan: Plan) -> Derivation:
+    goal, have, needed = plan.goal, plan.have, plan.sizes[0].n_needed
     hypothesis = Hypothesis(
         a="the gain",
         b="",
@@ -19,7 +19,7 @@ def plan_working(plan: Plan, have: int | None) -> Derivation:
         Step("Type I error", "allowed in the tail where the truth lies", goal.level),
     ]
     if n := have or needed:
-        power = goal.power(plan.curve, n)
+        power = plan.power(n)
         steps += [
             *plan.curve.steps(distance, n, goal.level),
             Step("Type II error", "β, the chance of not rejecting", 1 - power),
@@ -27,7 +27,7 @@ def plan_working(plan: Plan, have: int | None) -> Derivation:
         ]
     if not have:
         if needed and needed > plan.curve.fewest:
-            steps.append(Step("With one fewer", "power", goal.power(plan.curve, needed - 1)))
+            steps.append(Step("With one fewer", "power", plan.power(needed - 1)))
         target = f"reaches a power of {goal.settings.power:g}"
         steps.append(Step("n needed", f"{'the least' if needed else 'no'} n that {target}", needed))
     return Derivation(f"the power of {plan.test}", steps, ("cohen1988",))

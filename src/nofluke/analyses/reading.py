@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from nofluke.columns.account import ColumnUse, column_uses, tidy_table
+from nofluke.core.results import Caveat
 from nofluke.designs import analysis_of
 from nofluke.designs.build import Reading
 from nofluke.inference.settings import Settings
@@ -20,6 +21,10 @@ class Account:
     extent: str
     columns: Sequence[ColumnUse]
     tidy: pl.DataFrame
+
+    @property
+    def caveats(self) -> tuple[Caveat, ...]:
+        return self.study.caveats
 
 
 def account_of(reading: Reading) -> Account:

@@ -1,47 +1,35 @@
 """nofluke.agree."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
 
 from nofluke.analyses.agreement import Agreement, accuracies, find_agreement
 from nofluke.api.commands import AGREE
 from nofluke.api.keywords import takes
 from nofluke.api.options import labels_from, table_from
-from nofluke.api.result import Provenance, Result
+from nofluke.api.result import Provenance, Records, Result
 from nofluke.columns.selection import select_rows
 from nofluke.columns.votes import known_labels, votes_in
 from nofluke.core import checks
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat, Guess, bounds_of, plain
+from nofluke.core.results import Guess, bounds_of, plain
 from nofluke.core.working import Derivation
 from nofluke.report.agreement import agreement_document, agreement_working
 from nofluke.report.document import Document
 from nofluke.stats.agreement import LEVELS
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class AgreeResult(Result):
+class AgreeResult(Result[Agreement]):
     """How well raters agree. Its main `table()` has each item's label."""
 
-    _found: Agreement
-    provenance: Provenance
-
-    @property
-    def caveats(self) -> tuple[Caveat, ...]:
-        return self._found.caveats
-
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         found, tables = self._found, self._records()
         consensus, (alpha, *kappa) = found.consensus, tables["coefficients"]
         raters = tables["raters"]
         if consensus is not None:
             matrices = zip(raters, consensus.confusions, strict=True)
             raters = [rater | {"confusion": matrix} for rater, matrix in matrices]
-        content = {
-            "format_version": 1,
+        return {
             "columns": found.votes.roles,
             "n": len(found.votes.items.names),
             "level": found.level,
@@ -56,7 +44,6 @@ class AgreeResult(Result):
             "guesses": [each.as_json() for each in found.caveats if isinstance(each, Guess)],
             "caveats": found.caveats,
         }
-        return dict(plain(content))
 
     def _document(self, *, full: bool) -> Document:
         return agreement_document(self._found, full=full)
@@ -64,29 +51,22 @@ class AgreeResult(Result):
     def _working(self) -> Iterable[Derivation]:
         return agreement_working(self._found)
 
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
+    def _records(self) -> dict[str, Records]:
         found, votes, consensus = self._found, self._found.votes, self._found.consensus
         labels = {"item": votes.items.names, "label": found.means, "probability": None}
-        raters: dict[str, Any] = {
-            "name": votes.raters.names,
-            "n": np.bincount(votes.raters.codes),
-            "accuracy": None,
-        }
+        raters = {"name": votes.raters.names, "n": found.counts, "accuracy": None}
         if consensus is not None:
-            labels |= {
-                "label": consensus.labels,
-                "probability": consensus.probabilities.max(axis=1),
-            }
-            raters |= {"accuracy": accuracies(consensus)}
-        coefficients = filter(None, (found.alpha, found.kappa))
+            labels["label"] = consensus.labels
+            labels["probability"] = consensus.probabilities.max(axis=1)
+            raters["accuracy"] = accuracies(consensus)
         return {
             "labels": _rows(labels),
             "raters": _rows(raters),
-            "coefficients": [{"name": each.method, **bounds_of(each)} for each in coefficients],
+            "coefficients": [{"name": c.method, **bounds_of(c)} for c in found.coefficients],
         }
 
 
-def _rows(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
+def _rows(columns: Mapping[str, Any]) -> Records:
     count = len(next(iter(columns.values())))
     filled = ([None] * count if each is None else plain(each) for each in columns.values())
     return [dict(zip(columns, row, strict=True)) for row in zip(*filled, strict=True)]
@@ -113,7 +93,7 @@ def agree(data: object, **options: Any) -> AgreeResult:
     >>> agree(votes).table()["label"].to_list()
     ['x', 'x', 'y', 'y', 'x']
     """
-    confidence = checks.probability(options.get("confidence", 0.95), option("confidence"))
+    confidence = checks.probability(AGREE.value(options, "confidence"), option("confidence"))
     if (level := options.get("level")) is not None:
         checks.one_of(level, LEVELS, option("level"))
     table = table_from(data, options)

@@ -1,7 +1,7 @@
 """nofluke.anova."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from nofluke.analyses.anova.ablation import partial_ablation
@@ -13,49 +13,40 @@ from nofluke.analyses.anova.working import anova_working
 from nofluke.api.commands import ANOVA
 from nofluke.api.keywords import takes
 from nofluke.api.options import table_from, tidied
-from nofluke.api.result import Provenance, Result
+from nofluke.api.result import Provenance, Records, Result
 from nofluke.columns.factor_tables import build_factor_study
 from nofluke.columns.selection import select_rows
 from nofluke.columns.switches import switch_columns, with_blanks_off
 from nofluke.core.checks import one_of
 from nofluke.core.options import values_for
-from nofluke.core.results import Caveat, plain
+from nofluke.core.results import plain
 from nofluke.core.working import Derivation
 from nofluke.report.anova import anova_document
 from nofluke.report.document import Document
 from nofluke.table.labels import name_of
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class AnovaResult(Result):
+class AnovaResult(Result[Anova]):
     """How much of the variation comes from each factor, and which levels differ."""
-
-    _anova: Anova
-    provenance: Provenance
 
     @property
     def terms(self) -> tuple[AnovaTerm, ...]:
         """Main effects in the order given, then interactions."""
-        return self._anova.terms
+        return self._found.terms
 
     @property
     def post_hoc(self) -> tuple[PostHoc, ...]:
         """The levels, letters and pairs of each factor that was compared."""
-        return self._anova.post_hoc
-
-    @property
-    def caveats(self) -> tuple[Caveat, ...]:
-        return self._anova.caveats
+        return self._found.post_hoc
 
     def term(self, name: str) -> AnovaTerm:
         """By its name, such as 'model' or 'model:dataset'."""
         named = {term.term: term for term in self.terms}
         return named[one_of(name, named, "The term")]
 
-    def to_dict(self) -> dict[str, Any]:
-        found = self._anova
-        content = {
-            "format_version": 1,
+    def _json(self) -> dict[str, Any]:
+        found = self._found
+        return {
             "scores": found.scores,
             "factors": [
                 {"name": factor.name, "levels": factor.levels, "within": factor.within}
@@ -76,16 +67,15 @@ class AnovaResult(Result):
             "guesses": [found.direction_guess.as_json()] if found.direction_guess else [],
             "caveats": found.caveats,
         }
-        return dict(plain(content))
 
     def _document(self, *, full: bool) -> Document:
-        return anova_document(self._anova, full=full)
+        return anova_document(self._found, full=full)
 
     def _working(self) -> Iterable[Derivation]:
-        return anova_working(self._anova)
+        return anova_working(self._found)
 
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
-        summary = self.to_dict()
+    def _records(self) -> dict[str, Records]:
+        summary = plain(self._json())
         unchecked = dict.fromkeys(SphericityCheck.__annotations__)
         for term in summary["terms"]:
             term |= term.pop("sphericity") or unchecked
@@ -97,8 +87,7 @@ class AnovaResult(Result):
                 for each in summary["post_hoc"]
                 for row in each[name]
             ]
-        tables["effects"] = summary["effects"]
-        return {name: rows for name, rows in tables.items() if rows}
+        return tables | {"effects": summary["effects"]}
 
 
 @takes(ANOVA)
@@ -129,10 +118,10 @@ def anova(data: object, **options: Any) -> AnovaResult:
     table = table_from(data, options)
     rows = with_blanks_off(select_rows(table, options.get("where")))
     scores = _names(options["score"])
-    factors, block = _names(options.get("factors", ())), options.get("block")
+    factors, block = _names(ANOVA.value(options, "factors")), options.get("block")
     if not factors and len(scores) == 1:
         factors = switch_columns(rows, [rows.find(name) for name in (*scores, block) if name])
-    study, missing = None, options.get("missing", "error")
+    study, missing = None, ANOVA.value(options, "missing")
     if block is not None and len(scores) == 1 and settings.order in (None, 1):
         study = partial_ablation(rows, scores[0], factors, block, missing)
     if study is None:
@@ -141,7 +130,7 @@ def anova(data: object, **options: Any) -> AnovaResult:
         )
     way, guess = shared_direction(table, study.scores, options)
     return AnovaResult(
-        _anova=replace(
+        _found=replace(
             analyse_variance(study, settings), higher_is_better=way, direction_guess=guess
         ),
         provenance=Provenance.of("anova", options, data=data, table=table),

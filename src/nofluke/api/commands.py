@@ -1,6 +1,8 @@
 """The commands and their options, from which the flags, the keywords and both helps follow."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from nofluke.analyses.anova.settings import AnovaSettings
 from nofluke.analyses.interval.settings import IntervalSettings
@@ -21,6 +23,10 @@ class Command:
     help: str  # for the command line; click keeps the lines of a paragraph that starts with \\b
     options: tuple[Option, ...]
     needs_data: bool = True
+
+    def value(self, given: Mapping[str, Any], keyword: str) -> Any:
+        """The option as it was given, or else its declared default."""
+        return given.get(keyword, next(o.default for o in self.options if o.keyword == keyword))
 
 
 # Every command has it, and no command's function sees it.

@@ -15,59 +15,53 @@ from nofluke.api.commands import COMPARE
 from nofluke.api.keywords import takes
 from nofluke.api.options import settings_from, study_from, table_from
 from nofluke.api.parts import by_score, with_measures_apart
-from nofluke.api.result import Provenance, Result
+from nofluke.api.result import Provenance, Records, Result
 from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat, plain
+from nofluke.core.results import plain
 from nofluke.core.working import Derivation
 from nofluke.report.comparison import comparison_charts, comparison_document
 from nofluke.report.document import Document
 from nofluke.report.scores import scores_sections, suits_a_report
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class CompareResult(Result):
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class CompareResult(Result[Comparison]):
     """Who is better, by how much, and how sure that is."""
 
-    _comparison: Comparison
-    provenance: Provenance
     _shows_scores: bool = False
 
     @property
     def design(self) -> str:
-        return self._comparison.study.design
+        return self._found.study.design
 
     @property
     def models(self) -> tuple[Standing, ...]:
         """Best first."""
-        return self._comparison.models
+        return self._found.models
 
     @property
     def pairs(self) -> tuple[Pair, ...]:
-        return self._comparison.pairs
+        return self._found.pairs
 
     @property
     def best(self) -> tuple[str, ...] | None:
         """The models that no other is better than; None against a baseline."""
-        return self._comparison.best
-
-    @property
-    def caveats(self) -> tuple[Caveat, ...]:
-        return self._comparison.caveats
+        return self._found.best
 
     @property
     def parts(self) -> dict[str, "CompareResult"]:
         """The result of each score, slice or task, by name."""
-        parts = self._comparison.parts.items()
-        return {name: CompareResult(_comparison=p, provenance=self.provenance) for name, p in parts}
+        parts = self._found.parts.items()
+        return {name: CompareResult(_found=p, provenance=self.provenance) for name, p in parts}
 
     def pair(self, a: str, b: str) -> Pair:
         """Model `a` against model `b`, whichever placed higher."""
-        return self._comparison.pair(a, b)
+        return self._found.pair(a, b)
 
-    def to_dict(self) -> dict[str, Any]:
-        return comparison_json.as_dict(self._comparison) | self._scores_json()
+    def _json(self) -> dict[str, Any]:
+        return comparison_json.as_dict(self._found) | self._scores_json()
 
     def _scores_json(self) -> dict[str, Any]:
         return {"scores": self._score_records()} if self._shows_scores else {}
@@ -77,13 +71,13 @@ class CompareResult(Result):
 
     def _scored_parts(self) -> dict[str, Comparison]:
         """Those that each have a table of scores, by the name of the part."""
-        return {"": self._comparison}
+        return {"": self._found}
 
     @cached_property
     def _score_tables(self) -> dict[str, ScoreTable]:
         return {name: score_table(part) for name, part in self._scored_parts().items()}
 
-    def _score_records(self) -> list[dict[str, Any]]:
+    def _score_records(self) -> Records:
         return [
             ({"part": name} if name else {}) | plain(entry)
             for name, table in self._score_tables.items()
@@ -107,28 +101,28 @@ class CompareResult(Result):
 
     def _document(self, *, full: bool) -> Document:
         checked = self._robustness if full and self.pairs else None
-        return comparison_document(self._comparison, full=full, checked=checked)
+        return comparison_document(self._found, full=full, checked=checked)
 
     @cached_property
     def _robustness(self) -> Robustness:
-        return robustness(self._comparison)
+        return robustness(self._found)
 
     def _working(self) -> Iterable[Derivation]:
         from nofluke.analyses.comparison.working import comparison_working
 
-        return comparison_working(self._comparison)
+        return comparison_working(self._found)
 
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
-        return comparison_json.as_records(self._comparison)
+    def _records(self) -> dict[str, Records]:
+        return comparison_json.as_records(self._found)
 
-    def _costly_records(self) -> dict[str, Callable[[], list[dict[str, Any]]]]:
-        def rows() -> list[dict[str, Any]]:
-            return comparison_json.robustness_records(self._comparison, self._robustness)
+    def _costly_records(self) -> dict[str, Callable[[], Records]]:
+        def rows() -> Records:
+            return comparison_json.robustness_records(self._found, self._robustness)
 
         return ({"robustness": rows} if self.pairs else {}) | {"scores": self._score_records}
 
     def _charts(self) -> list[Chart]:
-        return comparison_charts(self._comparison)
+        return comparison_charts(self._found)
 
 
 @takes(COMPARE)
@@ -166,6 +160,6 @@ def compare(data: object, **options: Any) -> CompareResult:
         return compare_several(table, apart, data)
     study = with_unit_checked(study_from(table, own), settings.margin, "margin")
     return CompareResult(
-        _comparison=compare_study(study, settings),
+        _found=compare_study(study, settings),
         provenance=Provenance.of("compare", options, data=data, table=table, seed=settings.seed),
     )

@@ -6,13 +6,14 @@ from typing import Any
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.analyses.comparison.robustness import Robustness
+from nofluke.api.result import Records
 from nofluke.core.results import bounds_of, plain
 from nofluke.inference.study import Study
 
 
 def as_dict(comparison: Comparison) -> dict[str, Any]:
     study, settings, omnibus = comparison.study, comparison.settings, comparison.omnibus
-    content = {
+    return {
         "format_version": 1,
         "design": study.design,
         "score": study.score,
@@ -48,13 +49,12 @@ def as_dict(comparison: Comparison) -> dict[str, Any]:
         **reading_json([study]),
         "caveats": comparison.caveats,
         **_supplements(comparison),
+        "parts": [{"name": name} | as_dict(part) for name, part in comparison.parts.items()],
     }
-    parts = [{"name": name} | as_dict(part) for name, part in comparison.parts.items()]
-    return dict(plain(content), parts=parts)
 
 
-def as_records(comparison: Comparison) -> dict[str, list[dict[str, Any]]]:
-    tables = {
+def as_records(comparison: Comparison) -> dict[str, Records]:
+    return {
         "pairs": [_flat(_pair(pair)) for pair in comparison.pairs],
         "models": plain(comparison.models),
         "shrunken": [
@@ -65,13 +65,12 @@ def as_records(comparison: Comparison) -> dict[str, list[dict[str, Any]]]:
         "parts": [
             {"part": name, "n": part.n} | row
             for name, part in comparison.parts.items()
-            for row in next(iter(as_records(part).values()))
+            for row in as_records(part)["pairs" if part.pairs else "models"]
         ],
     }
-    return {name: rows for name, rows in tables.items() if rows}
 
 
-def robustness_records(comparison: Comparison, checked: Robustness) -> list[dict[str, Any]]:
+def robustness_records(comparison: Comparison, checked: Robustness) -> Records:
     return [
         {
             "a": pair.a,

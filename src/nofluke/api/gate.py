@@ -1,7 +1,6 @@
 """nofluke.gate."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from nofluke.analyses.comparison.working import gate_working
@@ -13,29 +12,21 @@ from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
 from nofluke.api.options import table_from
 from nofluke.api.parts import read_parts, several, shared_settings, with_measures_apart
-from nofluke.api.result import Provenance, Result
+from nofluke.api.result import Provenance, Records, Result
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat, plain
+from nofluke.core.results import plain
 from nofluke.core.working import Derivation
 from nofluke.report.document import Document
 from nofluke.report.gate import gate_document
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class GateResult(Result):
+class GateResult(Result[Gate]):
     """Whether the candidate may ship. It is true only if it passed."""
-
-    _gate: Gate
-    provenance: Provenance
 
     @property
     def outcome(self) -> Outcome:
-        return self._gate.outcome
-
-    @property
-    def caveats(self) -> tuple[Caveat, ...]:
-        return self._gate.caveats
+        return self._found.outcome
 
     def __bool__(self) -> bool:
         return self.outcome == "pass"
@@ -46,10 +37,9 @@ class GateResult(Result):
         if not self:
             raise AssertionError(f"the gate's outcome is {self.outcome}\n\n{self}")
 
-    def to_dict(self) -> dict[str, Any]:
-        gate = self._gate
+    def _json(self) -> dict[str, Any]:
+        gate = self._found
         return {
-            "format_version": 1,
             "outcome": gate.outcome,
             "candidate": gate.candidate,
             "baseline": gate.baseline,
@@ -58,19 +48,19 @@ class GateResult(Result):
             "random_seed": gate.settings.seed,
             **self._records(),
             "parts": self._records()["checks"] if len(gate.checks) > 1 else [],
-            "variation": plain(gate.variations),
+            "variation": gate.variations,
             **reading_json([check.study for check in gate.checks]),
-            "caveats": plain(gate.caveats),
+            "caveats": gate.caveats,
         }
 
     def _document(self, *, full: bool) -> Document:
-        return gate_document(self._gate, full=full)
+        return gate_document(self._found, full=full)
 
     def _working(self) -> Iterable[Derivation]:
-        return gate_working(self._gate)
+        return gate_working(self._found)
 
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
-        return {"checks": plain(map(_row, self._gate.checks))}
+    def _records(self) -> dict[str, Records]:
+        return {"checks": plain(map(_row, self._found.checks))}
 
 
 def _row(check: Check) -> dict[str, Any]:
@@ -139,6 +129,6 @@ def gate(data: object, **options: Any) -> GateResult:
         trust_constant=bool(options.get("trust_constant")),
     )
     return GateResult(
-        _gate=gate_parts(parts, terms, settings),
+        _found=gate_parts(parts, terms, settings),
         provenance=Provenance.of("gate", options, data=data, table=table, seed=settings.seed),
     )

@@ -1,7 +1,7 @@
 """nofluke.interval: how well one number is known."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from nofluke.analyses.interval.settings import IntervalSettings
 from nofluke.api.commands import INTERVAL
 from nofluke.api.keywords import takes
 from nofluke.api.options import reading_from, table_from, tidied
-from nofluke.api.result import Provenance, Result
+from nofluke.api.result import Provenance, Records, Result
 from nofluke.columns.one_model import one_models_scores
 from nofluke.columns.request import Request
 from nofluke.core import checks, limits
@@ -46,35 +46,26 @@ _FOR_ORDER = ("time", "step", "at", "window")
 _FOR_METRICS = ("metric", "label", "labels", "prediction", "positive")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class IntervalResult(Result):
+class IntervalResult(Result[Estimation]):
     """An estimate and its bounds. `to_dict()` and the tables hold the rest."""
-
-    _estimation: Estimation
-    provenance: Provenance
 
     @property
     def estimate(self) -> float:
-        return self._estimation.finding.interval.estimate
+        return self._found.finding.interval.estimate
 
     @property
     def low(self) -> float:
-        return self._estimation.finding.interval.low
+        return self._found.finding.interval.low
 
     @property
     def high(self) -> float:
-        return self._estimation.finding.interval.high
+        return self._found.finding.interval.high
 
-    @property
-    def caveats(self) -> tuple[Caveat, ...]:
-        return self._estimation.caveats
-
-    def to_dict(self) -> dict[str, Any]:
-        estimation, finding = self._estimation, self._estimation.finding
+    def _json(self) -> dict[str, Any]:
+        estimation, finding = self._found, self._found.finding
         scores, bayes, check = estimation.scores, estimation.bayes, estimation.central_limit
         tables = self._records()
         content = {
-            "format_version": 1,
             **tables["interval"][0],
             "score": scores and scores.name,
             "model": (scores and scores.model) or None,
@@ -93,16 +84,16 @@ class IntervalResult(Result):
         }
         if isinstance(finding, MetricScore):
             content |= {"score": finding.score, "model": finding.model, "unit": finding.unit}
-        return dict(plain(content))
+        return content
 
     def _document(self, *, full: bool) -> Document:
-        return interval_document(self._estimation, full=full)
+        return interval_document(self._found, full=full)
 
     def _working(self) -> Iterable[Derivation]:
-        return interval_working(self._estimation)
+        return interval_working(self._found)
 
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
-        estimation, finding = self._estimation, self._estimation.finding
+    def _records(self) -> dict[str, Records]:
+        estimation, finding = self._found, self._found.finding
         summary = {
             "estimand": finding.estimand,
             **_record(finding.interval),
@@ -112,7 +103,7 @@ class IntervalResult(Result):
             "coverage": finding.chosen.coverage if isinstance(finding, Rate) else None,
             "pvalue": finding.pvalue if isinstance(finding, RateDifference) else None,
         }
-        tables: dict[str, list[dict[str, Any]]] = {"interval": [summary]}
+        tables: dict[str, Records] = {"interval": [summary]}
         if isinstance(finding, Rate):
             tables["methods"] = [
                 _record(
@@ -164,13 +155,13 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
     >>> round(rate.low, 3), round(rate.high, 3)
     (0.181, 0.454)
     """
-    seed, errors, n = recordable(options.get("rng", 0)), options.get("errors"), options.get("n")
+    seed = recordable(INTERVAL.value(options, "rng"))
     settings = IntervalSettings(**tidied(values_for(IntervalSettings, options)), seed=seed)
     if settings.confidence != 1 or settings.uniform_width is None:
         checks.probability(settings.confidence, option("confidence"))
     limits.RESAMPLES.check(checks.whole_number(settings.resamples, option("resamples"), at_least=2))
     checks.sidedness(settings.alternative)
-    table, values = None, options.get("value")
+    table, values, errors, n = None, options.get("value"), options.get("errors"), options.get("n")
     if values is not None and (data is not None or errors is not None or n is not None):
         raise NoflukeError(f"{option('value')} takes the place of a file or counts. Give just one.")
     is_metric = any(name in options for name in _FOR_METRICS)
@@ -210,7 +201,7 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
     resampled = isinstance(estimation.finding, Mean | MetricScore) and estimation.finding.resamples
     used = seed if resampled or estimation.central_limit else None
     provenance = Provenance.of("interval", options, data=data, table=table, seed=used)
-    return IntervalResult(_estimation=estimation, provenance=provenance)
+    return IntervalResult(_found=estimation, provenance=provenance)
 
 
 def _by_design(table: Table, options: Mapping[str, Any], settings: IntervalSettings) -> Estimation:

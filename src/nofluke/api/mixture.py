@@ -1,17 +1,16 @@
 """What `nofluke mixture` gives. In Python, `nofluke.mixture` works on arrays."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from nofluke.analyses.mixture.groups import Groups, find_groups
+from nofluke.analyses.mixture.groups import Groups, find_groups, sds_of
 from nofluke.analyses.mixture.settings import MixtureSettings
 from nofluke.api.commands import MIXTURE
 from nofluke.api.keywords import takes
 from nofluke.api.options import table_from
-from nofluke.api.result import Provenance, Result
+from nofluke.api.result import Provenance, Records, Result
 from nofluke.columns.points import points_in
 from nofluke.core.options import values_for
 from nofluke.core.results import plain
@@ -22,16 +21,11 @@ from nofluke.report.document import Document
 from nofluke.report.mixture import mixture_document
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class MixtureResult(Result):
-    _groups: Groups
-    provenance: Provenance
-
-    def to_dict(self) -> dict[str, Any]:
-        groups, fit, settings = self._groups, self._groups.fit, self._groups.settings
+class MixtureResult(Result[Groups]):
+    def _json(self) -> dict[str, Any]:
+        groups, fit, settings = self._found, self._found.fit, self._found.settings
         intervals = groups.intervals
-        content = {
-            "format_version": 1,
+        return {
             "columns": groups.points.columns,
             "n": fit.n,
             "covariance": settings.covariance if settings.sigma is None else "known",
@@ -47,19 +41,18 @@ class MixtureResult(Result):
             "random_seed": settings.rng,
             "caveats": groups.caveats,
         }
-        return dict(plain(content))
 
     def _document(self, *, full: bool) -> Document:
-        return mixture_document(self._groups, full=full)
+        return mixture_document(self._found, full=full)
 
     def _working(self) -> Iterable[Derivation]:
         from nofluke.analyses.mixture.working import mixture_working
 
-        return [mixture_working(self._groups)]
+        return [mixture_working(self._found)]
 
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
-        groups = self._groups
-        tables = {
+    def _records(self) -> dict[str, Records]:
+        groups = self._found
+        return {
             "components": self._components(),
             "selection": plain(list(map(_quality, groups.candidates))),
             "tests": self._tests(),
@@ -69,25 +62,23 @@ class MixtureResult(Result):
                 for step, value in enumerate(groups.fit.trace.tolist())
             ],
         }
-        return {name: rows for name, rows in tables.items() if rows}
 
-    def _components(self) -> list[dict[str, Any]]:
+    def _components(self) -> Records:
         """A row for each component and column."""
-        fit, intervals, rows = self._groups.fit, self._groups.intervals, []
+        fit, intervals, rows = self._found.fit, self._found.intervals, []
         for c, i in np.ndindex(fit.means.shape):
-            row = {"component": c + 1, "column": self._groups.points.columns[i]}
-            for ends, source in (("", fit), (("_low", "_high"), intervals)):
-                if source is None:
-                    continue
-                sd = np.sqrt(source.covariances[c, i, i])
-                values = {"weight": source.weights[c], "mean": source.means[c, i], "sd": sd}
-                for name, value in values.items():
-                    keys = [name + end for end in ends] or [name]
-                    row.update(zip(keys, np.ravel(value).tolist(), strict=True))
+            row = {"component": c + 1, "column": self._found.points.columns[i]}
+            row |= plain(
+                {"weight": fit.weights[c], "mean": fit.means[c, i], "sd": sds_of(fit)[c, i]}
+            )
+            if intervals is not None:
+                row["weight_low"], row["weight_high"] = intervals.weights[c].tolist()
+                row["mean_low"], row["mean_high"] = intervals.means[c, i].tolist()
+                row["sd_low"], row["sd_high"] = sds_of(intervals)[c, i].tolist()
             rows.append(row)
         return rows
 
-    def _tests(self) -> list[dict[str, Any]]:
+    def _tests(self) -> Records:
         return [
             {
                 "components": k - 1,
@@ -96,12 +87,12 @@ class MixtureResult(Result):
                 "pvalue": test.pvalue,
                 "monte_carlo_error": test.monte_carlo_error,
             }
-            for k, test in self._groups.tests.items()
+            for k, test in self._found.tests.items()
         ]
 
-    def _points(self) -> list[dict[str, Any]]:
-        points = self._groups.points
-        shares = self._groups.fit.responsibilities(points.values)
+    def _points(self) -> Records:
+        points = self._found.points
+        shares = self._found.fit.responsibilities(points.values)
         likeliest = zip(shares.argmax(axis=1).tolist(), shares.max(axis=1).tolist(), strict=True)
         return [
             {"place": points.table.place(row), "component": c + 1, "probability": share}
@@ -117,11 +108,10 @@ def _quality(fit: Mixture) -> dict[str, Any]:
 @takes(MIXTURE)
 def mixture(data: object, **options: Any) -> MixtureResult:
     """The keywords are the options of `nofluke mixture`."""
-    seed = recordable(options.get("rng", 0))
+    seed = recordable(MIXTURE.value(options, "rng"))
     settings = MixtureSettings(**values_for(MixtureSettings, options), rng=seed)
     table = table_from(data, options)
-    points = points_in(
-        table, options.get("columns", ()), options.get("where"), options.get("missing", "error")
-    )
+    columns, missing = MIXTURE.value(options, "columns"), MIXTURE.value(options, "missing")
+    points = points_in(table, columns, options.get("where"), missing)
     provenance = Provenance.of("api.mixture.mixture", options, data=data, table=table, seed=seed)
-    return MixtureResult(_groups=find_groups(points, settings), provenance=provenance)
+    return MixtureResult(_found=find_groups(points, settings), provenance=provenance)

@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from nofluke.analyses.comparison.caveats import not_compared
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.analyses.comparison.overview import Overview, compare_parts
 from nofluke.analyses.comparison.working import comparison_working
 from nofluke.api import comparison_json
 from nofluke.api.compare import CompareResult
 from nofluke.api.parts import read_parts, read_whole, shared_settings
-from nofluke.api.result import Provenance
+from nofluke.api.result import Provenance, Records
 from nofluke.core.charts import Chart
-from nofluke.core.errors import NoflukeError, listing, marked
-from nofluke.core.results import Caveat, plain
+from nofluke.core.errors import NoflukeError
+from nofluke.core.results import plain
 from nofluke.core.working import Derivation
 from nofluke.inference.analysis import Supplement
 from nofluke.report.document import Document
@@ -22,7 +23,7 @@ from nofluke.report.overview_blocks import overview_chart
 from nofluke.table import Table
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class OverviewResult(CompareResult):
     """`models` and `pairs` are those of all slices together. Several scores have only `parts`."""
 
@@ -30,7 +31,7 @@ class OverviewResult(CompareResult):
 
     @property
     def best(self) -> tuple[str, ...] | None:
-        return self._comparison.best if self._overview.whole else None
+        return self._found.best if self._overview.whole else None
 
     def pair(self, a: str, b: str) -> Pair:
         if self._overview.whole is None:
@@ -38,16 +39,16 @@ class OverviewResult(CompareResult):
             raise NoflukeError(f"Each part has its own pairs, as in parts[{name!r}].pair(...).")
         return super().pair(a, b)
 
-    def to_dict(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         overview = self._overview
-        content = comparison_json.as_dict(self._comparison)
+        content = comparison_json.as_dict(self._found)
         content |= comparison_json.reading_json([each.study for each in overview.comparisons])
-        content |= {"by": overview.by, "best": plain(self.best)}
+        content |= {"by": overview.by, "best": self.best}
         if not overview.is_one_score:
             content |= dict.fromkeys(("score", "higher_is_better"))
         if len({part["margin"] for part in content["parts"]}) > 1:
             content["margin"] = None
-        return content | {"variation": plain(overview.variations)} | self._scores_json()
+        return content | {"variation": overview.variations} | self._scores_json()
 
     def _scored_parts(self) -> dict[str, Comparison]:
         return dict(self._overview.parts)
@@ -60,8 +61,8 @@ class OverviewResult(CompareResult):
             for each in comparison_working(part):
                 yield replace(each, title=f"{each.title}, in {name}")
 
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
-        records = comparison_json.as_records(self._comparison)
+    def _records(self) -> dict[str, Records]:
+        records = comparison_json.as_records(self._found)
         tables = {
             "parts": records.pop("parts"),
             "part_models": [
@@ -71,9 +72,9 @@ class OverviewResult(CompareResult):
             ],
             "variation": plain(self._overview.variations),
         }
-        return {name: rows for name, rows in (tables | records).items() if rows}
+        return tables | records
 
-    def _costly_records(self) -> dict[str, Callable[[], list[dict[str, Any]]]]:
+    def _costly_records(self) -> dict[str, Callable[[], Records]]:
         return {"scores": self._score_records}
 
     def _charts(self) -> list[Chart]:
@@ -83,15 +84,11 @@ class OverviewResult(CompareResult):
 def compare_several(table: Table, options: Mapping[str, Any], data: object) -> OverviewResult:
     settings, refusals = shared_settings(options), dict[str, NoflukeError]()
     parts = read_parts(table, options, refusals)
-    caveats = []
-    if refusals:
-        first = marked(next(iter(refusals.values())))
-        message = f"No separate result for {listing(refusals)}. {first}"
-        caveats.append(Caveat(code="part_not_compared", message=message))
-    overview = compare_parts(parts, read_whole(table, options, parts), settings, caveats)
+    whole = read_whole(table, options, parts)
+    overview = compare_parts(parts, whole, settings, not_compared(refusals))
     head = overview.whole or _without_findings(overview)
     return OverviewResult(
-        _comparison=replace(head, parts=overview.parts, caveats=overview.caveats),
+        _found=replace(head, parts=overview.parts, caveats=overview.caveats),
         _overview=overview,
         provenance=Provenance.of("compare", options, data=data, table=table, seed=settings.seed),
     )

@@ -1,7 +1,7 @@
 """nofluke.plan."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, fields
+from dataclasses import fields, replace
 from typing import Any
 
 from nofluke.analyses.percentages import with_unit_checked
@@ -12,19 +12,18 @@ from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
 from nofluke.api.options import settings_from, study_from, table_from
 from nofluke.api.parts import by_score, several
-from nofluke.api.result import Provenance, Result
+from nofluke.api.result import Provenance, Records, Result
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.options import values_for
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat, plain
+from nofluke.core.results import plain
 from nofluke.core.working import Derivation
 from nofluke.inference.assumptions import Assumptions
 from nofluke.inference.planning import Goal
 from nofluke.inference.sample_size import MOST_UNITS
 from nofluke.report.document import Document
 from nofluke.report.plan import plan_document
-from nofluke.report.plan_power import with_power_at
 from nofluke.table import Table
 
 _WITHOUT_PILOT = {
@@ -33,36 +32,26 @@ _WITHOUT_PILOT = {
 }
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class PlanResult(Result):
+class PlanResult(Result[Plan]):
     """How much data would settle the question."""
-
-    _plan: Plan
-    _have: int | None = None
-    provenance: Provenance
 
     @property
     def power_at_n(self) -> float | None:
         """The power with `have` units, if that was given."""
-        return self._plan.goal.power(self._plan.curve, self._have) if self._have else None
+        return self._found.power(self._found.have) if self._found.have else None
 
     @property
     def n_needed(self) -> int | None:
         """A total, in `unit`s. None where no amount of them reaches the power."""
-        return self._plan.sizes[0].n_needed
+        return self._found.sizes[0].n_needed
 
     @property
     def unit(self) -> str:
-        return self._plan.sizes[0].unit
+        return self._found.sizes[0].unit
 
-    @property
-    def caveats(self) -> tuple[Caveat, ...]:
-        return self._plan.caveats
-
-    def to_dict(self) -> dict[str, Any]:
-        plan, goal = self._plan, self._plan.goal
-        content = {
-            "format_version": 1,
+    def _json(self) -> dict[str, Any]:
+        plan, goal = self._found, self._found.goal
+        return {
             "design": plan.design,
             "goal": "gate" if goal.is_gate else "win",
             "difference": goal.gain,
@@ -73,7 +62,7 @@ class PlanResult(Result):
             "unit": self.unit,
             "n": plan.sizes[0].current,
             "n_needed": self.n_needed,
-            "have": self._have,
+            "have": plan.have,
             "power_at_n": self.power_at_n,
             "answer": self.answer,
             "assumptions": plan.assumptions,
@@ -91,21 +80,17 @@ class PlanResult(Result):
             **reading_json(plan.studies),
             "caveats": plan.caveats,
         }
-        return dict(plain(content))
 
     def _document(self, *, full: bool) -> Document:
-        document = plan_document(self._plan, full=full)
-        return (
-            with_power_at(self._have, self._plan, document, full=full) if self._have else document
-        )
+        return plan_document(self._found, full=full)
 
     def _working(self) -> Iterable[Derivation]:
-        return [plan_working(self._plan, self._have)]
+        return [plan_working(self._found)]
 
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
-        advised = {k: rows for k, rows in self._plan.advice.json.items() if isinstance(rows, list)}
-        tables = advised | {"levers": self._plan.sizes, "pairs": self._plan.pairs}
-        return {name: plain(rows) for name, rows in tables.items() if rows}
+    def _records(self) -> dict[str, Records]:
+        advised = {k: rows for k, rows in self._found.advice.json.items() if isinstance(rows, list)}
+        tables = advised | {"levers": self._found.sizes, "pairs": self._found.pairs}
+        return {name: plain(rows) for name, rows in tables.items()}
 
 
 @takes(PLAN)
@@ -156,19 +141,19 @@ def plan(data: object = None, **options: Any) -> PlanResult:
     if (have := options.get("have")) is not None:
         have = checks.whole_number(have, option("have"), at_least=planned.curve.fewest)
         checks.number(have, option("have"), at_most=MOST_UNITS)
-    return PlanResult(_plan=planned, _have=have, provenance=provenance)
+    return PlanResult(_found=replace(planned, have=have), provenance=provenance)
 
 
 def _plan(table: Table | None, options: dict[str, Any], gain: float, pairs: int | None) -> Plan:
     settings = settings_from(options)
-    said = {name: value for name, value in options.items() if value is not False}
+    given = {name: value for name, value in options.items() if value is not False}
     if table is None:
-        assumed = {f.name: said[f.name] for f in fields(Assumptions) if f.name in said}
-        named = {"score", "metric"} if "margin" in said else set()  # they only count the checks
-        _refuse(said.keys() - assumed.keys() - _WITHOUT_PILOT - named, "needs a pilot file")
+        assumed = {f.name: given[f.name] for f in fields(Assumptions) if f.name in given}
+        named = {"score", "metric"} if "margin" in given else set()  # they only count the checks
+        _refuse(given.keys() - assumed.keys() - _WITHOUT_PILOT - named, "needs a pilot file")
         goal = Goal(gain=gain, comparisons=pairs or 1, settings=settings)
-        return plan_from_numbers(said.get("design"), assumed, goal)
-    _refuse(values_for(Assumptions, said), "is for planning without a pilot file")
+        return plan_from_numbers(given.get("design"), assumed, goal)
+    _refuse(values_for(Assumptions, given), "is for planning without a pilot file")
     study = with_unit_checked(study_from(table, options), settings.margin, "margin")
     study = with_unit_checked(study, gain, "difference")
     return plan_from_pilot(study, settings, gain=gain, comparisons=pairs)

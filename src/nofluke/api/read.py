@@ -1,6 +1,5 @@
 """nofluke.read."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from nofluke.analyses.reading import Account, account_of
@@ -8,32 +7,23 @@ from nofluke.api.commands import READ
 from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
 from nofluke.api.options import reading_from, table_from
-from nofluke.api.result import Provenance, Result
-from nofluke.core.results import Caveat, plain
+from nofluke.api.result import Provenance, Records, Result
+from nofluke.core.results import plain
 from nofluke.core.working import Derivation
 from nofluke.report.document import Document
 from nofluke.report.reading import reading_document, reading_working
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class ReadResult(Result):
+class ReadResult(Result[Account]):
     """How a table was read. Its main `table()` is the tidy one, with a row for each score."""
-
-    _account: Account
-    provenance: Provenance
 
     @property
     def design(self) -> str:
-        return self._account.study.design
+        return self._found.study.design
 
-    @property
-    def caveats(self) -> tuple[Caveat, ...]:
-        return self._account.study.caveats
-
-    def to_dict(self) -> dict[str, Any]:
-        account, study = self._account, self._account.study
-        content = {
-            "format_version": 1,
+    def _json(self) -> dict[str, Any]:
+        account, study = self._found, self._found.study
+        return {
             "design": study.design,
             "unit": account.unit,
             "n": account.n,
@@ -44,16 +34,15 @@ class ReadResult(Result):
             **reading_json([study]),
             "caveats": study.caveats,
         }
-        return dict(plain(content))
 
     def _document(self, *, full: bool) -> Document:
-        return reading_document(self._account)
+        return reading_document(self._found)
 
     def _working(self) -> list[Derivation]:
-        return [reading_working(self._account)]
+        return [reading_working(self._found)]
 
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
-        return {"scores": self._account.tidy.to_dicts(), "columns": plain(self._account.columns)}
+    def _records(self) -> dict[str, Records]:
+        return {"scores": self._found.tidy.to_dicts(), "columns": plain(self._found.columns)}
 
 
 @takes(READ)
@@ -78,6 +67,6 @@ def read(data: object, **options: Any) -> ReadResult:
     """
     table = table_from(data, options)
     return ReadResult(
-        _account=account_of(reading_from(table, options)),
+        _found=account_of(reading_from(table, options)),
         provenance=Provenance.of("read", options, data=data, table=table),
     )

@@ -5,9 +5,9 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, wraps
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from nofluke.core.checks import one_of
 from nofluke.core.errors import NoflukeError
 from nofluke.core.files import check_writable, write_atomically
 from nofluke.core.remedies import option
+from nofluke.core.results import Caveat, plain
 from nofluke.core.version import __version__
 from nofluke.core.working import Derivation, Working
 from nofluke.render.csv import as_csv
@@ -24,7 +25,7 @@ from nofluke.render.terminal import Screen, as_text
 from nofluke.render.working import as_working
 from nofluke.report.caveats import with_ranked_caveats
 from nofluke.report.document import Document
-from nofluke.report.working import restated, steps_json, with_working
+from nofluke.report.working import steps_json, with_working
 
 if TYPE_CHECKING:
     import polars as pl
@@ -114,46 +115,39 @@ def _literal(value: object, placeholder: str) -> str:
     return placeholder
 
 
-def _with_steps(
-    to_dict: Callable[["Result"], dict[str, Any]],
-) -> Callable[["Result"], dict[str, Any]]:
-    @wraps(to_dict)
-    def extended(result: "Result") -> dict[str, Any]:
-        if not result.provenance.explained:
-            return to_dict(result)
-        return to_dict(result) | {"steps": steps_json(result._derivations)}
-
-    return extended
+class _HasCaveats(Protocol):
+    @property
+    def caveats(self) -> tuple[Caveat, ...]: ...
 
 
-class Result(ABC):
-    """The base of what users hold. A subclass is a frozen dataclass with a `provenance` field."""
+Found = TypeVar("Found", bound=_HasCaveats)
+Records = list[dict[str, Any]]  # a flat, unrounded table
 
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Result(ABC, Generic[Found]):
+    """The base of what users hold: what an analysis found, and how to get it again."""
+
+    _found: Found
     provenance: Provenance
 
-    def __init_subclass__(cls) -> None:
-        # @dataclass would add a repr of every field, unless the class has one of its own.
-        cls.__repr__ = Result.__str__  # type: ignore[method-assign, assignment]
-        if "to_dict" in vars(cls):
-            cls.to_dict = _with_steps(cls.to_dict)  # type: ignore[method-assign, assignment]
-
     @abstractmethod
-    def to_dict(self) -> dict[str, Any]:
-        """The unrounded result, as `--format json` gives it."""
+    def _json(self) -> dict[str, Any]:
+        """The JSON's keys. Their values may still be records and arrays."""
 
     @abstractmethod
     def _document(self, *, full: bool) -> Document: ...
 
     @abstractmethod
-    def _records(self) -> dict[str, list[dict[str, Any]]]:
-        """Flat, unrounded tables by name, the main one first."""
+    def _working(self) -> Iterable[Derivation]: ...
 
-    def _costly_records(self) -> dict[str, Callable[[], list[dict[str, Any]]]]:
+    @abstractmethod
+    def _records(self) -> dict[str, Records]:
+        """Tables by name, the main one first. An empty one is not offered."""
+
+    def _costly_records(self) -> dict[str, Callable[[], Records]]:
         """Further tables, worked out only when asked for."""
         return {}
-
-    def _working(self) -> Iterable[Derivation]:
-        return [restated(self._document(full=False))]
 
     @cached_property
     def _derivations(self) -> list[Derivation]:
@@ -176,12 +170,26 @@ class Result(ABC):
         document = with_ranked_caveats(document)
         return with_working(document, self._derivations) if self.provenance.explained else document
 
+    @property
+    def caveats(self) -> tuple[Caveat, ...]:
+        return self._found.caveats
+
+    def to_dict(self) -> dict[str, Any]:
+        """The unrounded result, as `--format json` gives it."""
+        content: dict[str, Any] = plain({"format_version": 1, **self._json()})
+        if self.provenance.explained:
+            content["steps"] = steps_json(self._derivations)
+        return content
+
     def explain(self) -> Working:
         """The working as text, with its `steps`. `explain=True` adds it to every format."""
         return as_working(self._derivations)
 
     def __str__(self) -> str:
         return as_text(self._shown(full=False), Screen())
+
+    def __repr__(self) -> str:
+        return str(self)
 
     def _repr_html_(self) -> str:
         from nofluke.render.html import as_notebook_html
@@ -196,7 +204,8 @@ class Result(ABC):
     @property
     def tables(self) -> tuple[str, ...]:
         """The names that `table` takes, the main table's first."""
-        return (*self._records(), *self._costly_records())
+        filled = (name for name, rows in self._records().items() if rows)
+        return (*filled, *self._costly_records())
 
     def table(self, name: str | None = None) -> "pl.DataFrame":
         """One of `tables`, unrounded, as a polars frame."""
@@ -250,8 +259,9 @@ class Result(ABC):
             write_atomically(file, content)
         return target
 
-    def _rows(self, name: str | None) -> list[dict[str, Any]]:
-        records, costly = self._records(), self._costly_records()
+    def _rows(self, name: str | None) -> Records:
+        records = {title: rows for title, rows in self._records().items() if rows}
+        costly = self._costly_records()
         name = next(iter(records)) if name is None else one_of(name, [*records, *costly], "table")
         return costly[name]() if name in costly else records[name]
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+import numpy as np
+
 from nofluke.core.arrays import Floats
 
 Tone = Literal["plain", "good", "bad", "equal", "muted"]
@@ -76,6 +78,10 @@ class Line:
     filled: bool = False  # the area under it is shaded
     low: Floats | None = None  # the edges of a band
     high: Floats | None = None
+
+
+def normal_curve(x: Floats, mean: Floats | float = 0.0, sd: Floats | float = 1.0) -> Floats:
+    return np.asarray(np.exp(-(((x - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi)))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -91,7 +91,7 @@ def _answer(alpha: Interval) -> str:
 
 
 def _coefficients(found: Agreement) -> Grid:
-    shown, places = list(filter(None, (found.alpha, found.kappa))), _places(found.alpha)
+    shown, places = found.coefficients, _places(found.alpha)
     columns = {
         Column("Coefficient"): [_NAMES[each.method] for each in shown],
         Column("Estimate", numeric=True): [numbers.fixed(each.estimate, places) for each in shown],
@@ -119,7 +119,7 @@ def _labels_sentence(found: Agreement) -> str:
 
 
 def _raters(found: Agreement, consensus: Consensus, most: int | None) -> Grid:
-    right, counts = accuracies(consensus), np.bincount(found.votes.raters.codes)
+    right, counts = accuracies(consensus), found.counts
     order = np.argsort(-right, kind="stable")
     notes = ["Accuracy is against the estimated labels, so it is rough for a rater with few."]
     if most and len(order) > most:
@@ -190,7 +190,9 @@ def agreement_working(found: Agreement) -> Iterator[Derivation]:
         [
             Step("Distance", distance[found.level]),
             Step(
-                "Seen disagreement", "the mean distance between two labels of one item", found.seen
+                "Seen disagreement",
+                "the mean distance between two labels of one item",
+                found.observed,
             ),
             Step(
                 "Expected disagreement", "the mean distance between any two labels", found.expected

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.analyses.mixture.groups import Groups
+from nofluke.analyses.mixture.groups import Groups, sds_of
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.charts import Chart, Line, LineChart
+from nofluke.core.charts import Chart, Line, LineChart, normal_curve
 from nofluke.report import numbers
 
 _MOST_POINTS = 3000
@@ -43,12 +43,11 @@ def data_chart(groups: Groups) -> Chart:
 
 def _histogram(groups: Groups, names: list[str]) -> HistogramChart:
     fit, values = groups.fit, groups.points.values[:, 0]
-    means, sds = fit.means[:, 0], np.sqrt(fit.covariances[:, 0, 0])
+    means, sds = fit.means[:, 0], sds_of(fit)[:, 0]
     edges = _edges(values, float(sds.min()) or 1.0)
     # Each component gets points of its own, so that a narrow one is not stepped over.
     grids = means[:, None] + sds[:, None] * np.linspace(-3.5, 3.5, 101)
     grid = np.union1d(grids, edges)
-    bell = np.exp(-(np.linspace(-3.5, 3.5, 101) ** 2) / 2) / np.sqrt(2 * np.pi)
     return HistogramChart(
         name="components",
         caption="The data, each weighted component, and their sum.",
@@ -56,8 +55,10 @@ def _histogram(groups: Groups, names: list[str]) -> HistogramChart:
         edges=edges,
         heights=np.histogram(values, edges, density=True)[0],
         components=tuple(
-            Line(label=name, x=own, y=weight / sd * bell)
-            for name, own, weight, sd in zip(names, grids, fit.weights, sds, strict=True)
+            Line(label=name, x=own, y=weight * normal_curve(own, mean, sd))
+            for name, own, weight, mean, sd in zip(
+                names, grids, fit.weights, means, sds, strict=True
+            )
         ),
         total=Line(label="Mixture", x=grid, y=fit.density(grid)),
         axis=groups.points.columns[0],

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from nofluke.analyses.plan import Plan, SampleSize
-from nofluke.core.charts import Line, LineChart
+from nofluke.core.charts import Line, LineChart, normal_curve
 from nofluke.core.errors import counted, listing
 from nofluke.report import numbers, phrases
 from nofluke.report.document import Block, Cell, Column, Document, Grid, paragraph, sections_of
 from nofluke.report.methods import SIGNATURE
 
 MOST_PAIRS = 5
+_FARTHEST = 8.0  # standard errors between the two curves that a figure shows
 
 
 def plan_document(plan: Plan, *, full: bool) -> Document:
@@ -23,12 +24,13 @@ def plan_document(plan: Plan, *, full: bool) -> Document:
     blocks += map(paragraph, plan.advice.sentences)
     if full:
         blocks.append(_power_curve(plan))
-    methods = f"The size was planned for this test: {_test(plan)}. {answer(plan)} "
+    errors = [_errors(plan, plan.have)] if full and plan.have else []
+    methods = f"The size was planned for this test: {_test(plan)}. {_answer(plan)} "
     return Document(
         title="Plan",
         facts=tuple(_facts(plan)),
-        answer=answer(plan),
-        sections=sections_of({"Power": blocks}, full=full),
+        answer=(_power_at(plan, plan.have) if plan.have else "") + _answer(plan),
+        sections=sections_of({"Both kinds of error": errors, "Power": blocks}, full=full),
         caveats=plan.caveats,
         methods=paragraph(methods, *(f"{text} " for text in plan.assumptions), SIGNATURE)
         if full
@@ -36,7 +38,17 @@ def plan_document(plan: Plan, *, full: bool) -> Document:
     )
 
 
-def answer(plan: Plan) -> str:
+def _power_at(plan: Plan, n: int) -> str:
+    power = plan.power(n)
+    miss = "the candidate does not pass" if plan.goal.is_gate else "the difference is missed"
+    shown = "over 0.99" if power > 0.995 else numbers.significant(power, 2)
+    return (
+        f"With {_units(plan, n, plan.curve.unit)}, the power is {shown}: {miss} "
+        f"{numbers.chance(1 - power)} of the time. "
+    )
+
+
+def _answer(plan: Plan) -> str:
     main, power = plan.sizes[0], numbers.percent(plan.goal.settings.power)
     if main.n_needed is None:
         remedy = phrases.wording(plan.design).power_ceiling
@@ -44,7 +56,7 @@ def answer(plan: Plan) -> str:
             f"No number of {_plural(plan, main)} is enough {_aim(plan)} with {power} power: it "
             f"levels off at {numbers.chance(main.power_ceiling)}. {remedy}{_best_addition(plan)}"
         )
-    need = f"It takes {plan_units(plan, main.n_needed, main.unit)} {_aim(plan)}"
+    need = f"It takes {_units(plan, main.n_needed, main.unit)} {_aim(plan)}"
     if main.current is None or main.power_now is None:
         return f"{need} with {power} power."
     return (
@@ -78,12 +90,12 @@ def _best_addition(plan: Plan) -> str:
     return f" More {_plural(plan, best)} would help most."
 
 
-def plan_units(plan: Plan, count: int, unit: str) -> str:
+def _units(plan: Plan, count: int, unit: str) -> str:
     return phrases.units(count, plan.study.word_for(unit) if plan.study else unit, plan.design)
 
 
 def _plural(plan: Plan, size: SampleSize) -> str:
-    return plan_units(plan, 2, size.unit).removeprefix("2 ")
+    return _units(plan, 2, size.unit).removeprefix("2 ")
 
 
 def _test(plan: Plan) -> str:
@@ -155,10 +167,38 @@ def _power_curve(plan: Plan) -> LineChart:
         name="power",
         main=True,
         caption=f"The power {_aim(plan)}.",
-        lines=(Line(label="", x=sizes, y=np.array([goal.power(plan.curve, n) for n in sizes])),),
+        lines=(Line(label="", x=sizes, y=np.array([plan.power(n) for n in sizes])),),
         x_axis=phrases.capitalised(_plural(plan, main)),
         y_axis="Power",
         log_x=True,
         x_marks=tuple((n, f"{label}: {n:,}") for n, label in marks),
         y_marks=((goal.settings.power, numbers.percent(goal.settings.power)),),
+    )
+
+
+def _errors(plan: Plan, n: int) -> LineChart:
+    level, power = plan.goal.level, plan.power(n)
+    critical, centre = plan.normal_equivalent(n)
+    centre = min(max(centre, 0.0), _FARTHEST)
+
+    def bell(label: str, mean: float, low: float, high: float, filled: bool = False) -> Line:
+        x = np.linspace(low, high, 200)
+        return Line(label=label, x=x, y=normal_curve(x, mean), filled=filled)
+
+    low, high = -4.0, max(centre, critical) + 4
+    return LineChart(
+        name="errors",
+        main=True,
+        caption="Both kinds of error, drawn as normal curves that have the test's error rates. The "
+        "test rejects to the right of the critical value"
+        + ("." if plan.goal.is_gate else ", and as often by chance in the other tail."),
+        lines=(
+            bell("If the null is true", 0, low, high),
+            bell("If the planned difference is true", centre, low, high),
+            bell(f"Type I error, this tail: {100 * level:.3g}%", 0, critical, high, True),
+            bell(f"Type II error: {numbers.chance(1 - power)}", centre, low, critical, True),
+        ),
+        x_axis="Test statistic, on the normal scale",
+        y_axis="Density",
+        x_marks=((critical, "critical value"),),
     )

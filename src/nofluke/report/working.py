@@ -19,12 +19,6 @@ _DIGITS, _MOST_DIGITS = 4, 6
 _SMALLEST_PLAIN = 1e-4
 
 
-def restated(document: Document) -> Derivation:
-    """The working of a result that has none of its own."""
-    facts = [Step(label, value) for label, value in document.facts]
-    return Derivation(document.title, [*facts, Step("Conclusion", document.answer)])
-
-
 def with_working(document: Document, working: Iterable[Derivation]) -> Document:
     return replace(document, sections=(*document.sections, *working_sections(working)))
 

@@ -1,10 +1,10 @@
 """Caveats about a comparison's verdicts, whatever its design."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from nofluke.analyses.comparison.outcomes import Pair
-from nofluke.core.errors import counted, listing
+from nofluke.core.errors import NoflukeError, counted, listing, marked
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
 from nofluke.inference.contrasts import Contrasts
@@ -65,6 +65,15 @@ def caveats_of_sizes(pairs: Sequence[Pair], sign: int) -> Iterator[Caveat]:
             + f"For {_named(opposed)}, its verdict goes against the difference. " * bool(opposed)
             + "The default test gives an interval, and any figures for power are for that test.",
         )
+
+
+def not_compared(refusals: Mapping[str, NoflukeError]) -> tuple[Caveat, ...]:
+    """Names the parts that were refused, with the first one's reason."""
+    if not refusals:
+        return ()
+    first = marked(next(iter(refusals.values())))
+    message = f"No separate result for {listing(refusals)}. {first}"
+    return (Caveat(code="part_not_compared", message=message),)
 
 
 def _named(pairs: Sequence[Pair]) -> str:

@@ -1,21 +1,25 @@
 """Compare a study's models, whatever its design."""
 
-import dataclasses
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from nofluke.analyses.comparison.caveats import caveats_of_correction, caveats_of_sizes
+from nofluke.analyses.comparison.caveats import (
+    caveats_of_correction,
+    caveats_of_sizes,
+    not_compared,
+)
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
 from nofluke.analyses.comparison.picked import picked_winner
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart
-from nofluke.core.errors import NoflukeError, listing, marked
+from nofluke.core.errors import NoflukeError
 from nofluke.core.lazy import Lazy
 from nofluke.core.progress import track
-from nofluke.core.results import Caveat, Interval, Posterior
+from nofluke.core.results import Interval, Posterior
 from nofluke.designs import analysis_of
 from nofluke.inference.analysis import Analysis
 from nofluke.inference.contrasts import Contrasts
@@ -102,10 +106,10 @@ def _with_pairs(lone: Comparison, analysis: Analysis[Study], order: Ints) -> Com
         winners, losers = np.where(evidence.favours_a, [a, b], [b, a])[:, shown]
         highest, lowest = rank_ranges(winners, losers, len(order))
         models = tuple(
-            dataclasses.replace(model, rank_low=int(highest[index]), rank_high=int(lowest[index]))
+            replace(model, rank_low=int(highest[index]), rank_high=int(lowest[index]))
             for model, index in zip(models, order, strict=True)
         )
-    return dataclasses.replace(
+    return replace(
         lone,
         method=contrasts.method,
         simultaneous=contrasts.simultaneous,
@@ -191,7 +195,7 @@ def _with_parts(comparison: Comparison, analysis: Analysis[Study]) -> Comparison
     parts, refusals = {}, {}
     for name, study in track(studies.items(), "Comparing each part", len(studies)):
         same_design = study.design == comparison.study.design
-        settings = dataclasses.replace(
+        settings = replace(
             comparison.settings,
             others=ALONE,
             bayes=False,
@@ -201,9 +205,5 @@ def _with_parts(comparison: Comparison, analysis: Analysis[Study]) -> Comparison
             parts[name] = compare_study(study, settings)
         except NoflukeError as error:
             refusals[name] = error
-    caveats = comparison.caveats
-    if refusals:
-        first = marked(next(iter(refusals.values())))
-        message = f"No separate result for {listing(refusals)}. {first}"
-        caveats += (Caveat(code="part_not_compared", message=message),)
-    return dataclasses.replace(comparison, parts=parts, caveats=caveats)
+    caveats = comparison.caveats + not_compared(refusals)
+    return replace(comparison, parts=parts, caveats=caveats)

@@ -28,6 +28,16 @@ class Groups:
     intervals: mixture.MixtureIntervals | None
     caveats: tuple[Caveat, ...]
 
+    @property
+    def mean_errors(self) -> Floats:
+        """Components × columns: the means' standard errors, if every row's component were known."""
+        return sds_of(self.fit) / np.sqrt(np.maximum(self.fit.n * self.fit.weights, 1))[:, None]
+
+
+def sds_of(found: mixture.Mixture | mixture.MixtureIntervals) -> Floats:
+    """Components × columns, and for intervals × their two ends."""
+    return np.asarray(np.sqrt(np.einsum("cii...->ci...", found.covariances)))
+
 
 def find_groups(points: Points, settings: MixtureSettings) -> Groups:
     x, covariance, sigma = points.values, settings.covariance, settings.sigma

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from nofluke.analyses.mixture.groups import Groups
-from nofluke.core.charts import Line, LineChart
+from nofluke.core.charts import Line, LineChart, normal_curve
 from nofluke.core.working import Derivation, Step, Tabulation, tabulated
 from nofluke.mixture.history import Stage, history
 
@@ -72,8 +72,9 @@ def _moving_fit(groups: Groups, stages: Sequence[Stage]) -> LineChart:
 
     def density(stage: Stage) -> Line:
         means, sds = stage.means[:, :1], np.maximum(stage.sds[:, :1], x[1] - x[0])
-        bells = np.exp(-(((x - means) / sds) ** 2) / 2) / (sds * np.sqrt(2 * np.pi))
-        return Line(label=f"Step {stage.step:,}", x=x, y=stage.weights @ bells)
+        return Line(
+            label=f"Step {stage.step:,}", x=x, y=stage.weights @ normal_curve(x, means, sds)
+        )
 
     heights, edges = np.histogram(values, min(max(round(len(values) ** 0.5), 8), 40), density=True)
     data = Line(label="Data", x=edges.repeat(2), y=np.r_[0, heights.repeat(2), 0], filled=True)
