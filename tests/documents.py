@@ -6,19 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from nofluke.api.result import Provenance, Result
-from nofluke.core.charts import IntervalChart, IntervalRow, Line, LineChart, RankDiagram
+from nofluke.core.charts import IntervalChart, IntervalRow, Line, LineChart
 from nofluke.core.results import Caveat
-from nofluke.report.document import (
-    Cell,
-    Cite,
-    Column,
-    Document,
-    Grid,
-    Matrix,
-    MatrixCell,
-    Section,
-    paragraph,
-)
+from nofluke.report.comparison_charts import RankDiagram
+from nofluke.report.document import Cite, Document, Paragraph, Section
+from nofluke.report.grid import Cell, Column, Grid, Matrix, MatrixCell
 
 AWKWARD = (
     "<script>alert(1)</script>",
@@ -123,10 +115,10 @@ def document(names=("forest", "boosting"), *, charts=False):
         tone="good",
         sections=(
             Section(title="Ranking", blocks=(_ranking(names), *figures)),
-            Section(title="Pairs", blocks=(*map(paragraph, names), _matrix(names), _pairs(names))),
+            Section(title="Pairs", blocks=(*map(Paragraph, names), _matrix(names), _pairs(names))),
         ),
         caveats=(Caveat(code="few", message=f"{names[-1]} has few runs. Pass --margin."),),
-        methods=paragraph("Pairs had a test", Cite("wilcoxon1945"), Cite("demsar2006"), "."),
+        methods=Paragraph("Pairs had a test", Cite("wilcoxon1945"), Cite("demsar2006"), "."),
     )
 
 

@@ -8,7 +8,6 @@ from shared_data import r_answers, shared
 from studies import codes, wide
 
 import nofluke
-from nofluke.stats.letters import alike_groups
 
 SEVEN = np.array(
     [
@@ -61,7 +60,7 @@ def test_groups_need_not_be_contiguous():
     assert [pair.adjusted_pvalue for pair in result.pairs] == [0.0234375, 1, 1]
     assert result.best == ("A", "C")
     assert set(result._charts()[0].groups) == {(0, 2), (1, 2)}
-    assert set(alike_groups(result._found.differing())) == {(0, 2), (1, 2)}
+    assert set(result._found.alike_groups()) == {(0, 2), (1, 2)}
 
 
 def test_direction_does_not_change_the_winner():

@@ -18,7 +18,7 @@ def test_upsets_are_those_of_comparing_again_without_the_data_set():
     checked = robustness(result._found)
     assert result.pairs[0].verdict == "better"
     assert checked.omissions == 9
-    assert checked.upsets == (expected,)
+    assert checked.influential == (expected,)
     assert checked.other_verdicts == (
         nofluke.compare(wide(scores), test="paired_t").pairs[0].verdict,
     )
@@ -27,7 +27,7 @@ def test_upsets_are_those_of_comparing_again_without_the_data_set():
 def test_a_verdict_that_hangs_on_one_run_names_it():
     result = nofluke.compare(long("seed", A=[0.85, 0.86, 0.84, 0.85, 0.70], B=[0.8, 0.81, 0.79]))
     assert result.pairs[0].verdict == "inconclusive"
-    assert robustness(result._found).upsets == (("A's run 4",),)
+    assert robustness(result._found).influential == (("A's run 4",),)
 
 
 def test_five_by_two_folds_with_a_margin_have_a_report():
@@ -42,4 +42,4 @@ def test_omissions_keep_enough_draws_for_the_whole_family():
     table = crossed(scores, cluster=np.arange(30) // 2)
     result = nofluke.compare(table, test="permutation", resamples=100)
     assert {pair.verdict for pair in result.pairs} == {"better"}
-    assert robustness(result._found).upsets == ((),) * 5
+    assert robustness(result._found).influential == ((),) * 5

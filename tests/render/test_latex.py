@@ -11,7 +11,7 @@ from nofluke.render.latex.bibtex import as_bibtex
 from nofluke.render.latex.escaping import escape
 from nofluke.render.latex.tables import as_table
 from nofluke.report.bibliography import bibliography
-from nofluke.report.document import Column, Grid
+from nofluke.report.grid import Column, Grid
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex on the PATH")
 

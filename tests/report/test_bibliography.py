@@ -4,7 +4,7 @@ from pathlib import Path
 
 import nofluke
 from nofluke.report.bibliography import bibliography, passages
-from nofluke.report.document import Cite, paragraph
+from nofluke.report.document import Cite, Paragraph
 
 
 def test_every_key_in_the_source_is_in_the_bibliography():
@@ -31,6 +31,6 @@ def test_an_entry_and_its_labels():
 
 
 def test_neighbouring_citations_share_brackets():
-    text = paragraph("One ", "test ", Cite("holm1979"), Cite("dunn1961"), Cite("holm1979"), ".")
+    text = Paragraph("One ", "test ", Cite("holm1979"), Cite("dunn1961"), Cite("holm1979"), ".")
     found = [(words, [work.key for work in works]) for words, works in passages(text)]
     assert found == [("One test", ["holm1979", "dunn1961"]), (".", [])]

@@ -2,13 +2,13 @@ from pathlib import Path
 
 from nofluke import Caveat
 from nofluke.report import caveats
-from nofluke.report.document import Document, paragraph
+from nofluke.report.document import Document, Paragraph
 
 
 def shown(*codes, full=False):
     given = tuple(Caveat(code=code, message=code) for code in codes)
     document = Document(
-        title="", facts=(), answer="", caveats=given, methods=paragraph() if full else None
+        title="", facts=(), answer="", caveats=given, methods=Paragraph() if full else None
     )
     ranked = caveats.with_ranked_caveats(document)
     return [text for _, text in ranked.facts], [caveat.code for caveat in ranked.caveats]

@@ -6,7 +6,7 @@ import pytest
 
 from nofluke import compare
 from nofluke.report.bibliography import passages
-from nofluke.report.document import Grid
+from nofluke.report.grid import Grid
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -44,7 +44,7 @@ def test_the_methods_paragraph(options, said, unsaid):
 
 def test_bold_marks_every_model_that_could_be_best():
     ranking = section(document(), "Ranking")[0]
-    assert [row[0].text for row in ranking.rows if row[2].strong] == ["logistic", "knn", "forest"]
+    assert [row[0].text for row in ranking.cells if row[2].strong] == ["logistic", "knn", "forest"]
     assert ranking.caption.startswith("Mean accuracy ± standard deviation over data sets")
 
 

@@ -195,7 +195,7 @@ def test_error_bars_come_from_the_models_error():
     found = anova(table, score="value", factors=["model", "size"])._found
     (error,), counts = found.errors, np.array([[2, 3, 1], [2, 1, 3]])
     expected = scipy.t.isf(0.025, error.df) * np.sqrt(error.ms / counts)
-    assert found.profiles[0].reaches == pytest.approx(expected)
+    assert found.profiles[0].half_widths == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,11 @@ class Check:
     n_needed: int | None = None  # to pass every check, if the two models are really equal
     caveats: tuple[Caveat, ...]
 
+    @property
+    def limit(self) -> float:
+        """The worst difference that is acceptable."""
+        return -self.study.sign * self.margin
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Gate:

@@ -54,7 +54,7 @@ class AgreeResult(Result[Agreement]):
     def _records(self) -> dict[str, Records]:
         found, votes, consensus = self._found, self._found.votes, self._found.consensus
         labels = {"item": votes.items.names, "label": found.means, "probability": None}
-        raters = {"name": votes.raters.names, "n": found.counts, "accuracy": None}
+        raters: dict[str, Any] = {"name": votes.raters.names, "n": found.counts, "accuracy": None}
         if consensus is not None:
             labels["label"] = consensus.labels
             labels["probability"] = consensus.probabilities.max(axis=1)

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from nofluke.analyses.comparison.compare import compare_study
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
-from nofluke.analyses.comparison.robustness import Robustness, robustness
-from nofluke.analyses.comparison.scores import ScoreTable, score_table
 from nofluke.analyses.percentages import with_unit_checked
 from nofluke.api import comparison_json
 from nofluke.api.commands import COMPARE
@@ -23,7 +21,11 @@ from nofluke.core.results import plain
 from nofluke.core.working import Derivation
 from nofluke.report.comparison import comparison_charts, comparison_document
 from nofluke.report.document import Document
-from nofluke.report.scores import scores_sections, suits_a_report
+
+# A plain comparison needs neither, so they are imported where they are used.
+if TYPE_CHECKING:
+    from nofluke.analyses.comparison.robustness import Robustness
+    from nofluke.analyses.comparison.scores import ScoreTable
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -74,7 +76,9 @@ class CompareResult(Result[Comparison]):
         return {"": self._found}
 
     @cached_property
-    def _score_tables(self) -> dict[str, ScoreTable]:
+    def _score_tables(self) -> dict[str, "ScoreTable"]:
+        from nofluke.analyses.comparison.scores import score_table
+
         return {name: score_table(part) for name, part in self._scored_parts().items()}
 
     def _score_records(self) -> Records:
@@ -88,10 +92,14 @@ class CompareResult(Result[Comparison]):
     def _shown(self, *, full: bool) -> Document:
         if not self._shows_scores:
             return super()._shown(full=full)
+        from nofluke.report.scores import scores_sections
+
         sections = scores_sections(self._score_tables, full=False)
         return self._finished(replace(self._document(full=False), sections=sections))
 
     def _reported(self) -> Document:
+        from nofluke.report.scores import scores_sections, suits_a_report
+
         document = self._document(full=True)
         if self._shows_scores or suits_a_report(self._scored_parts().values()):
             first, *rest = document.sections
@@ -100,11 +108,18 @@ class CompareResult(Result[Comparison]):
         return self._finished(document)
 
     def _document(self, *, full: bool) -> Document:
-        checked = self._robustness if full and self.pairs else None
-        return comparison_document(self._found, full=full, checked=checked)
+        document = comparison_document(self._found, full=full)
+        if not (full and self.pairs):
+            return document
+        from nofluke.report.robustness import robustness_section
+
+        checks = robustness_section(self._found, self._robustness)
+        return replace(document, sections=(*document.sections, checks))
 
     @cached_property
-    def _robustness(self) -> Robustness:
+    def _robustness(self) -> "Robustness":
+        from nofluke.analyses.comparison.robustness import robustness
+
         return robustness(self._found)
 
     def _working(self) -> Iterable[Derivation]:

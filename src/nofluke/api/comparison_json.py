@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
-from nofluke.analyses.comparison.robustness import Robustness
 from nofluke.api.result import Records
 from nofluke.core.results import bounds_of, plain
 from nofluke.inference.study import Study
+
+if TYPE_CHECKING:
+    from nofluke.analyses.comparison.robustness import Robustness
 
 
 def as_dict(comparison: Comparison) -> dict[str, Any]:
@@ -70,7 +72,7 @@ def as_records(comparison: Comparison) -> dict[str, Records]:
     }
 
 
-def robustness_records(comparison: Comparison, checked: Robustness) -> Records:
+def robustness_records(comparison: Comparison, checked: "Robustness") -> Records:
     return [
         {
             "a": pair.a,
@@ -79,10 +81,10 @@ def robustness_records(comparison: Comparison, checked: Robustness) -> Records:
             "other_method": checked.other_method and checked.other_method.key,
             "other_verdict": other,
             "omissions": checked.omissions,
-            "changes_without": "; ".join(upsets),
+            "changes_without": "; ".join(influential),
         }
-        for pair, upsets, other in zip_longest(
-            comparison.headline_pairs, checked.upsets, checked.other_verdicts
+        for pair, influential, other in zip_longest(
+            comparison.headline_pairs, checked.influential, checked.other_verdicts
         )
     ]
 

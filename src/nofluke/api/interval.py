@@ -16,8 +16,8 @@ from nofluke.analyses.interval.findings import (
     RateDifference,
     UniformLocation,
 )
-from nofluke.analyses.interval.laws import estimate_from_law
 from nofluke.analyses.interval.metric import estimate_by_design
+from nofluke.analyses.interval.named_distributions import estimate_from_distribution
 from nofluke.analyses.interval.settings import IntervalSettings
 from nofluke.api.commands import INTERVAL
 from nofluke.api.keywords import takes
@@ -36,7 +36,7 @@ from nofluke.designs.build import order_columns
 from nofluke.designs.choice import request_from
 from nofluke.report.document import Document
 from nofluke.report.interval import interval_document
-from nofluke.report.interval_wording import Wording
+from nofluke.report.interval_wording import IntervalWording
 from nofluke.report.interval_working import interval_working
 from nofluke.stats.proportions import checked_counts
 from nofluke.table import Table
@@ -72,7 +72,7 @@ class IntervalResult(Result[Estimation]):
             "unit": scores and (scores.unit if scores.clusters is None else "cluster"),
             "sigma": finding.sigma if isinstance(finding, Mean) else None,
             "uniform_width": finding.width if isinstance(finding, UniformLocation) else None,
-            "resamples": finding.resamples if isinstance(finding, Mean | MetricScore) else None,
+            "resamples": finding.resamples,
             "random_seed": self.provenance.seed,
             "methods": tables.get("methods"),
             "rates": tables.get("rates"),
@@ -118,13 +118,9 @@ class IntervalResult(Result[Estimation]):
             rates = zip(finding.rates, finding.counts, finding.sizes, strict=True)
             tables["rates"] = [_record(rate, errors=count, n=n) for rate, count, n in rates]
         if bayes := estimation.bayes:
-            tables["posterior"] = [
-                _record(
-                    bayes.credible,
-                    prior=Wording(estimation).prior,
-                    within_confidence_interval=bayes.within_confidence_interval,
-                )
-            ]
+            prior, within = IntervalWording(estimation).prior, bayes.within_confidence_interval
+            credible = _record(bayes.credible, prior=prior, within_confidence_interval=within)
+            tables["posterior"] = [credible]
         if check := estimation.central_limit:
             tables["central_limit"] = plain(check.sizes)
         return tables
@@ -178,7 +174,7 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
         if data is not None or len(sizes := np.ravel(np.array(n, dtype=object)).tolist()) > 1:
             raise NoflukeError(f"{option('distribution')} takes no file, and one {option('n')}.")
         _refuse(options, ["errors", "value", "method", *_FOR_SCORES], option("distribution"))
-        estimation = estimate_from_law(settings.distribution, sizes[0], settings)
+        estimation = estimate_from_distribution(settings.distribution, sizes[0], settings)
     elif settings.rate is not None:
         raise NoflukeError(f"{option('rate')} needs {option('distribution', 'bernoulli')}.")
     elif values is not None:
@@ -198,8 +194,7 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
         raise NoflukeError(
             f"Give a file of scores, or {option('errors')} and {option('n')}, but not both."
         )
-    resampled = isinstance(estimation.finding, Mean | MetricScore) and estimation.finding.resamples
-    used = seed if resampled or estimation.central_limit else None
+    used = seed if estimation.finding.resamples or estimation.central_limit else None
     provenance = Provenance.of("interval", options, data=data, table=table, seed=used)
     return IntervalResult(_found=estimation, provenance=provenance)
 

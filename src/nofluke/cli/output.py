@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -20,7 +20,7 @@ from nofluke.render.progress_bar import progress_bar
 if TYPE_CHECKING:
     from nofluke.api.result import Result
 
-Held = TypeVar("Held", bound="Result")
+Held = TypeVar("Held", bound="Result[Any]")
 
 WIDEST = 120  # longer lines of prose are hard to read
 
@@ -120,10 +120,10 @@ def _spare_inputs(output: Path) -> None:
 
 def _run_from_command_line(result: Held) -> Held:
     provenance = replace(result.provenance, call=shlex.join(["nofluke", *sys.argv[1:]]))
-    return replace(result, provenance=provenance)  # type: ignore[type-var]
+    return replace(result, provenance=provenance)
 
 
-def _for_terminal(result: "Result") -> str:
+def _for_terminal(result: "Result[Any]") -> str:
     from nofluke.render.terminal import Screen, as_text
 
     screen = Screen(encoding=sys.stdout.encoding or "utf-8")

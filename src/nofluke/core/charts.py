@@ -21,18 +21,6 @@ class Chart:
     main: bool = False  # --plot draws the main charts
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class RankDiagram(Chart):
-    """A critical-difference diagram. A group's members need not be neighbours in rank."""
-
-    kind = "rank_diagram"
-
-    names: tuple[str, ...]  # best first
-    mean_ranks: tuple[float, ...]
-    groups: tuple[tuple[int, ...], ...]  # within each, no two models were shown to differ
-    critical_difference: float | None = None
-
-
 @dataclass(frozen=True, kw_only=True)
 class IntervalRow:
     label: str
@@ -56,18 +44,6 @@ class IntervalChart(Chart):
     margins: tuple[float, ...] = ()  # two bound a shaded band; one is a gate's limit
     legend: tuple[tuple[Tone, str], ...] = ()  # for tones that the rows' notes do not explain
     dots: str = ""  # what one of the rows' points is
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class TileChart(Chart):
-    """A table whose cells are coloured by their tone."""
-
-    kind = "tiles"
-
-    rows: tuple[str, ...]
-    columns: tuple[str, ...]
-    tiles: tuple[tuple[tuple[str, Tone], ...], ...]
-    legend: tuple[tuple[Tone, str], ...]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import quote
 
 from nofluke.core.charts import Chart
-from nofluke.render.grids import cells
 from nofluke.render.text import one_line
 from nofluke.report.bibliography import cited_in, passages
-from nofluke.report.document import Block, Cell, Document, Grid, Paragraph, Section
+from nofluke.report.document import Block, Document, Paragraph, Section
+from nofluke.report.grid import Cell, Grid
 
 FOLD_COMMENT_PAST = 15  # rows
 FOLD_REPORT_PAST = 60
@@ -107,7 +107,7 @@ def _table(grid: Grid, fold: int) -> str:
     rows = [
         [escape(column.title) for column in grid.columns],
         ["--:" if column.numeric else ":--" for column in grid.columns],
-        *(list(map(_cell, row)) for row in cells(grid)),
+        *(list(map(_cell, row)) for row in grid.cells),
     ]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     if len(grid.rows) > fold:

@@ -8,11 +8,11 @@ from itertools import pairwise
 from rich.cells import cell_len
 
 from nofluke.core.charts import Tone
-from nofluke.render.grids import cells, panels
 from nofluke.render.text import one_line
 from nofluke.render.wrapping import wrap
 from nofluke.report.bibliography import passages
-from nofluke.report.document import Cell, Column, Document, Grid, Paragraph, Section
+from nofluke.report.document import Document, Paragraph, Section
+from nofluke.report.grid import Cell, Column, Grid
 
 GAP = 2
 NARROWEST_TEXT = 12  # a column of words keeps this much room, however wide the table is
@@ -103,11 +103,11 @@ def _section(section: Section, screen: Screen) -> list[list[str]]:
             grid = _starred(block) if block.is_matrix else block
             widths = [
                 GAP + max(cell_len(screen.clean(cell.text)) for cell in column)
-                for column in zip([Cell(c.title) for c in grid.columns], *cells(grid), strict=True)
+                for column in zip([Cell(c.title) for c in grid.columns], *grid.cells, strict=True)
             ]
             widths[0] = min(widths[0], 2 * NARROWEST_TEXT)  # a longer name runs on
             parts += [
-                list(_table(each, screen)) for each in panels(grid, widths, screen.width + GAP)
+                list(_table(each, screen)) for each in grid.panels(widths, screen.width + GAP)
             ]
             parts[-1] += screen.prose(grid.caption, "muted") if grid.caption else ()
     if parts and section.title:
@@ -119,7 +119,7 @@ def _starred(grid: Grid) -> Grid:
     """Bold is lost in a log or a pipe."""
     rows = tuple(
         tuple(replace(cell, text="*" * cell.strong + cell.text) for cell in row)
-        for row in cells(grid)
+        for row in grid.cells
     )
     caption = grid.caption.replace("Bold marks", "* marks").replace("(bold)", "(*)")
     return replace(grid, rows=rows, caption=caption)
@@ -127,7 +127,7 @@ def _starred(grid: Grid) -> Grid:
 
 def _table(grid: Grid, screen: Screen) -> Iterator[str]:
     header = [Cell(column.title, tone="muted") for column in grid.columns]
-    rows = [[replace(c, text=screen.clean(c.text)) for c in row] for row in (header, *cells(grid))]
+    rows = [[replace(c, text=screen.clean(c.text)) for c in row] for row in (header, *grid.cells)]
     natural = [max(cell_len(cell.text) for cell in column) for column in zip(*rows, strict=True)]
     widths = _fit(grid.columns, natural, screen.width)
     headings = [""] * len(rows)

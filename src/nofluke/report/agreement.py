@@ -11,17 +11,8 @@ from nofluke.core.results import Interval
 from nofluke.core.working import Derivation, Step, tabulated
 from nofluke.mixture.raters import Consensus
 from nofluke.report import numbers
-from nofluke.report.document import (
-    Block,
-    Cell,
-    Cite,
-    Column,
-    Document,
-    Grid,
-    Paragraph,
-    paragraph,
-    sections_of,
-)
+from nofluke.report.document import Block, Cite, Document, Paragraph, sections_of
+from nofluke.report.grid import Cell, Column, Grid, numeric
 from nofluke.report.methods import SIGNATURE
 
 _NAMES = {
@@ -35,7 +26,7 @@ _MOST_RATERS, _MOST_ROWS, _MOST_CLASSES = 10, 40, 20
 
 def agreement_document(found: Agreement, *, full: bool) -> Document:
     votes, consensus = found.votes, found.consensus
-    labels: list[Block] = [paragraph(_labels_sentence(found))]
+    labels: list[Block] = [Paragraph(_labels_sentence(found))]
     if consensus is not None:
         labels.append(_raters(found, consensus, None if full else _MOST_RATERS))
         labels += [_confusions(consensus)] * full
@@ -94,8 +85,8 @@ def _coefficients(found: Agreement) -> Grid:
     shown, places = found.coefficients, _places(found.alpha)
     columns = {
         Column("Coefficient"): [_NAMES[each.method] for each in shown],
-        Column("Estimate", numeric=True): [numbers.fixed(each.estimate, places) for each in shown],
-        Column(f"{numbers.percent(found.alpha.confidence)} CI", numeric=True): [
+        numeric("Estimate"): [numbers.fixed(each.estimate, places) for each in shown],
+        numeric(f"{numbers.percent(found.alpha.confidence)} CI"): [
             numbers.span(each.low, each.high, places) for each in shown
         ],
     }
@@ -104,7 +95,7 @@ def _coefficients(found: Agreement) -> Grid:
         f"{_TENTATIVE}."
     ]
     notes += ["κ counts only exact matches."] * (found.level != "nominal" and len(shown) > 1)
-    return Grid.by_column("coefficients", columns, notes)
+    return Grid.by_column("coefficients", columns, *notes)
 
 
 def _labels_sentence(found: Agreement) -> str:
@@ -126,11 +117,11 @@ def _raters(found: Agreement, consensus: Consensus, most: int | None) -> Grid:
         notes.insert(0, f"The best and worst {most // 2} of {len(order):,} raters.")
         order = np.append(order[: most // 2], order[-most // 2 :])
     columns = {
-        Column("Rater"): [Cell(consensus.raters[r]) for r in order],
-        Column("Labels", numeric=True): [Cell(f"{counts[r]:,}", counts[r]) for r in order],
-        Column("Accuracy", numeric=True): [Cell(f"{right[r]:.0%}", right[r]) for r in order],
+        Column("Rater"): [consensus.raters[r] for r in order],
+        numeric("Labels"): [Cell.count(counts[r]) for r in order],
+        numeric("Accuracy"): [Cell(f"{right[r]:.0%}", right[r]) for r in order],
     }
-    return Grid.by_column("raters", columns, notes)
+    return Grid.by_column("raters", columns, *notes)
 
 
 def _confusions(consensus: Consensus) -> MatrixChart:
@@ -171,12 +162,9 @@ def _methods(found: Agreement) -> Paragraph:
         ", with a jackknife interval over items. ",
     ]
     if found.consensus is not None:
-        parts += [
-            "Labels were estimated by EM in a model of each rater's errors",
-            Cite("dawid1979"),
-            ". ",
-        ]
-    return paragraph(*parts, SIGNATURE)
+        parts.append("Labels were estimated by EM in a model of each rater's errors")
+        parts += [Cite("dawid1979"), ". "]
+    return Paragraph(*parts, SIGNATURE)
 
 
 def agreement_working(found: Agreement) -> Iterator[Derivation]:
@@ -185,33 +173,22 @@ def agreement_working(found: Agreement) -> Iterator[Derivation]:
         "ordinal": "the squared difference in midranks, over their range",
         "interval": "the squared difference, over the range",
     }
-    yield Derivation(
-        "Krippendorff's α",
-        [
-            Step("Distance", distance[found.level]),
-            Step(
-                "Seen disagreement",
-                "the mean distance between two labels of one item",
-                found.observed,
-            ),
-            Step(
-                "Expected disagreement", "the mean distance between any two labels", found.expected
-            ),
-            Step("α", "1 − seen / expected", found.alpha.estimate),
-        ],
-        ("krippendorff2004",),
-    )
+    observed, expected = found.observed, found.expected
+    steps = [
+        Step("Distance", distance[found.level]),
+        Step("Seen disagreement", "the mean distance between two labels of one item", observed),
+        Step("Expected disagreement", "the mean distance between any two labels", expected),
+        Step("α", "1 − seen / expected", found.alpha.estimate),
+    ]
+    yield Derivation("Krippendorff's α", steps, ("krippendorff2004",))
     if (consensus := found.consensus) is not None:
         trace = tabulated({"Step": range(len(consensus.trace)), "Log-likelihood": consensus.trace})
+        after = f"after {counted(consensus.iterations, 'step')}"
         steps = [
             Step("Start", "each item's class probabilities are its shares of the votes"),
             Step("M step", "P(rater gives j | class k) = expected count of (k, j) / that of k"),
             Step("E step", "P(class k | labels) ∝ share of k × Π P(rater gives their label | k)"),
             Step("Steps", "the log-likelihood never falls", trace),
-            Step(
-                "Log-likelihood",
-                f"after {counted(consensus.iterations, 'step')}",
-                consensus.log_likelihood,
-            ),
+            Step("Log-likelihood", after, consensus.log_likelihood),
         ]
         yield Derivation("Dawid and Skene's model", steps, ("dawid1979",))

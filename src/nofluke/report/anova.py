@@ -1,7 +1,6 @@
 """The wording of an analysis of variance."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
@@ -11,7 +10,7 @@ from nofluke.inference.study import counted_range
 from nofluke.report import anova_charts as charts
 from nofluke.report import anova_grids as grids
 from nofluke.report.ablation import ablation_answer, ablation_blocks
-from nofluke.report.document import Block, Cite, Document, Paragraph, Section, paragraph
+from nofluke.report.document import Block, Cite, Document, Paragraph, Section
 from nofluke.report.methods import SIGNATURE, cited, full_stop
 from nofluke.report.numbers import p_equals, significant
 from nofluke.report.phrases import capitalised
@@ -26,16 +25,16 @@ def anova_document(anova: Anova, *, full: bool) -> Document:
     return Document(
         title=f"Analysis of variance of {listing(anova.scores)}",
         facts=tuple(_facts(anova)),
-        answer=anova_answer(anova),
+        answer=_answer(anova),
         sections=tuple(_sections(anova, full)),
         caveats=anova.caveats,
         methods=_methods(anova) if full else None,
     )
 
 
-def anova_answer(anova: Anova) -> str:
+def _answer(anova: Anova) -> str:
     if not anova.effects:
-        return " ".join(_answer(anova))
+        return " ".join(_findings(anova))
     answer = ablation_answer(anova, _score(anova), _proviso(anova))
     if mixed := [term.term for term in anova.terms if len(term.factors) > 1 and term.significant]:
         answer += f" Some effects depend on each other: {listing(mixed, most=3)}."
@@ -46,35 +45,18 @@ def _proviso(anova: Anova) -> str:
     return f", if {anova.direction_guess.taken} is better" if anova.direction_guess else ""
 
 
-def _best_first(found: PostHoc, anova: Anova) -> PostHoc:
-    """Results list the highest level first, whichever way is better."""
-    if anova.higher_is_better is not False:
-        return found
-    place = {level.name: at for at, level in enumerate(found.levels[::-1])}
-    pairs = found.pairs
-    if found.baseline is None:
-        pairs = tuple(
-            replace(p, a=p.b, b=p.a, difference=-p.difference, low=-p.high, high=-p.low)
-            for p in pairs
-        )
-    pairs = tuple(sorted(pairs, key=lambda pair: (place[pair.a], place[pair.b])))
-    return replace(found, levels=found.levels[::-1], pairs=pairs)
-
-
 def _score(anova: Anova) -> str:
     return anova.scores[0] if len(anova.scores) == 1 else "score"
 
 
 def _facts(anova: Anova) -> Iterator[tuple[str, str]]:
     mixed = len({factor.within for factor in anova.factors}) > 1
-    yield (
-        "Factors",
-        ", ".join(
-            f"{factor.name} ({counted(len(factor.levels), 'level')}"
-            + (f", {'within' if factor.within else 'between'} blocks)" if mixed else ")")
-            for factor in anova.factors
-        ),
+    factors = (
+        f"{factor.name} ({counted(len(factor.levels), 'level')}"
+        + (f", {'within' if factor.within else 'between'} blocks)" if mixed else ")")
+        for factor in anova.factors
     )
+    yield "Factors", ", ".join(factors)
     balance = "" if anova.balanced else "; unbalanced"
     if _type_matters(anova):
         balance += f", type {_TYPES[anova.ss_type]} SS"
@@ -94,7 +76,7 @@ def _averaging(anova: Anova) -> str:
     return f"; {count} a cell, averaged first" if most > 1 else ""
 
 
-def _answer(anova: Anova) -> Iterator[str]:
+def _findings(anova: Anova) -> Iterator[str]:
     first, *others = anova.terms
     subject = f"mean {_score(anova)}"
     if first.pvalue is None:
@@ -120,7 +102,7 @@ def _answer(anova: Anova) -> Iterator[str]:
         also = "It also depends" if first.significant else "It does depend"
         yield f"{also} on {listing(effects, most=4)}."
     if anova.post_hoc and anova.post_hoc[0].factor == first.term:
-        yield from _standing(_best_first(anova.post_hoc[0], anova), anova)
+        yield from _standing(anova.best_first(anova.post_hoc[0]), anova)
 
 
 def _evidence(term: AnovaTerm, anova: Anova) -> str:
@@ -168,15 +150,15 @@ def _sections(anova: Anova, full: bool) -> Iterator[Section]:
     for found in anova.post_hoc if full or not anova.effects else ():
         yield Section(title=f"Levels of {found.factor}", blocks=tuple(_levels(found, anova, full)))
     if anova.omissions:
-        bought = grids.omissions_grid(anova) if full else paragraph(*_gains(anova))
-        yield Section(title="What the design buys", blocks=(bought,))
+        reduced = grids.omissions_grid(anova) if full else Paragraph(*_without_each(anova))
+        yield Section(title="What the design buys", blocks=(reduced,))
     if full:
         yield Section(title="Residuals", blocks=tuple(charts.residual_charts(anova, score)))
 
 
 def _levels(found: PostHoc, anova: Anova, full: bool) -> Iterator[Block]:
     chart = [charts.pairs_chart(found, anova, _score(anova))] if full else []
-    found = _best_first(found, anova)
+    found = anova.best_first(found)
     yield grids.levels_grid(found, anova, None if full else BRIEF_LEVELS)
     most = FULL_PAIRS if full else BRIEF_PAIRS
     shown, note = found.pairs[:most], ""
@@ -188,7 +170,7 @@ def _levels(found: PostHoc, anova: Anova, full: bool) -> Iterator[Block]:
     yield from chart
 
 
-def _gains(anova: Anova) -> Iterator[str]:
+def _without_each(anova: Anova) -> Iterator[str]:
     fitted, *smaller = anova.omissions
     yield (
         f"{anova.factors[0].name} is tested against an error mean square of "
@@ -227,11 +209,8 @@ def _methods(anova: Anova) -> Paragraph:
             f" The design was unbalanced, with type {_TYPES[anova.ss_type]} sums of squares."
         )
     if any(term.sphericity for term in anova.terms):
-        parts += [
-            " Degrees of freedom had the Greenhouse-Geisser correction",
-            Cite("greenhouse1959"),
-        ]
-        parts.append(", whatever the outcome of Mauchly's test.")
+        parts.append(" Degrees of freedom had the Greenhouse-Geisser correction")
+        parts += [Cite("greenhouse1959"), ", whatever the outcome of Mauchly's test."]
     for (method, baseline), alike in groupby(anova.post_hoc, attrgetter("method", "baseline")):
         names = listing((found.factor for found in alike), most=len(anova.factors))
         against = "" if baseline is None else f" with {baseline}"
@@ -242,4 +221,4 @@ def _methods(anova: Anova) -> Paragraph:
     parts.append(f" The significance level was {anova.alpha:g}.")
     if len(anova.terms) > 1:
         parts.append(" The terms' p-values were not corrected for the number of terms.")
-    return paragraph(*parts, " ", SIGNATURE)
+    return Paragraph(*parts, " ", SIGNATURE)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from nofluke.analyses.anova.outcomes import Anova, PostHoc, Profile
 from nofluke.core.arrays import Floats, Ints
@@ -27,9 +26,9 @@ class InteractionChart(Chart):
     levels: tuple[str, ...]
     names: tuple[str, ...]
     lines: Floats  # lines × levels; NaN leaves a gap
-    reaches: Floats  # of the lines' error bars
+    half_widths: Floats  # of the lines' error bars
     mean: Floats
-    mean_reach: Floats
+    mean_half_widths: Floats
     x_axis: str
     y_axis: str
     legend: str
@@ -54,7 +53,7 @@ def interaction_charts(anova: Anova, score: str) -> list[Chart]:
 
 def _interaction(profile: Profile, place: int, score: str, anova: Anova) -> InteractionChart:
     across, lines = profile.across, profile.lines
-    count, mean = len(lines.levels), np.nanmean(profile.means, axis=0)
+    count, (mean, mean_half_widths) = len(lines.levels), profile.overall
     shown = _spread_out(np.nanmean(profile.means, axis=1), MOST_LINES)
     some = f" ({len(shown)} of {count:,} are drawn)" if len(shown) < count else ""
     return InteractionChart(
@@ -66,10 +65,9 @@ def _interaction(profile: Profile, place: int, score: str, anova: Anova) -> Inte
         levels=across.levels,
         names=lines.levels if count <= MOST_NAMED_LINES else (),
         lines=profile.means[np.sort(shown)],
-        reaches=profile.reaches[np.sort(shown)],
+        half_widths=profile.half_widths[np.sort(shown)],
         mean=mean,
-        mean_reach=np.hypot.reduce(np.nan_to_num(profile.reaches))
-        / np.isfinite(profile.means).sum(axis=0),
+        mean_half_widths=mean_half_widths,
         x_axis=across.name,
         y_axis=f"mean {score}",
         legend=lines.name,
@@ -104,7 +102,7 @@ def residual_charts(anova: Anova, score: str) -> list[Chart]:
     residuals, count = anova.residuals, len(anova.residuals)
     shown = _spread_out(residuals, MOST_POINTS)
     some = f" {len(shown):,} of {count:,} are drawn, evenly by size." * (len(shown) < count)
-    largest = float(np.abs(residuals).max()) or 1.0
+    quantiles, sd = anova.quantile_plot()
     return [
         ResidualChart(
             name="residuals",
@@ -117,9 +115,9 @@ def residual_charts(anova: Anova, score: str) -> list[Chart]:
         ResidualChart(
             name="quantiles",
             caption=f"Residuals against normal quantiles. Normal ones follow the line.{some}",
-            x=special.ndtri((_even_places(count, MOST_POINTS) + 0.5) / count),
+            x=quantiles[_even_places(count, MOST_POINTS)],
             y=residuals[shown],
-            slope=largest * float(np.std(residuals / largest)),
+            slope=sd,
             x_axis="normal quantile",
         ),
     ]

@@ -4,7 +4,6 @@ import math
 from itertools import combinations
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
-from nofluke.analyses.comparison.robustness import Robustness
 from nofluke.core.errors import listing
 from nofluke.report import numbers, phrases
 
@@ -72,25 +71,6 @@ def power_sentence(comparison: Comparison, pair: Pair) -> str:
         return f"{opening} Detecting {target} would take {more}."
     needed = phrases.units(phrases.rounded_up(pair.n_needed), unit, design)
     return f"{opening} Detecting {target} would take about {needed}{hedge}."
-
-
-def robustness_sentence(comparison: Comparison, checked: Robustness) -> str:
-    pairs = comparison.headline_pairs
-    changes = {}
-    if checked.other_method is not None:
-        verdicts = zip(pairs, checked.other_verdicts, strict=True)
-        changes["Another test"] = sum(pair.verdict != verdict for pair, verdict in verdicts)
-    if checked.omissions:
-        changes["Leaving one out"] = sum(map(bool, checked.upsets))
-    if not changes:
-        return "Not checked: there is no second test for these data, and nothing was left out."
-
-    def amount(count: int) -> str:
-        if len(pairs) == 1:
-            return "changes the verdict" if count else "does not change the verdict"
-        return f"changes {count or 'none'} of these {len(pairs)} verdicts"
-
-    return " ".join(f"{check} {amount(count)}." for check, count in changes.items())
 
 
 def _lone_model(comparison: Comparison) -> str:

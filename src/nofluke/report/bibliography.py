@@ -1,6 +1,5 @@
 """The works that reports cite, which references.toml lists, and how a paragraph cites them."""
 
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -49,6 +48,8 @@ class Reference:
 
 @cache
 def bibliography() -> dict[str, Reference]:
+    import tomllib  # a plain comparison cites nothing
+
     entries = tomllib.loads(files(__package__).joinpath("references.toml").read_text("utf-8"))
     return {key: Reference(key=key, **fields) for key, fields in entries.items()}
 

@@ -1,15 +1,14 @@
 """A comparison as a document."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
-from nofluke.analyses.comparison.robustness import Robustness
 from nofluke.core.charts import Chart
 from nofluke.report import answers, phrases
 from nofluke.report import comparison_grids as grids
-from nofluke.report.document import Block, Document, Section, paragraph
+from nofluke.report.document import Block, Document, Paragraph, Section, sections_of
 from nofluke.report.methods import CORRECTIONS, comparison_methods
-from nofluke.report.picked import picked_sections
+from nofluke.report.picked import picked_paragraphs
 
 # How many rows a brief document shows.
 MOST_MODELS = 60
@@ -17,15 +16,12 @@ MOST_PAIRS = 10
 MOST_PARTS = 12
 
 
-def comparison_document(
-    comparison: Comparison, *, full: bool, checked: Robustness | None = None
-) -> Document:
-    sections = _full_sections(comparison, checked) if full else _brief_sections(comparison)
+def comparison_document(comparison: Comparison, *, full: bool) -> Document:
     return Document(
         title="Model comparison",
         facts=tuple(_facts(comparison)),
         answer=answers.answer(comparison),
-        sections=tuple(sections),
+        sections=tuple(_sections(comparison, full=full)),
         caveats=comparison.caveats,
         methods=comparison_methods(comparison) if full else None,
     )
@@ -60,54 +56,43 @@ def _pairs_that_matter(comparison: Comparison) -> tuple[Pair, ...]:
 def _power_line(comparison: Comparison) -> list[Block]:
     still_open = (pair for pair in comparison.pairs if pair.verdict == "inconclusive")
     pair = next((pair for pair in still_open if pair in _pairs_that_matter(comparison)), None)
-    return [] if pair is None else [paragraph(answers.power_sentence(comparison, pair))]
+    return [] if pair is None else [Paragraph(answers.power_sentence(comparison, pair))]
 
 
-def _supplement(comparison: Comparison, *, title: str) -> Iterator[Section]:
-    if sentences := comparison.supplement.sentences:
-        yield Section(title=title, blocks=tuple(map(paragraph, sentences)))
-
-
-def _brief_sections(comparison: Comparison) -> Iterator[Section]:
-    yield Section(title="", blocks=(grids.ranking(comparison, most=MOST_MODELS, full=False),))
+def _sections(comparison: Comparison, *, full: bool) -> Iterator[Section]:
     shown = _pairs_that_matter(comparison)
-    if shown:
-        yield Section(title="", blocks=(grids.pairs(comparison, shown), *_power_line(comparison)))
-    yield from picked_sections(comparison, full=False)
-    yield from _supplement(comparison, title="")
+    if full and len(comparison.pairs) > MOST_PAIRS:
+        shown = comparison.headline_pairs
+    blocks = _full_blocks(comparison, shown) if full else _brief_blocks(comparison, shown)
+    blocks["The picked winner"] = list(picked_paragraphs(comparison, full=full))
+    blocks["Further findings"] = list(map(Paragraph, comparison.supplement.sentences))
     if comparison.parts:
-        yield Section(title="", blocks=(grids.parts(comparison, most=MOST_PARTS),))
-    yield from _bayesian_sections(comparison, shown, full=False)
+        title = f"Each {phrases.wording(comparison.study.design).part}"
+        blocks[title] = [grids.parts(comparison, most=None if full else MOST_PARTS)]
+    yield from sections_of(blocks, full=full)
+    yield from _bayesian_sections(comparison, shown, full=full)
 
 
-def _full_sections(comparison: Comparison, checked: Robustness | None) -> Iterator[Section]:
+def _brief_blocks(comparison: Comparison, shown: Sequence[Pair]) -> dict[str, list[Block]]:
+    return {
+        "Ranking": [grids.ranking(comparison, most=MOST_MODELS, full=False)],
+        "Pairs": [grids.pairs(comparison, shown), *_power_line(comparison)] if shown else [],
+    }
+
+
+def _full_blocks(comparison: Comparison, shown: Sequence[Pair]) -> dict[str, list[Block]]:
     from nofluke.report.comparison_charts import forest, ranking_charts
 
     ranking = grids.ranking(comparison, most=None, full=True)
-    yield Section(title="Ranking", blocks=(ranking, *ranking_charts(comparison)))
-    few = len(comparison.pairs) <= MOST_PAIRS
-    shown = comparison.pairs if few else comparison.headline_pairs
+    blocks: dict[str, list[Block]] = {"Ranking": [ranking, *ranking_charts(comparison)]}
     if shown:
-        overview: list[Block] = [forest(comparison)]
+        blocks["Pairs"] = [forest(comparison)]
         if comparison.best is not None and len(comparison.models) > 2:
-            overview.append(grids.matrix(comparison))
-        overview.append(grids.pairs(comparison, comparison.pairs, full=True))
-        yield Section(title="Pairs", blocks=tuple(overview))
-        yield Section(
-            title="Effect sizes and power",
-            blocks=(*_power_line(comparison), grids.power(comparison, shown)),
-        )
-    yield from picked_sections(comparison, full=True)
-    yield from _supplement(comparison, title="Further findings")
-    if comparison.parts:
-        title = f"Each {phrases.wording(comparison.study.design).part}"
-        yield Section(title=title, blocks=(grids.parts(comparison, most=None),))
-    yield from _bayesian_sections(comparison, shown, full=True)
-    if checked is not None:
-        blocks: list[Block] = [paragraph(answers.robustness_sentence(comparison, checked))]
-        if checked.other_method or checked.omissions:
-            blocks.append(grids.robustness(comparison, checked))
-        yield Section(title="Robustness", blocks=tuple(blocks))
+            blocks["Pairs"].append(grids.matrix(comparison))
+        blocks["Pairs"].append(grids.pairs(comparison, comparison.pairs, full=True))
+        power = grids.power(comparison, shown)
+        blocks["Effect sizes and power"] = [*_power_line(comparison), power]
+    return blocks
 
 
 def comparison_charts(comparison: Comparison) -> list[Chart]:

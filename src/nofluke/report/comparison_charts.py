@@ -1,14 +1,28 @@
 """A comparison's figures."""
 
+from dataclasses import dataclass
+
 from nofluke.analyses.comparison.outcomes import Comparison
-from nofluke.core.charts import Chart, IntervalChart, IntervalRow, RankDiagram
+from nofluke.core.charts import Chart, IntervalChart, IntervalRow
 from nofluke.core.errors import counted
 from nofluke.inference.study import unit_noun
 from nofluke.report import numbers, phrases
 from nofluke.report.comparison_grids import rank_range
-from nofluke.stats.letters import alike_groups
+from nofluke.report.verdicts import verdict_row
 
 MOST_RIVALS = 15
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RankDiagram(Chart):
+    """A critical-difference diagram. A group's members need not be neighbours in rank."""
+
+    kind = "rank_diagram"
+
+    names: tuple[str, ...]  # best first
+    mean_ranks: tuple[float, ...]
+    groups: tuple[tuple[int, ...], ...]  # within each, no two models were shown to differ
+    critical_difference: float | None = None
 
 
 def ranking_charts(comparison: Comparison) -> list[Chart]:
@@ -38,14 +52,7 @@ def forest(comparison: Comparison) -> IntervalChart:
         main=not (_has_rank_diagram(comparison) or _has_own_main_figure(comparison)),
         caption=" ".join([f"{subject}{_with_intervals(comparison)}.", *notes]),
         rows=tuple(
-            IntervalRow(
-                label=label,
-                estimate=pair.difference,
-                low=pair.adjusted_low,
-                high=pair.adjusted_high,
-                tone=phrases.TONES[pair.verdict],
-                note=pair.verdict,
-            )
+            verdict_row(label, pair.difference, pair.adjusted_low, pair.adjusted_high, pair.verdict)
             for label, pair in zip(labels, shown, strict=True)
         ),
         axis=f"{subject}: {difference}",
@@ -76,8 +83,8 @@ def _has_rank_diagram(comparison: Comparison) -> bool:
 
 
 def _rank_diagram(comparison: Comparison) -> RankDiagram:
-    groups = tuple(tuple(group) for group in alike_groups(comparison.differing()))
-    notes = [f"Mean ranks over {counted(comparison.n, 'data set')}, 1 being best."]
+    groups = comparison.alike_groups()
+    notes = [f"Mean ranks over {counted(comparison.n, unit_noun(comparison.unit))}, 1 being best."]
     if any(len(group) > 1 for group in groups):
         notes.append(
             "No two of the models marked on one bar were shown to differ, which does not show "
@@ -91,7 +98,7 @@ def _rank_diagram(comparison: Comparison) -> RankDiagram:
         name="ranks",
         main=not _has_own_main_figure(comparison),
         caption=" ".join(notes),
-        names=tuple(model.name for model in comparison.models),
+        names=tuple(comparison.scores),
         mean_ranks=tuple(model.mean_rank or 0.0 for model in comparison.models),
         groups=groups,
         critical_difference=comparison.critical_difference,

@@ -1,16 +1,16 @@
 """A comparison's tables."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
-from nofluke.analyses.comparison.robustness import MOST_OMISSIONS, Robustness
 from nofluke.core.errors import counted, listing
 from nofluke.core.results import Interval
 from nofluke.report import numbers, phrases
 from nofluke.report.answers import difference_places, pair_sentence
-from nofluke.report.document import Cell, Column, Grid, Matrix, MatrixCell
+from nofluke.report.grid import Cell, Column, Columns, Grid, Matrix, MatrixCell, numeric
+from nofluke.report.verdicts import verdict_cell
 
 _FEW_MODELS = 12  # among more, some scores are bound to be close
 _BLANK = Cell(numbers.NOT_AVAILABLE)
@@ -28,14 +28,12 @@ def model_places(comparison: Comparison) -> int:
     places = numbers.places_for((model.high - model.low for model in models), models[0].estimate)
     if widths := [pair.high - pair.low for pair in pairs if 0 < pair.high - pair.low < math.inf]:
         places = max(places, numbers.places_for(widths))
-    scores = {model.name: model.estimate for model in models}
+    scores = comparison.scores
     if len(models) <= _FEW_MODELS:
         places = numbers.places_apart(scores.values(), places, extra=2)
     for pair in pairs:
-        if (
-            pair.verdict in ("better", "worse")
-            and abs(scores[pair.a] - scores[pair.b]) < 10**-places
-        ):
+        looks_tied = abs(scores[pair.a] - scores[pair.b]) < 10**-places
+        if looks_tied and pair.verdict in ("better", "worse"):
             places = numbers.places_apart((scores[pair.a], scores[pair.b]), places, extra=6)
     return places
 
@@ -46,34 +44,32 @@ def ranking(comparison: Comparison, *, most: int | None, full: bool) -> Grid:
     title = phrases.score_title(comparison.estimand.models)
     with_sd = full and models[0].sd is not None
 
-    def score(model: Standing) -> Cell:
-        text = numbers.plus_minus(model.estimate, model.sd if with_sd else None, places)
-        return Cell(text, model.estimate, strong=len(models) > 1 and model.name in (best or ()))
-
     shown = models[:most]
-    columns: dict[Column, list[Cell]] = {Column("Model"): [Cell(model.name) for model in shown]}
-    if models[0].mean_rank is not None:
-        columns[Column("Mean rank", numeric=True)] = [
-            Cell(numbers.fixed(model.mean_rank, 2), model.mean_rank) for model in shown
-        ]
+
+    def marked(cells: Iterable[Cell]) -> list[Cell]:
+        could_be_best = (len(models) > 1 and model.name in (best or ()) for model in shown)
+        return [replace(cell, strong=on) for cell, on in zip(cells, could_be_best, strict=True)]
+
+    columns: Columns = {Column("Model"): [model.name for model in shown]}
+    ranks = [Cell.fixed(model.mean_rank, 2) for model in shown]
     notes = [_ranking_subject(comparison, with_sd)] if full else []
     if phrases.hides_means(comparison):
         notes = ["The data sets' scores are on unlike scales, so no mean is shown."]
-        ranks = columns[Column("Mean rank", numeric=True)]
-        ranks[:] = [replace(c, strong=score(m).strong) for c, m in zip(ranks, shown, strict=True)]
+        columns[numeric("Mean rank")] = marked(ranks)
     else:
-        heading = f"{title} ± sd" if with_sd else title
-        columns[Column(heading, numeric=True)] = list(map(score, shown))
+        if models[0].mean_rank is not None:
+            columns[numeric("Mean rank")] = ranks
+        columns[numeric(f"{title} ± sd" if with_sd else title)] = marked(
+            Cell(numbers.plus_minus(m.estimate, m.sd if with_sd else None, places), m.estimate)
+            for m in shown
+        )
         columns[_interval_column(comparison, optional=True)] = [
-            Cell(numbers.span(model.low, model.high, places), model.low) for model in shown
+            Cell.span(model.low, model.high, places) for model in shown
         ]
     if failures := comparison.study.failures:
-        counts = [failures[model.name] for model in shown]
-        columns[Column("Failed", numeric=True)] = [Cell(f"{n:,}", n) for n in counts]
+        columns[numeric("Failed")] = [Cell.count(failures[model.name]) for model in shown]
     if best is not None and comparison.pairs:
-        columns[Column("Could rank", numeric=True)] = [
-            Cell(rank_range(model), model.rank_low) for model in shown
-        ]
+        columns[numeric("Could rank")] = [Cell(rank_range(m), m.rank_low) for m in shown]
         if full:
             notes.append("Bold marks every model that no other is shown to be better than.")
             notes.append("Could rank: the places that the pairwise tests leave open.")
@@ -84,7 +80,7 @@ def ranking(comparison: Comparison, *, most: int | None, full: bool) -> Grid:
         notes.append(f"{phrases.capitalised(omnibus.method.name)}, all models at once: {p}.")
     if comparison.critical_difference is not None:
         notes.append(f"Critical difference in mean rank: {comparison.critical_difference:.2f}.")
-    return Grid.by_column("models", columns, notes)
+    return Grid.by_column("models", columns, *notes)
 
 
 def _ranking_subject(comparison: Comparison, with_sd: bool) -> str:
@@ -99,14 +95,13 @@ def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) 
     alpha, study = comparison.settings.alpha, comparison.study
     columns = pair_names(shown) | _differences(shown, phrases.pair_level(comparison))
     if shown[0].record is not None:
-        columns[Column("W–T–L", numeric=True, optional=True)] = [
+        columns[numeric("W–T–L", optional=True)] = [
             Cell(_record(pair.record), pair.record and pair.record[0]) for pair in shown
         ]
     adjusted = comparison.simultaneous or comparison.settings.correction != "none"
-    columns[Column("Adj. p" if adjusted and comparison.family_size > 1 else "p", numeric=True)] = [
-        Cell(numbers.pvalue(pair.adjusted_pvalue, alpha), pair.adjusted_pvalue) for pair in shown
-    ]
-    columns[Column("Verdict")] = [_verdict(pair.verdict) for pair in shown]
+    title = "Adj. p" if adjusted and comparison.family_size > 1 else "p"
+    columns[numeric(title)] = [Cell.pvalue(pair.adjusted_pvalue, alpha) for pair in shown]
+    columns[Column("Verdict")] = [verdict_cell(pair.verdict) for pair in shown]
     difference = phrases.difference_name(comparison.estimand.pairs, study.score)
     notes = [f"{phrases.capitalised(difference)}, first model minus second."]
     notes += ["Scores for which lower is better are negated."] * (study.direction is None)
@@ -123,7 +118,7 @@ def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) 
             f"Pairs shown to differ: {decided:,} of {len(comparison.pairs):,}. "
             "--report or --format json has every one."
         )
-    return Grid.by_column("pairs", columns, notes)
+    return Grid.by_column("pairs", columns, *notes)
 
 
 def _scope(comparison: Comparison) -> str:
@@ -142,16 +137,12 @@ def power(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
     cells = [_effect_cells(size) if size else (_BLANK, _BLANK) for size in sizes]
     columns = pair_names(shown)
     if any(sizes):
-        columns[Column("Effect size", numeric=True)] = [estimate for estimate, _ in cells]
+        columns[numeric("Effect size")] = [estimate for estimate, _ in cells]
         columns[_interval_column(comparison)] = [bounds for _, bounds in cells]
-    columns |= {
-        Column("Detectable", numeric=True): [
-            Cell(numbers.significant(pair.detectable, 2), pair.detectable) for pair in shown
-        ],
-    }
+    columns[numeric("Detectable")] = [Cell.significant(pair.detectable, 2) for pair in shown]
     for key in shown[0].details:
         estimates = [pair.details[key] for pair in shown]
-        columns[Column(phrases.capitalised(key.replace("_", " ")), numeric=True)] = [
+        columns[numeric(phrases.capitalised(key.replace("_", " ")))] = [
             Cell(f"{e.estimate:.2f} ({numbers.span(e.low, e.high, 2)})", e.estimate)
             for e in estimates
         ]
@@ -166,7 +157,7 @@ def power(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
     ]
     if any(pair.n_needed for pair in shown):
         far = phrases.FAR * comparison.n
-        columns[Column("Needed", numeric=True)] = [
+        columns[numeric("Needed")] = [
             Cell(f"{n:,}" if n <= far else f">{far:,}", n) if (n := pair.n_needed) else _BLANK
             for pair in shown
         ]
@@ -174,14 +165,13 @@ def power(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
             f"Needed: how many {phrases.plural(unit)} would show {target}, "
             "where the pair is inconclusive."
         )
-    return Grid.by_column("power", columns, notes)
+    return Grid.by_column("power", columns, *notes)
 
 
 def _effect_cells(size: Interval) -> tuple[Cell, Cell]:
     # Two places, or fewer for an odds ratio that is known only to within tens.
     places = min(2, 1 + numbers.places_for([size.high - size.low]))
-    estimate = Cell(numbers.fixed(size.estimate, places), size.estimate)
-    return estimate, Cell(numbers.span(size.low, size.high, places), size.low)
+    return Cell.fixed(size.estimate, places), Cell.span(size.low, size.high, places)
 
 
 def parts(comparison: Comparison, *, most: int | None) -> Grid:
@@ -189,11 +179,10 @@ def parts(comparison: Comparison, *, most: int | None) -> Grid:
     shown = dict(list(comparison.parts.items())[:most])
     noun = phrases.wording(comparison.study.design).part
     first = next(iter(shown.values()))
-    columns = {
-        Column(noun.capitalize()): [Cell(name) for name in shown],
-        Column(f"{first.unit.capitalize()}s", numeric=True, optional=True): [
-            Cell(f"{part.n:,}", part.n) for part in shown.values()
-        ],
+    units = numeric(f"{first.unit.capitalize()}s", optional=True)
+    columns: Columns = {
+        Column(noun.capitalize()): list(shown),
+        units: [Cell.count(part.n) for part in shown.values()],
     }
     notes = [f"Each {noun} is judged alone, with no correction for their number."]
     if comparison.pairs:
@@ -201,50 +190,21 @@ def parts(comparison: Comparison, *, most: int | None) -> Grid:
         found = [part.pair(lead.a, lead.b) for part in shown.values()]
         levels = {phrases.pair_level(part) for part in shown.values()}
         columns |= _differences(found, levels.pop() if len(levels) == 1 else "Adj.")
-        columns[Column("Verdict")] = [_verdict(pair.verdict) for pair in found]
+        columns[Column("Verdict")] = [verdict_cell(pair.verdict) for pair in found]
         method = first.method.name if first.method else ""
         notes.insert(0, f"{lead.a} minus {lead.b}, by {method}.")
     else:
         models = [part.models[0] for part in shown.values()]
         places = numbers.places_for(model.high - model.low for model in models)
-        columns[Column("Score", numeric=True)] = [
-            Cell(numbers.fixed(model.estimate, places), model.estimate) for model in models
-        ]
-        columns[_interval_column(comparison)] = [
-            Cell(numbers.span(model.low, model.high, places), model.low) for model in models
-        ]
+        columns[numeric("Score")] = [Cell.fixed(model.estimate, places) for model in models]
+        columns[_interval_column(comparison)] = [Cell.span(m.low, m.high, places) for m in models]
     if len(shown) < len(comparison.parts):
         notes.append(f"--report or --format json has all {len(comparison.parts):,}.")
-    return Grid.by_column("parts", columns, notes)
-
-
-def robustness(comparison: Comparison, checked: Robustness) -> Grid:
-    shown = comparison.headline_pairs
-    columns = pair_names(shown) | {Column("Verdict"): [_verdict(pair.verdict) for pair in shown]}
-    notes = ["Whether each verdict holds."]
-    if checked.other_method is not None:
-        columns[Column("By another test")] = [
-            Cell("holds") if verdict == pair.verdict else Cell(verdict, strong=True)
-            for pair, verdict in zip(shown, checked.other_verdicts, strict=True)
-        ]
-        notes.append(f"The other test: {checked.other_method.name}.")
-    if checked.omissions:
-        columns[Column("Leaving one out")] = [
-            Cell(f"changes without {listing(upset, most=3, last='or')}", strong=True)
-            if upset
-            else Cell("holds")
-            for upset in checked.upsets
-        ]
-        unit = comparison.study.word_for(phrases.wording(comparison.study.design).omitted)
-        notes.append(f"Each {unit} was left out in turn, {checked.omissions:,} in all.")
-    elif comparison.n > MOST_OMISSIONS:
-        units = phrases.plural(comparison.unit)
-        notes.append(f"With over {MOST_OMISSIONS} {units}, nothing was left out.")
-    return Grid.by_column("robustness", columns, notes)
+    return Grid.by_column("parts", columns, *notes)
 
 
 def matrix(comparison: Comparison) -> Matrix:
-    names = tuple(model.name for model in comparison.models)
+    names = tuple(comparison.scores)
     places = numbers.places_for(pair.high - pair.low for pair in comparison.pairs)
     cells = {}
     for pair in comparison.pairs:
@@ -264,9 +224,9 @@ def matrix(comparison: Comparison) -> Matrix:
     )
 
 
-def pair_names(shown: Sequence[Pair]) -> dict[Column, list[Cell]]:
+def pair_names(shown: Sequence[Pair]) -> Columns:
     """A name that every row shares goes in the title, which leaves room for the numbers."""
-    first, second = [Cell(pair.a) for pair in shown], [Cell(pair.b) for pair in shown]
+    first, second = [pair.a for pair in shown], [pair.b for pair in shown]
     if len(set(first)) == 1:
         return {Column(f"{shown[0].a} vs"): second}
     if len(set(second)) == 1:
@@ -274,33 +234,28 @@ def pair_names(shown: Sequence[Pair]) -> dict[Column, list[Cell]]:
     return {Column("Model"): first, Column("vs"): second}
 
 
-def _differences(shown: Sequence[Pair], level: str) -> dict[Column, list[Cell]]:
+def _differences(shown: Sequence[Pair], level: str) -> Columns:
     places = numbers.places_for((pair.high - pair.low for pair in shown), shown[0].difference)
     # A row that the column's rounding would reduce to zeros keeps the digits that it needs.
     by_row = [max(places, difference_places(pair) - 1) for pair in shown]
-    columns = {
-        Column("Diff.", numeric=True): [
-            Cell(numbers.fixed(pair.difference, places, signed=True), pair.difference)
+    columns: Columns = {
+        numeric("Diff."): [
+            Cell.fixed(pair.difference, places, signed=True)
             for pair, places in zip(shown, by_row, strict=True)
         ]
     }
     if phrases.have_intervals(shown):
-        columns[Column(f"{level} CI", numeric=True)] = list(map(interval_cell, shown, by_row))
+        columns[numeric(f"{level} CI")] = list(map(interval_cell, shown, by_row))
     return columns
 
 
 def interval_cell(pair: Pair, places: int) -> Cell:
-    low, high = pair.adjusted_low, pair.adjusted_high
-    return Cell(numbers.span(low, high, places, signed=True), low)
+    return Cell.span(pair.adjusted_low, pair.adjusted_high, places, signed=True)
 
 
 def _interval_column(comparison: Comparison, *, optional: bool = False) -> Column:
     level = numbers.percent(comparison.settings.confidence)
-    return Column(f"{level} CI", numeric=True, optional=optional)
-
-
-def _verdict(verdict: str) -> Cell:
-    return Cell(verdict, tone=phrases.TONES[verdict])
+    return numeric(f"{level} CI", optional=optional)
 
 
 def _record(record: tuple[int, int, int] | None) -> str:

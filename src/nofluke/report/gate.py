@@ -9,19 +9,11 @@ from nofluke.analyses.gate import Check, Gate
 from nofluke.core.charts import IntervalChart, IntervalRow
 from nofluke.core.errors import listing
 from nofluke.report import numbers, phrases
-from nofluke.report.document import (
-    Block,
-    Cell,
-    Cite,
-    Column,
-    Document,
-    Grid,
-    Paragraph,
-    paragraph,
-    sections_of,
-)
+from nofluke.report.document import Block, Cite, Document, Paragraph, sections_of
+from nofluke.report.grid import Column, Grid, Row, numeric
 from nofluke.report.methods import SIGNATURE, cited, full_stop
 from nofluke.report.overview import variation_blocks
+from nofluke.report.verdicts import TONES, verdict_cell, verdict_row
 
 _BARS = {
     "too_much_missing": "too many of its scores are missing",
@@ -54,7 +46,7 @@ def gate_document(gate: Gate, *, full: bool) -> Document:
             ("Test", f"{tests}, one-sided at α = {gate.settings.alpha:g}"),
         ),
         answer=f"{_answer(gate)[:-1]}{_slices(gate)}{proviso}.",
-        tone=phrases.TONES[gate.outcome],
+        tone=TONES[gate.outcome],
         sections=sections_of({"Checks": blocks}, full=full),
         caveats=gate.caveats,
         methods=_methods(gate) if full else None,
@@ -99,12 +91,8 @@ def _slices(gate: Gate) -> str:
     return f", where {first.column} is {listing(names, most=4, last='or')}"
 
 
-def _limit(check: Check) -> float:
-    return -check.study.sign * check.margin
-
-
 def _grid(gate: Gate) -> Grid:
-    def row(check: Check) -> tuple[Cell | str, ...]:
+    def row(check: Check) -> Row:
         difference = check.difference
         alike = [each.difference for each in gate.checks if each.study.score == check.study.score]
         places = max(numbers.places_for([each.high - each.low], each.estimate) for each in alike)
@@ -114,8 +102,8 @@ def _grid(gate: Gate) -> Grid:
             numbers.fixed(check.baseline.estimate, places),
             numbers.fixed(difference.estimate, places, signed=True),
             numbers.span(difference.low, difference.high, places, signed=True),
-            f"{_limit(check):+g}" if check.margin else "0",
-            Cell(check.outcome, tone=phrases.TONES[check.outcome]),
+            f"{check.limit:+g}" if check.margin else "0",
+            verdict_cell(check.outcome),
         )
 
     first = gate.checks[0]
@@ -124,20 +112,15 @@ def _grid(gate: Gate) -> Grid:
     ends = f"Each end of the interval is a one-sided {level} bound."
     if math.isnan(first.difference.low):
         ends = "This test gives no interval."
-    return Grid(
-        name="checks",
-        columns=(
-            Column(first.slice.column if first.slice else "Score"),
-            Column("Candidate", numeric=True, optional=True),
-            Column("Baseline", numeric=True, optional=True),
-            Column("Diff.", numeric=True),
-            Column(f"{numbers.percent(first.difference.confidence)} CI", numeric=True),
-            Column("Limit", numeric=True),
-            Column("Outcome"),
-        ),
-        rows=tuple(map(row, gate.checks)),
-        caption=f"The {measure} is {gate.candidate} minus {gate.baseline}. {ends}",
+    columns = (
+        Column(first.slice.column if first.slice else "Score"),
+        numeric("Candidate", optional=True),
+        numeric("Baseline", optional=True),
+        *map(numeric, ("Diff.", f"{numbers.percent(first.difference.confidence)} CI", "Limit")),
+        Column("Outcome"),
     )
+    subject = f"The {measure} is {gate.candidate} minus {gate.baseline}."
+    return Grid.by_row("checks", columns, map(row, gate.checks), subject, ends)
 
 
 def _remedies(gate: Gate) -> Iterator[Paragraph]:
@@ -153,17 +136,22 @@ def _remedies(gate: Gate) -> Iterator[Paragraph]:
     needed += " in each slice" if check.slice else ""
     aim = "pass" if is_alone else "pass them all"
     if total > phrases.FAR * check.n:
-        yield paragraph(
+        yield Paragraph(
             opening, f"it would take over {phrases.FAR:,} times this much data to {aim}."
         )
     elif total > check.n:
-        yield paragraph(opening, f"about {needed} would {aim} {power} of the time.")
+        yield Paragraph(opening, f"about {needed} would {aim} {power} of the time.")
     else:
-        yield paragraph(opening, f"this much data would {aim} at least {power} of the time.")
+        yield Paragraph(opening, f"this much data would {aim} at least {power} of the time.")
 
 
 def _chart(gate: Gate, checks: Sequence[Check], title: str) -> IntervalChart:
     """Of one score, with a row for each slice."""
+
+    def row(check: Check) -> IntervalRow:
+        label, found = check.slice.name if check.slice else gate.candidate, check.difference
+        return verdict_row(label, found.estimate, found.low, found.high, check.outcome)
+
     first = checks[0]
     name = phrases.difference_name(first.estimand.pairs, first.study.score)
     return IntervalChart(
@@ -171,20 +159,10 @@ def _chart(gate: Gate, checks: Sequence[Check], title: str) -> IntervalChart:
         main=True,
         caption=f"{gate.candidate} minus {gate.baseline}, with its "
         f"{numbers.percent(first.difference.confidence)} interval and the gate's limit.",
-        rows=tuple(
-            IntervalRow(
-                label=check.slice.name if check.slice else gate.candidate,
-                estimate=check.difference.estimate,
-                low=check.difference.low,
-                high=check.difference.high,
-                tone=phrases.TONES[check.outcome],
-                note=check.outcome,
-            )
-            for check in checks
-        ),
+        rows=tuple(map(row, checks)),
         axis=f"{phrases.capitalised(name)} from {gate.baseline}",
         reference=0.0,
-        margins=(_limit(first),),
+        margins=(first.limit,),
     )
 
 
@@ -200,10 +178,6 @@ def _methods(gate: Gate) -> Paragraph:
     for method in dict.fromkeys(check.confirmation for check in gate.checks if check.confirmation):
         parts += ["A pass also needed the agreement of ", *cited(method), ". "]
     if len(gate.checks) > 1:
-        parts += [
-            f"A pass needed every score{' in every slice' if gate.checks[0].slice else ''}; "
-            "a failure had Holm's correction",
-            Cite("holm1979"),
-            ". ",
-        ]
-    return paragraph(*parts, SIGNATURE)
+        every = "every score in every slice" if gate.checks[0].slice else "every score"
+        parts += [f"A pass needed {every}; a failure had Holm's correction", Cite("holm1979"), ". "]
+    return Paragraph(*parts, SIGNATURE)

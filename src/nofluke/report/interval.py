@@ -15,28 +15,20 @@ from nofluke.analyses.interval.findings import (
     UniformLocation,
 )
 from nofluke.core.errors import counted
+from nofluke.inference.study import unit_noun
 from nofluke.report import interval_charts, numbers
-from nofluke.report.document import (
-    Block,
-    Cell,
-    Cite,
-    Column,
-    Document,
-    Grid,
-    Paragraph,
-    paragraph,
-    sections_of,
-)
-from nofluke.report.interval_wording import METHOD_NAMES, METHOD_SOURCES, Wording
+from nofluke.report.document import Block, Cite, Document, Paragraph, sections_of
+from nofluke.report.grid import Cell, Column, Columns, Grid, numeric
+from nofluke.report.interval_wording import METHOD_NAMES, METHOD_SOURCES, IntervalWording
 from nofluke.report.phrases import capitalised
 from nofluke.stats.central_limit import DRAWS, CentralLimitCheck
 
 
 def interval_document(estimation: Estimation, *, full: bool) -> Document:
-    words, bayes, check = Wording(estimation), estimation.bayes, estimation.central_limit
+    words, bayes, check = IntervalWording(estimation), estimation.bayes, estimation.central_limit
     sections: dict[str, list[Block]] = {"Intervals": list(_grids(words))}
     if isinstance(estimation.finding, JudgedMean):
-        sections["The judge"] = list(map(paragraph, estimation.finding.judge.sentences))
+        sections["The judge"] = list(map(Paragraph, estimation.finding.judge.sentences))
     if full:
         sections["Intervals"] += interval_charts.finding_charts(words)
     if bayes:
@@ -55,19 +47,14 @@ def interval_document(estimation: Estimation, *, full: bool) -> Document:
     )
 
 
-def _facts(words: Wording) -> Iterator[tuple[str, str]]:
-    finding, scores = words.estimation.finding, words.estimation.scores
-    if scores is not None:
-        if scores.model:
-            yield "Model", scores.model
-        yield "Data", f"{scores.source}: {_extent(words)}"
-        if scores.roles:
-            yield "Columns", ", ".join(f"{role} = {name}" for role, name in scores.roles.items())
-    elif isinstance(finding, MetricScore):
-        if finding.model:
-            yield "Model", finding.model
-        yield "Data", f"{finding.source}: {finding.extent}"
-        yield "Columns", ", ".join(f"{role} = {name}" for role, name in finding.roles.items())
+def _facts(words: IntervalWording) -> Iterator[tuple[str, str]]:
+    finding, scores = words.finding, words.estimation.scores
+    if origin := finding if isinstance(finding, MetricScore) else scores:
+        if origin.model:
+            yield "Model", origin.model
+        yield "Data", f"{origin.source}: {_extent(words)}"
+        if origin.roles:
+            yield "Columns", ", ".join(f"{role} = {name}" for role, name in origin.roles.items())
     else:
         yield "Data", _extent(words)
     if isinstance(finding, Mean) and finding.sigma is not None:
@@ -79,8 +66,8 @@ def _facts(words: Wording) -> Iterator[tuple[str, str]]:
         yield "Standard error", numbers.significant(finding.standard_error)
 
 
-def _extent(words: Wording) -> str:
-    finding, scores = words.estimation.finding, words.estimation.scores
+def _extent(words: IntervalWording) -> str:
+    finding, scores = words.finding, words.estimation.scores
     if isinstance(finding, RateDifference):
         pairs = zip(finding.counts, finding.sizes, strict=True)
         return " against ".join(f"{counted(count, 'error')} in {n:,}" for count, n in pairs)
@@ -91,7 +78,7 @@ def _extent(words: Wording) -> str:
     if scores is None:
         assert isinstance(finding, Rate)
         return f"{counted(finding.count, 'error')} in {counted(finding.n, 'independent trial')}"
-    extent = counted(len(scores.values), "data set" if scores.unit == "dataset" else scores.unit)
+    extent = counted(len(scores.values), unit_noun(scores.unit))
     if scores.rows > len(scores.values):
         extent += f" (averaged from {scores.rows:,} rows)"
     if scores.clusters is not None:
@@ -99,9 +86,8 @@ def _extent(words: Wording) -> str:
     return f"{extent}, {finding.count:,} scoring 1" if isinstance(finding, Rate) else extent
 
 
-def _answer(words: Wording) -> str:
-    finding = words.estimation.finding
-    interval = finding.interval
+def _answer(words: IntervalWording) -> str:
+    finding, interval = words.finding, words.interval
     if isinstance(finding, SampleMean):
         check = words.estimation.central_limit
         enough = check is not None and check.coverage >= check.good_enough
@@ -115,7 +101,7 @@ def _answer(words: Wording) -> str:
         return f"{estimate}, but these data give it no bounds."
     if interval.confidence == 1:
         return f"{estimate}, and certainly lies within {words.span(interval)}."
-    if words.estimation.alternative == "two-sided":
+    if words.alternative == "two-sided":
         answer = f"{estimate} ({words.level} confidence interval {words.span(interval)})."
     else:
         answer = f"{estimate}, and is {words.bounds(interval)} with {words.level} confidence."
@@ -125,13 +111,13 @@ def _answer(words: Wording) -> str:
     if interval.low > 0 or interval.high < 0:
         return f"{answer} The first rate is {'higher' if interval.low > 0 else 'lower'} ({p})."
     claims = {"less": "that the first", "greater": "that the second", "two-sided": "which"}
-    claim = claims[words.estimation.alternative]
+    claim = claims[words.alternative]
     return f"{answer} These counts do not show {claim} rate is lower ({p})."
 
 
-def _grids(words: Wording) -> Iterator[Grid]:
-    finding = words.estimation.finding
-    bounds = Column(f"{words.level} interval", numeric=True)
+def _grids(words: IntervalWording) -> Iterator[Grid]:
+    finding = words.finding
+    bounds = numeric(f"{words.level} interval")
 
     def name(method: str) -> Cell:
         return Cell(capitalised(METHOD_NAMES[method]), strong=method == finding.interval.method)
@@ -141,60 +127,48 @@ def _grids(words: Wording) -> Iterator[Grid]:
 
     if isinstance(finding, Rate):
         low, high = map(words.number, finding.plausible[[0, -1]].tolist())
-        yield Grid(
-            name="methods",
-            columns=(
-                Column("Method"),
-                bounds,
-                Column("Coverage", numeric=True),
-                Column("At the estimate", numeric=True, optional=True),
-            ),
-            rows=tuple(
-                (
-                    name(check.interval.method),
-                    words.span(check.interval),
-                    coverage(check.coverage),
-                    coverage(check.coverage_at_estimate),
-                )
-                for check in finding.methods
-            ),
-            caption=f"Coverage is the exact chance that a method's interval holds the true rate at "
-            f"n = {finding.n:,}, averaged over rates from {low} to {high}.",
+        checks = finding.methods
+        columns: Columns = {
+            Column("Method"): [name(check.interval.method) for check in checks],
+            bounds: [words.span(check.interval) for check in checks],
+            numeric("Coverage"): [coverage(check.coverage) for check in checks],
+            numeric("At the estimate", optional=True): [
+                coverage(check.coverage_at_estimate) for check in checks
+            ],
+        }
+        note = (
+            "Coverage is the exact chance that a method's interval holds the true rate at "
+            f"n = {finding.n:,}, averaged over rates from {low} to {high}."
         )
+        yield Grid.by_column("methods", columns, note)
     elif isinstance(finding, RateDifference):
-        yield Grid(
-            name="rates",
-            columns=(Column("Rate"), Column("Estimate", numeric=True), bounds),
-            rows=tuple(
-                (label, words.number(rate.estimate), words.span(rate))
-                for label, rate in zip(("First", "Second"), finding.rates, strict=True)
-            ),
-            caption="Two-sided Wilson intervals. They can overlap when the rates differ.",
-        )
+        columns = {
+            Column("Rate"): ["First", "Second"],
+            numeric("Estimate"): [words.number(rate.estimate) for rate in finding.rates],
+            bounds: list(map(words.span, finding.rates)),
+        }
+        note = "Two-sided Wilson intervals. They can overlap when the rates differ."
+        yield Grid.by_column("rates", columns, note)
     elif isinstance(finding, UniformLocation):
         rows = [(name(m.method), words.level, words.span(m)) for m in finding.methods]
         yield Grid(
             name="methods",
-            columns=(Column("Method"), Column("Confidence", True), Column("Interval", True)),
+            columns=(Column("Method"), numeric("Confidence"), numeric("Interval")),
             rows=(("Certain", "100%", words.span(finding.certain)), *rows),
             caption="The central interval is the middle of the certain one. The fixed-length "
             "interval depends only on the midrange and on n.",
         )
 
 
-def _bayes_blocks(bayes: BayesianEstimate, words: Wording, full: bool) -> Iterator[Block]:
-    interval = words.estimation.finding.interval
-    within = words.coverage(bayes.within_confidence_interval)
+def _bayes_blocks(bayes: BayesianEstimate, words: IntervalWording, full: bool) -> Iterator[Block]:
+    interval = words.interval
+    within, promised = map(words.coverage, (bayes.within_confidence_interval, interval.confidence))
     yield Grid(
         name="credible",
-        columns=(Column("Interval"), Column("Bounds", True), Column("Posterior probability", True)),
+        columns=(Column("Interval"), numeric("Bounds"), numeric("Posterior probability")),
         rows=(
             (f"{words.level} confidence", words.span(interval), within),
-            (
-                f"{words.level} credible",
-                words.span(bayes.credible),
-                words.coverage(interval.confidence),
-            ),
+            (f"{words.level} credible", words.span(bayes.credible), promised),
         ),
         caption=f"Under {words.prior}, the true value lies in this confidence interval with "
         f"probability {within}. The confidence level is another thing: how often the method's "
@@ -204,13 +178,13 @@ def _bayes_blocks(bayes: BayesianEstimate, words: Wording, full: bool) -> Iterat
         yield interval_charts.posterior_chart(bayes, words)
 
 
-def _check_blocks(check: CentralLimitCheck, words: Wording, full: bool) -> Iterator[Block]:
+def _check_blocks(check: CentralLimitCheck, words: IntervalWording, full: bool) -> Iterator[Block]:
     enough = f"{words.coverage(check.good_enough)} or more"
     if check.n_needed is None:
         outlook = f"The latter does not cover {enough} even at n = {check.sizes[-1].n:,}."
     else:
         outlook = f"The latter covers {enough} from about n = {check.n_needed:,}."
-    yield paragraph(
+    yield Paragraph(
         f"For scores like these (skewness {check.skewness:z.2f}), the distribution function of a "
         f"mean of {check.n:,} is within about {check.distance:.2f} of the normal one. "
         f"The t interval covers {words.coverage(check.t_coverage)}, and the normal interval "
@@ -220,8 +194,8 @@ def _check_blocks(check: CentralLimitCheck, words: Wording, full: bool) -> Itera
         yield from interval_charts.central_limit_charts(check, words)
 
 
-def _methods(words: Wording) -> Paragraph:
-    estimation, finding = words.estimation, words.estimation.finding
+def _methods(words: IntervalWording) -> Paragraph:
+    estimation, finding = words.estimation, words.finding
     sides = "two-sided" if estimation.alternative == "two-sided" else "one-sided"
     parts: list[str | Cite] = [
         f"From {_extent(words)}, we report a {sides} {words.level} confidence interval by the "
@@ -245,4 +219,4 @@ def _methods(words: Wording) -> Paragraph:
             f"The central-limit check draws {DRAWS:,} samples of each size from "
             f"{'the scores' if estimation.scores else 'that distribution'}."
         )
-    return paragraph(*parts, " ".join(details))
+    return Paragraph(*parts, " ".join(details))

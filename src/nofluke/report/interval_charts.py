@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
 from nofluke.analyses.interval.findings import (
+    NORMAL_PERCENTILES,
     BayesianEstimate,
     Mean,
     MetricScore,
@@ -17,15 +17,15 @@ from nofluke.analyses.interval.findings import (
 )
 from nofluke.core.charts import Chart, IntervalChart, IntervalRow, Line, LineChart
 from nofluke.core.results import Interval
-from nofluke.report.interval_wording import METHOD_NAMES, Wording
+from nofluke.report.interval_wording import METHOD_NAMES, IntervalWording
 from nofluke.report.phrases import capitalised
 from nofluke.stats.central_limit import CentralLimitCheck
 
 _MOST_POINTS = 200
 
 
-def finding_charts(words: Wording) -> Iterator[Chart]:
-    estimation, finding = words.estimation, words.estimation.finding
+def finding_charts(words: IntervalWording) -> Iterator[Chart]:
+    estimation, finding = words.estimation, words.finding
     main = estimation.bayes is None and estimation.central_limit is None
     yield IntervalChart(
         name="intervals",
@@ -58,8 +58,8 @@ def _name(method: str) -> str:
     return capitalised(METHOD_NAMES[method])
 
 
-def _rows(words: Wording) -> Iterator[IntervalRow]:
-    finding, bayes = words.estimation.finding, words.estimation.bayes
+def _rows(words: IntervalWording) -> Iterator[IntervalRow]:
+    finding, bayes = words.finding, words.estimation.bayes
 
     def row(interval: Interval, label: str = "", points: tuple[float, ...] = ()) -> IntervalRow:
         return IntervalRow(
@@ -84,17 +84,15 @@ def _rows(words: Wording) -> Iterator[IntervalRow]:
         yield row(bayes.credible, "Credible")
 
 
-def _is_clustered(words: Wording) -> bool:
+def _is_clustered(words: IntervalWording) -> bool:
     scores = words.estimation.scores
     return scores is not None and scores.clusters is not None
 
 
-def posterior_chart(bayes: BayesianEstimate, words: Wording) -> LineChart:
-    interval = words.estimation.finding.interval
-    ends = [end for end in (interval.low, interval.high) if math.isfinite(end)]
-    if words.estimation.alternative != "two-sided":
-        ends = [interval.high if words.estimation.alternative == "less" else interval.low]
-        ends = list(filter(math.isfinite, ends))
+def posterior_chart(bayes: BayesianEstimate, words: IntervalWording) -> LineChart:
+    interval = words.interval
+    sides = {"less": [interval.high], "greater": [interval.low]}
+    ends = list(filter(math.isfinite, sides.get(words.alternative, [interval.low, interval.high])))
     reach = [*bayes.posterior.quantile([0.002, 0.998]), *ends]
     spare = (max(reach) - min(reach)) / 20
     grid = np.linspace(min(reach) - spare, max(reach) + spare, 400)
@@ -114,7 +112,7 @@ def posterior_chart(bayes: BayesianEstimate, words: Wording) -> LineChart:
     )
 
 
-def central_limit_charts(check: CentralLimitCheck, words: Wording) -> Iterator[Chart]:
+def central_limit_charts(check: CentralLimitCheck, words: IntervalWording) -> Iterator[Chart]:
     shares = np.arange(1.0, 100.0)
     yield LineChart(
         name="sampling_distribution",
@@ -122,7 +120,7 @@ def central_limit_charts(check: CentralLimitCheck, words: Wording) -> Iterator[C
         main=True,
         lines=(
             Line(label=f"Mean of {check.n:,} scores", x=np.array(check.percentiles), y=shares),
-            Line(label="Normal", x=special.ndtri(shares / 100), y=shares),
+            Line(label="Normal", x=NORMAL_PERCENTILES, y=shares),
         ),
         x_axis="Standard errors from the true mean",
         y_axis="Samples at or below (%)",
@@ -141,5 +139,5 @@ def central_limit_charts(check: CentralLimitCheck, words: Wording) -> Iterator[C
         y_axis="Coverage (%)",
         log_x=True,
         x_marks=((check.n, f"n = {check.n:,}"), *needed),
-        y_marks=((100 * words.estimation.finding.interval.confidence, words.level),),
+        y_marks=((100 * words.interval.confidence, words.level),),
     )

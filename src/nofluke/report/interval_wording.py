@@ -1,7 +1,5 @@
 """What `interval` calls its methods and quantities, and how it writes their bounds."""
 
-from dataclasses import dataclass
-
 from nofluke.analyses.interval.findings import (
     Estimation,
     JudgedMean,
@@ -45,21 +43,21 @@ METHOD_SOURCES = {
 }
 
 
-@dataclass(frozen=True)
-class Wording:
-    estimation: Estimation
+class IntervalWording:
+    def __init__(self, estimation: Estimation) -> None:
+        self.estimation, self.finding = estimation, estimation.finding
+        self.interval, self.alternative = estimation.finding.interval, estimation.alternative
+        self.level = numbers.percent(self.interval.confidence)
 
     @property
     def quantity(self) -> str:
-        finding, scores = self.estimation.finding, self.estimation.scores
+        finding, scores = self.finding, self.estimation.scores
         if isinstance(finding, SampleMean):
             return "mean of a sample"
+        if isinstance(finding, OrderedMean):
+            return score_name("mean", finding.score)
         if isinstance(finding, MetricScore):
-            return (
-                score_name("mean", finding.score)
-                if isinstance(finding, OrderedMean)
-                else finding.score
-            )
+            return finding.score
         if scores is None:
             two = isinstance(finding, RateDifference)
             return "difference in error rate (first − second)" if two else "error rate"
@@ -68,19 +66,14 @@ class Wording:
         return f"centre of {scores.name}"
 
     @property
-    def level(self) -> str:
-        return numbers.percent(self.estimation.finding.interval.confidence)
-
-    @property
     def method(self) -> str:
-        finding = self.estimation.finding
-        if isinstance(finding, MetricScore) and finding.interval.method == "wilson":
+        if isinstance(self.finding, MetricScore) and self.interval.method == "wilson":
             return "effective-size Wilson"
-        return METHOD_NAMES[finding.interval.method]
+        return METHOD_NAMES[self.interval.method]
 
     @property
     def prior(self) -> str:
-        match self.estimation.finding:
+        match self.finding:
             case Rate():
                 return "Jeffreys' Beta(½, ½) prior"
             case RateDifference():
@@ -99,21 +92,20 @@ class Wording:
 
     def bounds(self, interval: Interval) -> str:
         """As `span`, but a one-sided interval is worded as its one bound."""
-        alternative = self.estimation.alternative
-        if alternative == "two-sided" or interval.confidence == 1:
+        if self.alternative == "two-sided" or interval.confidence == 1:
             return self.span(interval)
-        if alternative == "less":
+        if self.alternative == "less":
             return f"at most {self.number(interval.high)}"
         return f"at least {self.number(interval.low)}"
 
     @property
     def _places(self) -> int:
-        interval = self.estimation.finding.interval
+        interval = self.interval
         above, below = interval.high - interval.estimate, interval.estimate - interval.low
-        reaches = {"less": above, "greater": below, "two-sided": (above + below) / 2}
-        return numbers.places_for([reaches[self.estimation.alternative]], interval.estimate)
+        half_widths = {"less": above, "greater": below, "two-sided": (above + below) / 2}
+        return numbers.places_for([half_widths[self.alternative]], interval.estimate)
 
     def coverage(self, share: float) -> str:
         """Finely enough to tell it from the level."""
-        error = 1 - self.estimation.finding.interval.confidence
+        error = 1 - self.interval.confidence
         return f"{numbers.fixed(100 * share, max(numbers.places_for([100 * error]), 1))}%"

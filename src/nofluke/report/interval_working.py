@@ -1,6 +1,5 @@
 """The working of an interval."""
 
-import math
 from collections.abc import Iterator
 
 from nofluke.analyses.interval.findings import (
@@ -13,10 +12,8 @@ from nofluke.analyses.interval.findings import (
     SampleMean,
     UniformLocation,
 )
-from nofluke.core.tails import tail_areas
 from nofluke.core.working import Derivation, Step, tabulated
-from nofluke.report.interval_wording import METHOD_SOURCES, Wording
-from nofluke.stats.student import t_critical
+from nofluke.report.interval_wording import METHOD_SOURCES, IntervalWording
 from nofluke.stats.working import resampling_steps
 
 # How each method finds an end. A ∓ is − for the lower one, and + for the upper.
@@ -46,17 +43,14 @@ _USE_Z = ("normal", "wilson", "agresti_coull", "miettinen_nurminen")
 
 
 def interval_working(estimation: Estimation) -> Iterator[Derivation]:
-    words, finding = Wording(estimation), estimation.finding
+    words, finding = IntervalWording(estimation), estimation.finding
     interval, alternative = finding.interval, estimation.alternative
     if check := estimation.central_limit:
-        titles = {
-            "n": "n",
-            "distance": "Gap from normal",
-            "coverage": "z covers",
-            "t_coverage": "t covers",
-        }
         table = {
-            title: [getattr(size, key) for size in check.sizes] for key, title in titles.items()
+            "n": [size.n for size in check.sizes],
+            "Gap from normal": [size.distance for size in check.sizes],
+            "z covers": [size.coverage for size in check.sizes],
+            "t covers": [size.t_coverage for size in check.sizes],
         }
         steps = [
             Step("Simulated means", "how they behave at each size", tabulated(table)),
@@ -72,15 +66,15 @@ def interval_working(estimation: Estimation) -> Iterator[Derivation]:
         yield Derivation("the credible interval", steps)
 
     formula = (_METRIC_ENDS if isinstance(finding, MetricScore) else _ENDS)[interval.method]
-    area = max(tail_areas(interval.confidence, alternative)) if interval.confidence < 1 else 0.0
+    area = max(estimation.tails)
     steps = [*_estimate(estimation), Step("Tail area", f"beyond an end at {words.level}", area)]
     if isinstance(finding, MetricScore):
         pass  # its design chose the quantile
     elif interval.method == "t":
-        quantile = float(t_critical(finding.n - 1, area))
+        quantile = estimation.critical_value(finding.n - 1)
         steps.append(Step("Quantile", f"t on {finding.n - 1:,} degrees of freedom", quantile))
     elif interval.method in _USE_Z:
-        steps.append(Step("Quantile", "z", float(t_critical(math.inf, area))))
+        steps.append(Step("Quantile", "z", estimation.critical_value()))
     if alternative != "less":
         steps.append(Step("Lower end", formula.replace("∓", "−"), interval.low))
     if alternative != "greater":
@@ -109,7 +103,7 @@ def _estimate(estimation: Estimation) -> Iterator[Step]:
         case Mean():
             letter = "s" if finding.sigma is None else "σ"
             yield Step("Estimate", f"the mean; n = {n:,} independent units", interval.estimate)
-            yield Step("Standard deviation", f"{letter}, of one unit", (error or 0) * math.sqrt(n))
+            yield Step("Standard deviation", f"{letter}, of one unit", finding.sd)
             yield Step("Standard error", f"{letter} / √n", error)
             if finding.replicates is not None:
                 marks = {"low": interval.low, "observed": interval.estimate, "high": interval.high}

@@ -8,7 +8,7 @@ from nofluke.core.version import __version__
 from nofluke.inference.contrasts import Method
 from nofluke.inference.verdicts import FOR_EQUALITY_ONLY
 from nofluke.report import numbers, phrases
-from nofluke.report.document import Cite, Paragraph, paragraph
+from nofluke.report.document import Cite, Paragraph
 
 CORRECTIONS = {
     "holm": Method(key="holm", name="Holm's correction", cites=("holm1979",)),
@@ -55,7 +55,7 @@ def comparison_methods(comparison: Comparison) -> Paragraph:
     if comparison.bayes is not None:
         bayes = comparison.bayes.method
         parts += ["Posterior probabilities came from ", *cited(bayes), full_stop(bayes)]
-    return paragraph(*parts, SIGNATURE)
+    return Paragraph(*parts, SIGNATURE)
 
 
 def _tests(comparison: Comparison, method: Method) -> Iterator[str | Cite]:

@@ -2,26 +2,18 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
-from nofluke.analyses.mixture.groups import Groups
+from nofluke.analyses.mixture.groups import Groups, sds_of
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import counted, listing
 from nofluke.mixture.intervals import INTERVAL_RESAMPLES, MixtureIntervals
 from nofluke.mixture.selection import TEST_RESAMPLES
 from nofluke.report import mixture_charts, numbers
-from nofluke.report.document import (
-    Block,
-    Cell,
-    Cite,
-    Column,
-    Document,
-    Grid,
-    Paragraph,
-    paragraph,
-    sections_of,
-)
+from nofluke.report.document import Block, Cite, Document, Paragraph, sections_of
+from nofluke.report.grid import Cell, Column, Columns, Grid, Row, numeric
 
 _NOT_GROUPS = "A component need not be a real group: several also fit one that is not normal."
 _COVARIANCES = {
@@ -94,8 +86,7 @@ def _answer(groups: Groups) -> str:
 def _places(groups: Groups, column: int) -> int:
     """As many as the means' intervals would support if every row's component were known."""
     fit, spread = groups.fit, float(np.ptp(groups.points.values[:, column]))
-    errors = np.sqrt(fit.covariances[:, column, column] / np.maximum(fit.n * fit.weights, 1))
-    return numbers.places_for([] if fit.collapsed else 4 * errors, spread)
+    return numbers.places_for([] if fit.collapsed else 4 * groups.mean_errors[:, column], spread)
 
 
 def _weight_places(groups: Groups) -> int:
@@ -105,60 +96,36 @@ def _weight_places(groups: Groups) -> int:
 def _components(groups: Groups) -> Grid:
     fit, names = groups.fit, groups.points.columns
     places = [_places(groups, column) for column in range(len(names))]
-    several = len(names) > 1
-    return Grid(
-        name="components",
-        columns=(
-            Column("Component"),
-            Column("Weight", numeric=True),
-            *([Column("Column")] if several else []),
-            Column("Mean", numeric=True),
-            Column("SD", numeric=True),
-        ),
-        rows=tuple(
-            (
-                str(c + 1),
-                _figure(float(fit.weights[c]), _weight_places(groups)),
-                *([names[i]] if several else []),
-                _figure(float(fit.means[c, i]), places[i]),
-                _figure(math.sqrt(fit.covariances[c, i, i]), places[i]),
-            )
-            for c, i in np.ndindex(fit.means.shape)
-        ),
-        caption=_NOT_GROUPS if fit.components > 1 else "",
-    )
+    rows, sds = list(product(range(fit.components), range(len(names)))), sds_of(fit)
+    columns: Columns = {
+        Column("Component"): [str(c + 1) for c, _ in rows],
+        numeric("Weight"): [Cell.fixed(fit.weights[c], _weight_places(groups)) for c, _ in rows],
+    }
+    if len(names) > 1:
+        columns[Column("Column")] = [names[i] for _, i in rows]
+    columns[numeric("Mean")] = [Cell.fixed(fit.means[c, i], places[i]) for c, i in rows]
+    columns[numeric("SD")] = [Cell.fixed(sds[c, i], places[i]) for c, i in rows]
+    return Grid.by_column("components", columns, _NOT_GROUPS if fit.components > 1 else "")
 
 
 def _with_intervals(groups: Groups, intervals: MixtureIntervals) -> Grid:
     fit, names, level = groups.fit, groups.points.columns, numbers.percent(intervals.confidence)
 
-    def row(c: int, name: str, value: float, ends: Floats, places: int) -> tuple[Cell | str, ...]:
+    def row(c: int, name: str, value: float, ends: Floats, places: int) -> Row:
         span = numbers.span(ends[0], ends[1], places) if ends[0] < ends[1] else "fixed"
-        return str(c + 1), name, _figure(value, places), span
+        return str(c + 1), name, Cell.fixed(value, places), span
 
-    rows = []
+    rows, sds, sd_ends = [], sds_of(fit), sds_of(intervals)
     for c in range(fit.components):
         rows.append(row(c, "Weight", fit.weights[c], intervals.weights[c], _weight_places(groups)))
         for i, name in enumerate(names):
             of, places = f" of {name}" if len(names) > 1 else "", _places(groups, i)
-            sd, sd_ends = np.sqrt(fit.covariances[c, i, i]), np.sqrt(intervals.covariances[c, i, i])
             rows.append(row(c, f"Mean{of}", fit.means[c, i], intervals.means[c, i], places))
-            rows.append(row(c, f"SD{of}", sd, sd_ends, places))
-    return Grid(
-        name="components",
-        columns=(
-            Column("Component"),
-            Column("Parameter"),
-            Column("Estimate", numeric=True),
-            Column(f"{level} interval", numeric=True),
-        ),
-        rows=tuple(rows),
-        caption=f"Bootstrap intervals, which take the number of components as known. {_NOT_GROUPS}",
-    )
-
-
-def _figure(value: float, places: int) -> Cell:
-    return Cell(numbers.fixed(value, places), float(value))
+            rows.append(row(c, f"SD{of}", sds[c, i], sd_ends[c, i], places))
+    titles = "Estimate", f"{level} interval"
+    columns = Column("Component"), Column("Parameter"), *map(numeric, titles)
+    note = "Bootstrap intervals, which take the number of components as known."
+    return Grid.by_row("components", columns, rows, note, _NOT_GROUPS)
 
 
 def _candidates(groups: Groups) -> Iterator[Grid]:
@@ -174,7 +141,7 @@ def _candidates(groups: Groups) -> Iterator[Grid]:
     titles = ("Components", "Log-likelihood", "BIC", "AIC", "ICL")
     yield Grid(
         name="selection",
-        columns=tuple(Column(title, numeric=True) for title in titles),
+        columns=tuple(map(numeric, titles)),
         rows=tuple(
             (
                 Cell(str(fit.components), fit.components, strong=fit is groups.fit),
@@ -192,15 +159,11 @@ def _tests(groups: Groups) -> Iterator[Grid]:
         samples = groups.settings.resamples_or(TEST_RESAMPLES)
         yield Grid(
             name="tests",
-            columns=(Column("Components"), Column("Statistic", True), Column("p", True)),
-            rows=tuple(
-                (
-                    f"{k - 1} against {k}",
-                    Cell(numbers.significant(test.statistic), test.statistic),
-                    Cell(numbers.pvalue(test.pvalue), test.pvalue),
-                )
+            columns=(Column("Components"), numeric("Statistic"), numeric("p")),
+            rows=[
+                (f"{k - 1} against {k}", Cell.significant(test.statistic), Cell.pvalue(test.pvalue))
                 for k, test in groups.tests.items()
-            ),
+            ],
             caption=f"Likelihood-ratio tests, each on {counted(samples, 'sample')} from the "
             f"smaller mixture, so p is at least 1/{samples + 1:,}. A small p favours the larger.",
         )
@@ -216,15 +179,12 @@ def _methods(groups: Groups) -> Paragraph:
         "those in which a component collapsed.",
     ]
     if len(groups.candidates) > 1:
-        parts += [
-            f" The number of components, from 1 to {len(groups.candidates)}, was chosen by BIC",
-            Cite("schwarz1978"),
-            ".",
-        ]
+        parts.append(f" The number of components, from 1 to {len(groups.candidates)}, was chosen")
+        parts += [" by BIC", Cite("schwarz1978"), "."]
     if groups.tests:
         samples = counted(settings.resamples_or(TEST_RESAMPLES), "sample")
         parts.append(f" Likelihood-ratio tests used a parametric bootstrap of {samples}.")
     if groups.intervals:
         resamples = counted(settings.resamples_or(INTERVAL_RESAMPLES), "resample")
         parts.append(f" Intervals are percentiles of the fits to {resamples} of the observations.")
-    return paragraph(*parts)
+    return Paragraph(*parts)

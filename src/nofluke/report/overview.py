@@ -9,27 +9,18 @@ from nofluke.inference import variation
 from nofluke.inference.variation import Variation
 from nofluke.inference.verdicts import FOR_EQUALITY_ONLY
 from nofluke.report import comparison_grids, numbers, phrases
-from nofluke.report.document import (
-    Block,
-    Cite,
-    Column,
-    Document,
-    Grid,
-    Paragraph,
-    paragraph,
-    sections_of,
-)
+from nofluke.report.document import Block, Cite, Document, Paragraph, sections_of
+from nofluke.report.grid import Column, Grid, numeric
 from nofluke.report.methods import CORRECTIONS, SIGNATURE, cited, full_stop
 from nofluke.report.overview_blocks import overview_chart, overview_grid, picked_grids, sole_pairs
 
 
 def overview_document(overview: Overview, *, full: bool) -> Document:
-    alpha = overview.comparisons[0].settings.alpha
+    alpha = overview.settings.alpha
     first: list[Block] = [overview_grid(overview, full=full)]
     first += variation_blocks(overview.variations, alpha, is_one_score=overview.is_one_score)
     first += picked_grids(overview)
     blocks = {"Overview": first, "Further findings": list(_findings(overview, full=full))}
-    blocks = {title: own for title, own in blocks.items() if own}
     if full:
         first.append(overview_chart(overview))
         blocks |= _details(overview)
@@ -57,7 +48,7 @@ def variation_blocks(
         (each,) = variations
         p, varies = numbers.p_equals(each.pvalue, alpha), each.pvalue <= alpha
         hedge = "" if varies else ", which may be chance"
-        yield paragraph(
+        yield Paragraph(
             f"The difference {'varies' if varies else 'is not shown to vary'} between slices "
             f"({p}). {each.a} does worst in {worst(each)}{hedge}."
         )
@@ -66,13 +57,11 @@ def variation_blocks(
         columns |= {
             Column("Model"): [each.a for each in variations],
             Column("vs"): [each.b for each in variations],
-            Column("Adj. p", numeric=True): [
-                numbers.pvalue(each.adjusted_pvalue, alpha) for each in variations
-            ],
+            numeric("Adj. p"): [numbers.pvalue(each.adjusted_pvalue, alpha) for each in variations],
             Column("Does worst in"): list(map(worst, variations)),
         }
         note = "A small p shows that the pair's difference varies between slices."
-        yield Grid.by_column("variation", columns, [note])
+        yield Grid.by_column("variation", columns, note)
 
 
 def _noun(overview: Overview) -> str:
@@ -118,7 +107,7 @@ def _answer(overview: Overview) -> str:
         return _of_one_pair(
             overview, [pair.verdict for pair in pairs], pairs[0].a, pairs[0].b, every
         )
-    if (baseline := overview.comparisons[0].settings.baseline) is not None:
+    if (baseline := overview.settings.baseline) is not None:
         found = [pair for part in parts.values() for pair in part.pairs]
         better, worse = ({p.a for p in found if p.verdict == way} for way in ("better", "worse"))
         groups = {
@@ -142,7 +131,7 @@ def _answer(overview: Overview) -> str:
 
 def _of_leaders(overview: Overview, every: str) -> str:
     parts, noun = overview.parts, _noun(overview)
-    names = [model.name for model in overview.comparisons[0].models]
+    names = list(overview.comparisons[0].scores)
     unbeaten = [name for name in names if all(name in (p.best or ()) for p in parts.values())]
     if not unbeaten:
         return f"No model is best in {every}: each is worse than another in some {noun}"
@@ -189,7 +178,7 @@ def _findings(overview: Overview, *, full: bool) -> Iterator[Block]:
     parts = zip(_headings(overview), overview.comparisons, strict=True)
     for number, (heading, part) in enumerate(parts, 1):
         if part.supplement.sentences and (full or part.supplement.is_asked):
-            yield paragraph(f"{heading}: {' '.join(part.supplement.sentences)}")
+            yield Paragraph(f"{heading}: {' '.join(part.supplement.sentences)}")
         if part.bayes is not None and not has_chances:
             from nofluke.report.posteriors import posterior_grid
 
@@ -231,4 +220,4 @@ def _methods(overview: Overview) -> Paragraph:
     if overview.variations:
         parts += ["Variation between slices was tested by ", *cited(variation.METHOD)]
         parts += [full_stop(variation.METHOD)]
-    return paragraph(*parts, SIGNATURE)
+    return Paragraph(*parts, SIGNATURE)

@@ -2,20 +2,34 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import repeat
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.analyses.comparison.overview import Overview
-from nofluke.core.charts import Chart, IntervalChart, IntervalRow, TileChart, Tone
+from nofluke.core.charts import Chart, IntervalChart, IntervalRow, Tone
 from nofluke.core.errors import listing
 from nofluke.report import numbers, phrases
 from nofluke.report.answers import difference_places
 from nofluke.report.comparison_grids import interval_cell, model_places
-from nofluke.report.document import Cell, Column, Grid
+from nofluke.report.grid import Cell, Column, Grid, Row, numeric
+from nofluke.report.verdicts import TONES, verdict_cell, verdict_row
 
 _MORE = "--report or --format json has every pair."
 _MARKS = {"better": "+", "worse": "−", "equivalent": "="}
 _WIDEST = 80  # characters, past which a brief table names models in place of their scores
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class TileChart(Chart):
+    """A table whose cells are coloured by their tone."""
+
+    kind = "tiles"
+
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    tiles: tuple[tuple[tuple[str, Tone], ...], ...]
+    legend: tuple[tuple[Tone, str], ...]
 
 
 def sole_pairs(overview: Overview) -> list[Pair]:
@@ -36,23 +50,17 @@ def overview_grid(overview: Overview, *, full: bool) -> Grid:
     if sum(widths) > _WIDEST and overview.size and not full:
         return _names_grid(overview)
     marks = "* could be the best: no other model is shown to be better."
-    if (baseline := overview.comparisons[0].settings.baseline) is not None:
+    if (baseline := overview.settings.baseline) is not None:
         marks = f"Against {baseline}: + better, − worse, = equivalent; no mark, inconclusive."
     notes = [f"Each model's {_entry(overview)}."]
     notes += [marks] + [_MORE] * (not full) if overview.size else []
-    return Grid(
-        name="overview",
-        columns=(
-            Column("Model" if columns == _titles(overview) else overview.by or "Score"),
-            *(Column(name, numeric=True) for name in columns),
-        ),
-        rows=tuple((name, *row) for name, row in zip(rows, cells, strict=True)),
-        caption=" ".join(notes),
-    )
+    side = Column("Model" if columns == _titles(overview) else overview.by or "Score")
+    named: list[Row] = [(name, *row) for name, row in zip(rows, cells, strict=True)]
+    return Grid.by_row("overview", (side, *map(numeric, columns)), named, *notes)
 
 
 def _names_grid(overview: Overview) -> Grid:
-    parts, baseline = overview.comparisons, overview.comparisons[0].settings.baseline
+    parts, baseline = overview.comparisons, overview.settings.baseline
 
     def names(models: Iterable[str]) -> str:
         return listing(models, most=3) or numbers.NOT_AVAILABLE
@@ -67,28 +75,25 @@ def _names_grid(overview: Overview) -> Grid:
         columns[Column(f"{verdict.capitalize()} than {baseline}")] = [
             names(pair.a for pair in part.pairs if pair.verdict == verdict) for part in parts
         ]
-    return Grid.by_column("overview", columns, [_MORE])
+    return Grid.by_column("overview", columns, _MORE)
 
 
 def picked_grids(overview: Overview) -> Iterator[Grid]:
     rows = []
     for title, part in zip(_titles(overview), overview.comparisons, strict=True):
         if picked := part.picked:
-            seen = next(model.estimate for model in part.models if model.name == picked.name)
+            seen = part.scores[picked.name]
             places = numbers.places_for([picked.high - picked.low], seen)
             scores = (numbers.fixed(each, places) for each in (seen, picked.estimate))
             rows.append(
                 (title, picked.name, *scores, numbers.span(picked.low, picked.high, places))
             )
     if rows:
-        level = numbers.percent(overview.comparisons[0].settings.confidence)
-        figures = (Column(name, numeric=True) for name in ("Scored", "Corrected", f"{level} CI"))
-        yield Grid(
-            name="picked",
-            columns=(Column(overview.by or "Score"), Column("Picked"), *figures),
-            rows=tuple(rows),
-            caption="Each row allows for its winner having been picked by that row's score.",
-        )
+        level = numbers.percent(overview.settings.confidence)
+        figures = map(numeric, ("Scored", "Corrected", f"{level} CI"))
+        columns = Column(overview.by or "Score"), Column("Picked"), *figures
+        note = "Each row allows for its winner having been picked by that row's score."
+        yield Grid.by_row("picked", columns, rows, note)
 
 
 def overview_chart(overview: Overview) -> Chart:
@@ -97,7 +102,7 @@ def overview_chart(overview: Overview) -> Chart:
         return _forest(overview, pairs)
     rows, columns, cells = _matrix(overview)
     legend: dict[Tone, str] = {"good": "could be the best", "muted": "worse than some other"}
-    if (baseline := overview.comparisons[0].settings.baseline) is not None:
+    if (baseline := overview.settings.baseline) is not None:
         legend = {"good": "better", "bad": "worse", "equal": "equivalent", "muted": "inconclusive"}
         legend["plain"] = "baseline"
     used = {cell.tone for row in cells for cell in row if cell.value is not None}
@@ -134,7 +139,7 @@ def _titles(overview: Overview) -> list[str]:
 
 def _matrix(overview: Overview) -> tuple[list[str], list[str], list[tuple[Cell, ...]]]:
     """Models × parts, with whichever are more down the side."""
-    models = list(dict.fromkeys(m.name for each in overview.comparisons for m in each.models))
+    models = list(dict.fromkeys(name for each in overview.comparisons for name in each.scores))
     titles = _titles(overview)
     by_rank = _is_by_rank(overview)
     places = [2 if by_rank else model_places(part) for part in overview.comparisons]
@@ -156,7 +161,7 @@ def _cells(part: Comparison, places: int, by_rank: bool) -> dict[str, Cell]:
         tone: Tone
         if part.best is None:
             verdict = verdicts.get(model.name, "")
-            mark, tone = _MARKS.get(verdict, ""), phrases.TONES.get(verdict, "plain")
+            mark, tone = _MARKS.get(verdict, ""), TONES.get(verdict, "plain")
         else:
             mark, tone = ("*", "good") if model.name in part.best and part.pairs else ("", "muted")
         value = model.mean_rank if by_rank else model.estimate
@@ -172,34 +177,32 @@ def _level(overview: Overview) -> str:
 
 def _pair_grid(overview: Overview, pairs: list[Pair]) -> Grid:
     first, a, b = overview.comparisons[0], pairs[0].a, pairs[0].b
-    alpha = first.settings.alpha
 
-    def row(title: str, part: Comparison, pair: Pair) -> tuple[Cell | str, ...]:
+    def row(title: str, part: Comparison, pair: Pair) -> Row:
         places = difference_places(pair)
         if overview.is_one_score:
             places = numbers.places_for((p.high - p.low for p in pairs), pairs[0].difference)
-        scores = {model.name: model.estimate for model in part.models}
         chance = [numbers.chance(pair.posterior.a_better)] if pair.posterior else []
         return (
             title,
-            Cell(f"{part.n:,}", part.n),
-            *(Cell(numbers.fixed(scores[name], places), scores[name]) for name in (a, b)),
-            Cell(numbers.fixed(pair.difference, places, signed=True), pair.difference),
+            Cell.count(part.n),
+            *(Cell.fixed(part.scores[name], places) for name in (a, b)),
+            Cell.fixed(pair.difference, places, signed=True),
             interval_cell(pair, places),
-            Cell(numbers.pvalue(pair.adjusted_pvalue, alpha), pair.adjusted_pvalue),
+            Cell.pvalue(pair.adjusted_pvalue, first.settings.alpha),
             *chance,
-            Cell(pair.verdict, tone=phrases.TONES[pair.verdict]),
+            verdict_cell(pair.verdict),
         )
 
     return Grid(
         name="overview",
         columns=(
             Column("Score" if overview.by is None else overview.by),
-            *(Column(title, numeric=True, optional=True) for title in ("n", a, b)),
-            Column("Diff.", numeric=True),
-            Column(f"{_level(overview)} CI", numeric=True),
-            Column("p" if first.settings.correction == "none" else "Adj. p", numeric=True),
-            *[Column("P(better)", numeric=True)] * first.settings.bayes,
+            *(numeric(title, optional=True) for title in ("n", a, b)),
+            numeric("Diff."),
+            numeric(f"{_level(overview)} CI"),
+            numeric("p" if first.settings.correction == "none" else "Adj. p"),
+            *[numeric("P(better)")] * first.settings.bayes,
             Column("Verdict"),
         ),
         rows=tuple(map(row, _titles(overview), overview.comparisons, pairs)),
@@ -214,14 +217,8 @@ def _forest(overview: Overview, pairs: list[Pair]) -> IntervalChart:
         scale = 1.0 if overview.is_one_score else 2 * part.study.sign / (pair.high - pair.low)
         low, high = sorted([scale * pair.adjusted_low, scale * pair.adjusted_high])
         size = numbers.fixed(pair.difference, difference_places(pair), signed=True)
-        return IntervalRow(
-            label=title,
-            estimate=scale * pair.difference,
-            low=low,
-            high=high,
-            tone=phrases.TONES[pair.verdict],
-            note=pair.verdict if overview.is_one_score else f"{pair.verdict}, {size}",
-        )
+        drawn = verdict_row(title, scale * pair.difference, low, high, pair.verdict)
+        return drawn if overview.is_one_score else replace(drawn, note=f"{pair.verdict}, {size}")
 
     is_one, margin = overview.is_one_score, first.settings.margin
     return IntervalChart(

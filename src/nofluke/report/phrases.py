@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.columns.layout import role_in_words
-from nofluke.core.charts import Tone
 from nofluke.core.errors import counted, listing
 from nofluke.designs import design_named
 from nofluke.designs.design import Wording
@@ -14,14 +13,6 @@ from nofluke.report import numbers
 
 FAR = 1000  # times the data at hand, past which a pilot says nothing of the amount needed
 
-TONES: dict[str, Tone] = {
-    "better": "good",
-    "worse": "bad",
-    "equivalent": "equal",
-    "inconclusive": "muted",
-    "pass": "good",
-    "fail": "bad",
-}
 _ESTIMANDS = {
     "mean": "mean",
     "median": "median",

@@ -8,7 +8,8 @@ from nofluke.analyses.plan import Plan, SampleSize
 from nofluke.core.charts import Line, LineChart, normal_curve
 from nofluke.core.errors import counted, listing
 from nofluke.report import numbers, phrases
-from nofluke.report.document import Block, Cell, Column, Document, Grid, paragraph, sections_of
+from nofluke.report.document import Block, Document, Paragraph, sections_of
+from nofluke.report.grid import Cell, Column, Columns, Grid, numeric
 from nofluke.report.methods import SIGNATURE
 
 MOST_PAIRS = 5
@@ -16,25 +17,23 @@ _FARTHEST = 8.0  # standard errors between the two curves that a figure shows
 
 
 def plan_document(plan: Plan, *, full: bool) -> Document:
-    blocks: list[Block] = [paragraph(" ".join(plan.assumptions))] if plan.assumptions else []
+    blocks: list[Block] = [Paragraph(" ".join(plan.assumptions))] if plan.assumptions else []
     if len(plan.sizes) > 1:
         blocks.append(_size_grid(plan))
     if len(plan.pairs) > 1:
         blocks.append(_pairs(plan, None if full else MOST_PAIRS))
-    blocks += map(paragraph, plan.advice.sentences)
+    blocks += map(Paragraph, plan.advice.sentences)
     if full:
         blocks.append(_power_curve(plan))
     errors = [_errors(plan, plan.have)] if full and plan.have else []
-    methods = f"The size was planned for this test: {_test(plan)}. {_answer(plan)} "
+    methods = [f"The size was planned for this test: {_test(plan)}.", _answer(plan)]
     return Document(
         title="Plan",
         facts=tuple(_facts(plan)),
         answer=(_power_at(plan, plan.have) if plan.have else "") + _answer(plan),
         sections=sections_of({"Both kinds of error": errors, "Power": blocks}, full=full),
         caveats=plan.caveats,
-        methods=paragraph(methods, *(f"{text} " for text in plan.assumptions), SIGNATURE)
-        if full
-        else None,
+        methods=Paragraph(" ".join([*methods, *plan.assumptions, SIGNATURE])) if full else None,
     )
 
 
@@ -122,39 +121,26 @@ def _count(n: int | None) -> Cell:
 
 
 def _size_grid(plan: Plan) -> Grid:
-    return Grid(
-        name="levers",
-        columns=(
-            Column("More of"),
-            Column("Now", numeric=True),
-            Column("Power if doubled", numeric=True),
-            Column("Needed", numeric=True),
-        ),
-        rows=tuple(
-            (
-                _plural(plan, size),
-                _count(size.current),
-                Cell(numbers.chance(size.power_doubled or 0), size.power_doubled),
-                _count(size.n_needed),
-            )
-            for size in plan.sizes
-        ),
-        caption="Each row changes one thing, and keeps the others as in the pilot.",
-    )
+    columns: Columns = {
+        Column("More of"): [_plural(plan, size) for size in plan.sizes],
+        numeric("Now"): [_count(size.current) for size in plan.sizes],
+        numeric("Power if doubled"): [
+            Cell(numbers.chance(size.power_doubled or 0), size.power_doubled) for size in plan.sizes
+        ],
+        numeric("Needed"): [_count(size.n_needed) for size in plan.sizes],
+    }
+    note = "Each row changes one thing, and keeps the others as in the pilot."
+    return Grid.by_column("levers", columns, note)
 
 
 def _pairs(plan: Plan, most: int | None) -> Grid:
-    shown = plan.pairs[:most]
     which = (
         "neighbours in the ranking" if plan.goal.settings.baseline is None else "with the baseline"
     )
-    return Grid(
-        name="pairs",
-        columns=(Column("Model"), Column("vs"), Column("Needed", numeric=True)),
-        rows=tuple((pair.a, pair.b, _count(pair.n_needed)) for pair in shown),
-        caption=f"The plan is for the noisiest of {len(plan.pairs):,} pairs ({which}). "
-        "--only plans for two models.",
-    )
+    rows = [(pair.a, pair.b, _count(pair.n_needed)) for pair in plan.pairs[:most]]
+    note = f"The plan is for the noisiest of {len(plan.pairs):,} pairs ({which})."
+    columns = Column("Model"), Column("vs"), numeric("Needed")
+    return Grid.by_row("pairs", columns, rows, note, "--only plans for two models.")
 
 
 def _power_curve(plan: Plan) -> LineChart:

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.analyses.comparison.bayesian import BayesianView, chances
+from nofluke.analyses.comparison.bayesian import BayesianView, chances, density_curve
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.core.arrays import Floats
 from nofluke.core.charts import Chart
 from nofluke.core.results import Posterior
-from nofluke.inference.posteriors import Law
 from nofluke.report import numbers, phrases
 
 MOST_PANELS = 6
-_POINTS, _TAIL = 241, 0.002
 _MOST_DOTS = 1_500
 
 
@@ -72,7 +70,7 @@ def posterior_charts(
                 triangles.append(Triangle(a=pair.a, b=pair.b, points=points, chances=words))
                 continue
             shape = shape[0] - shape[2]
-        if shape is not None and (curve := _curve(shape)):
+        if shape is not None and (curve := density_curve(shape)):
             densities.append(Density(label=label, x=curve[0], y=curve[1], chances=by_side))
 
     some = f" The first {MOST_PANELS} pairs." if len(shown) > MOST_PANELS else ""
@@ -97,20 +95,3 @@ def posterior_charts(
             triangles=tuple(triangles),
         )
     yield from view.figures
-
-
-def _curve(shape: Law | Floats) -> tuple[Floats, Floats] | None:
-    """None for a single point, which has no density."""
-    if isinstance(shape, Law):
-        # Heavy tails would squeeze the body of the curve out of sight.
-        low, first, third, high = shape.distribution.quantile([_TAIL, 0.25, 0.75, 1 - _TAIL])
-        reach = 4 * (third - first)
-        edges = np.linspace(max(low, first - reach), min(high, third + reach), _POINTS)
-        heights = np.diff(shape.distribution.cdf(edges)) / np.diff(edges)
-        return shape.scale * (edges[1:] + edges[:-1]) / 2, heights / shape.scale
-    if shape.std() <= 1e-9 * np.abs(shape).max():
-        return None
-    bandwidth = shape.std() * len(shape) ** -0.2
-    x = np.linspace(shape.min(), shape.max(), _POINTS)
-    kernels = np.exp(-(((x[:, None] - shape) / bandwidth) ** 2) / 2)
-    return x, kernels.mean(axis=1) / (bandwidth * np.sqrt(2 * np.pi))

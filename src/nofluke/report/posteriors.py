@@ -7,8 +7,10 @@ from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.core.results import Posterior
 from nofluke.report import numbers, phrases
 from nofluke.report.comparison_grids import pair_names
-from nofluke.report.document import Block, Cell, Column, Grid, Section, paragraph
+from nofluke.report.document import Block, Paragraph, Section
+from nofluke.report.grid import Cell, Grid, numeric
 from nofluke.report.posterior_charts import posterior_charts
+from nofluke.report.verdicts import TONES
 
 _OUTCOMES = {"better": "P(better)", "equivalent": "P(equivalent)", "worse": "P(worse)"}
 
@@ -18,10 +20,10 @@ def bayesian_section(comparison: Comparison, shown: Sequence[Pair], *, full: boo
     assert view is not None
     blocks: list[Block] = [posterior_grid(comparison, shown)]
     if sentence := _disagreement(comparison, rows):
-        blocks.append(paragraph(sentence))
+        blocks.append(Paragraph(sentence))
     if full:
         blocks += posterior_charts(comparison, view, rows)
-    return Section(title="Posterior probabilities", blocks=tuple(blocks))
+    return Section(title="Posterior probabilities", blocks=blocks)
 
 
 def _rows(shown: Sequence[Pair]) -> list[tuple[Pair, Posterior]]:
@@ -34,11 +36,11 @@ def posterior_grid(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
     columns = pair_names([pair for pair, _ in rows])
     for place, (outcome, title) in enumerate(_OUTCOMES.items()):
         if outcome != "equivalent" or settings.margin:
-            columns[Column(title, numeric=True)] = [
+            columns[numeric(title)] = [
                 Cell(
                     numbers.chance(chance := chances(posterior)[place]),
                     chance,
-                    tone=phrases.TONES[outcome] if chance >= settings.confidence else "plain",
+                    tone=TONES[outcome] if chance >= settings.confidence else "plain",
                 )
                 for _, posterior in rows
             ]
@@ -48,7 +50,7 @@ def posterior_grid(comparison: Comparison, shown: Sequence[Pair]) -> Grid:
     ]
     if not settings.margin:
         notes.append("Without --margin, any lead counts as better, however small.")
-    return Grid.by_column("posteriors", columns, notes)
+    return Grid.by_column("posteriors", columns, *notes)
 
 
 def _meaning(comparison: Comparison, view: BayesianView, posterior: Posterior) -> str:

@@ -6,7 +6,8 @@ from nofluke.core.questions import confirming
 from nofluke.core.remedies import as_flags, options
 from nofluke.core.working import Derivation, Step, tabulated
 from nofluke.report import phrases
-from nofluke.report.document import Cell, Column, Document, Grid, Section
+from nofluke.report.document import Document, Section
+from nofluke.report.grid import Cell, Column, Grid
 
 _MOST_ALIKE = 6  # columns with the same use that get a row each
 
@@ -59,6 +60,4 @@ def _columns(account: Account) -> Grid:
         for (role, reason), names in alike.items()
         for name in (names if len(names) <= _MOST_ALIKE else [listing(names, most=4)])
     ]
-    return Grid(
-        name="columns", columns=tuple(map(Column, ("Column", "Role", "Why"))), rows=tuple(rows)
-    )
+    return Grid.by_row("columns", map(Column, ("Column", "Role", "Why")), rows)

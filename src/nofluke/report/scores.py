@@ -10,7 +10,8 @@ from nofluke.analyses.comparison.scores import Entry, ScoreRow, ScoreTable
 from nofluke.core.errors import counted, listing
 from nofluke.inference.study import counted_range
 from nofluke.report import numbers, phrases
-from nofluke.report.document import Cell, Column, Grid, Section
+from nofluke.report.document import Section
+from nofluke.report.grid import Cell, Column, Grid, Row, numeric
 from nofluke.report.methods import CORRECTIONS
 
 _MARKS = {"better": " +", "inconclusive": " =", "worse": " −"}
@@ -20,8 +21,9 @@ _DIGITS = 4  # significant ones, unless models that differ need more
 
 def suits_a_report(comparisons: Iterable[Comparison]) -> bool:
     """Unasked, a report has the table where there are several rows, and not too many cells."""
+    # Where the models are ranked within each unit, the units are the rows.
     shapes = [
-        (each.n if each.unit == "dataset" else len(each.parts), len(each.models))
+        (len(each.parts) if each.models[0].mean_rank is None else each.n, len(each.models))
         for each in comparisons
     ]
     fit = all(rows > 1 and models <= _MOST_MODELS for rows, models in shapes)
@@ -44,17 +46,14 @@ def _grid(table: ScoreTable, name: str, lead: str) -> Grid:
     noun = phrases.wording(comparison.study.design).part if len(table.rows) > 1 else "score"
     has_measures = len({row.score for row in table.rows}) > 1
 
-    def cells(row: ScoreRow) -> tuple[Cell | str, ...]:
+    def cells(row: ScoreRow) -> Row:
         title = f"{row.name} ({row.score} {'↑' if row.sign > 0 else '↓'})"
         is_marked = comparison.settings.baseline is not None
         return title if has_measures else row.name, *_cells(row, is_marked=is_marked)
 
     return Grid(
         name=name,
-        columns=(
-            Column(noun.capitalize()),
-            *(Column(entry.model, numeric=True) for entry in table.rows[0].entries),
-        ),
+        columns=(Column(noun.capitalize()), *(numeric(e.model) for e in table.rows[0].entries)),
         rows=(*map(cells, table.rows), *foot),
         caption=lead + " ".join(_notes(table)),
         foot=len(foot),
@@ -101,7 +100,7 @@ def _reference(table: ScoreTable) -> str:
     return table.comparison.settings.baseline or table.comparison.models[0].name
 
 
-def _foot(table: ScoreTable) -> Iterator[tuple[Cell | str, ...]]:
+def _foot(table: ScoreTable) -> Iterator[Row]:
     names = [entry.model for entry in table.rows[0].entries]
     if min(len(table.rows), len(names)) < 2:
         return

@@ -12,7 +12,8 @@ from nofluke.core.errors import counted
 from nofluke.core.results import plain
 from nofluke.core.working import Derivation, Step, Tabulation
 from nofluke.report.bibliography import bibliography
-from nofluke.report.document import Block, Column, Document, Grid, Section
+from nofluke.report.document import Block, Document, Section
+from nofluke.report.grid import Column, Grid, numeric
 from nofluke.report.numbers import fixed
 
 _DIGITS, _MOST_DIGITS = 4, 6
@@ -26,7 +27,7 @@ def with_working(document: Document, working: Iterable[Derivation]) -> Document:
 def working_sections(working: Iterable[Derivation]) -> tuple[Section, ...]:
     names = (f"working, part {number}" for number in count(1))
     return tuple(
-        Section(title=f"Working: {each.title}", blocks=tuple(_blocks(each, names)), in_order=True)
+        Section(title=f"Working: {each.title}", blocks=list(_blocks(each, names)), in_order=True)
         for each in working
     )
 
@@ -67,8 +68,8 @@ def _figures(steps: Sequence[Step], name: str) -> Grid:
         Column("How", prose=True): [step.formula for step in steps],
     }
     if any(step.value is not None for step in steps):
-        columns[Column("Value", numeric=True)] = [_shown(step.value) for step in steps]
-    return Grid.by_column(name, columns, [])
+        columns[numeric("Value")] = [_shown(step.value) for step in steps]
+    return Grid.by_column(name, columns)
 
 
 def _table(step: Step, name: str) -> Grid:
@@ -81,7 +82,7 @@ def _table(step: Step, name: str) -> Grid:
         Column(title, numeric=not any(isinstance(v, str) for v in values)): _column(values)
         for title, *values in zip(table.columns, *table.rows, strict=True)
     }
-    return Grid.by_column(name, columns, notes)
+    return Grid.by_column(name, columns, *notes)
 
 
 def _column(values: Sequence[object]) -> list[str]:

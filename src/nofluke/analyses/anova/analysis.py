@@ -8,7 +8,7 @@ import numpy as np
 from nofluke.analyses.anova.ablation import component_effects, is_ablation
 from nofluke.analyses.anova.caveats import caveats_of
 from nofluke.analyses.anova.levels import compare_levels, marginal_means
-from nofluke.analyses.anova.outcomes import Anova, AnovaTerm, Omission, Profile
+from nofluke.analyses.anova.outcomes import Anova, AnovaTerm, Profile, ReducedModel
 from nofluke.analyses.anova.settings import AnovaSettings
 from nofluke.analyses.anova.table import f_test, tabulate
 from nofluke.columns.factors import Factor, FactorStudy
@@ -55,7 +55,7 @@ def analyse_variance(study: FactorStudy, settings: AnovaSettings) -> Anova:
         alpha=float(settings.alpha),
         terms=terms,
         errors=errors,
-        omissions=_omissions(study, fit, order, settings.ss_type),
+        omissions=_reduced_models(study, fit, order, settings.ss_type),
         post_hoc=post_hoc,
         means=means,
         effects=() if settings.welch else component_effects(study, means, settings.alpha),
@@ -80,15 +80,15 @@ def _with_welch_test(
     return (tested,), test.caveats
 
 
-def _omissions(
+def _reduced_models(
     study: FactorStudy, fit: Factorial, order: int, ss_type: int
-) -> tuple[Omission, ...]:
-    """What each further factor, or the blocks, buy for the first factor's test."""
+) -> tuple[ReducedModel, ...]:
+    """The first factor's test as fitted, then without each other factor or the blocks."""
 
-    def first_test(without: str | None, model: Factorial, within: Term = ()) -> Omission:
+    def first_test(without: str | None, model: Factorial, within: Term = ()) -> ReducedModel:
         stratum = model.strata[within]
         statistic, pvalue = f_test(stratum.effects[() if within else (0,)], stratum.error)
-        return Omission(
+        return ReducedModel(
             without=without,
             error_ms=stratum.error.ms * model.scores.unit * model.scores.unit,
             error_df=stratum.error.df,
@@ -126,29 +126,25 @@ def _profiles(study: FactorStudy, fit: Factorial, alpha: float) -> Iterator[Prof
     grid.reshape(-1, means.shape[1])[places] = means
     shares.reshape(-1, means.shape[1])[places] = 1 / layout.counts[:, None]
 
-    def reach(*factors: Factor) -> float:
+    def half_width(*factors: Factor) -> float:
         """Of one score's interval, by the error that tests these factors together."""
         error = fit.strata[tuple(i for i, f in enumerate(study.within) if f in factors)].error
         return float(t_critical(error.df, alpha / 2) * np.sqrt(error.ms)) * fit.scores.unit
 
     for other in others:
         kept = axes.index(other), axes.index(first)
-        cells = (
-            _margin(np.isfinite(grid) * 1.0, *kept)
-            * grid.size
-            / (len(first.levels) * len(other.levels))
-        )
-        yield Profile(
-            across=first,
-            lines=other,
-            means=_margin(grid, *kept),
-            reaches=reach(first, other) * np.sqrt(_margin(shares, *kept) / np.maximum(cells, 1)),
-        )
+        filled = _margin(np.isfinite(grid) * 1.0, *kept)
+        cells = filled * grid.size / (len(first.levels) * len(other.levels))
+        spreads = np.sqrt(_margin(shares, *kept) / np.maximum(cells, 1))
+        means, half_widths = _margin(grid, *kept), half_width(first, other) * spreads
+        yield Profile(across=first, lines=other, means=means, half_widths=half_widths)
     if first.within and study.block is not None:
         blocks = Factor(name=study.block, levels=study.blocks, within=False)
         means = _margin(study.values, 0, 1)
-        reaches = np.full(means.shape, reach(first) * np.sqrt(means.size / study.values.size))
-        yield Profile(across=first, lines=blocks, means=means, reaches=reaches)
+        half_widths = np.full(
+            means.shape, half_width(first) * np.sqrt(means.size / study.values.size)
+        )
+        yield Profile(across=first, lines=blocks, means=means, half_widths=half_widths)
 
 
 def _margin(grid: Floats, rows: int, columns: int) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nofluke.analyses.anova.outcomes import Level, LevelPair, PostHoc
+from nofluke.analyses.anova.outcomes import Level, LevelPair, PostHoc, mirrored
 from nofluke.analyses.anova.settings import AnovaSettings
 from nofluke.columns.factors import Factor, FactorStudy
 from nofluke.core import limits, ties
@@ -96,21 +96,25 @@ def _post_hoc(
     order = np.argsort(-ties.snap(heights, slack), kind="stable")
     place = np.argsort(order).tolist()
     if control is None:
-        results = [pair if place[pair.a] < place[pair.b] else _reversed(pair) for pair in results]
+        results = [pair if place[pair.a] < place[pair.b] else mirrored(pair) for pair in results]
     results = sorted(results, key=lambda pair: (place[pair.a], place[pair.b]))
 
     differ = np.zeros((len(names), len(names)), dtype=bool)
     for pair in results:
         differ[place[pair.a], place[pair.b]] = pair.pvalue <= settings.alpha
     letters = compact_letters(alike_groups(differ)) if control is None else [None] * len(names)
-    reaches = np.array([pair.high - pair.difference for pair in results])
+    half_widths = np.array([pair.high - pair.difference for pair in results])
     # Dunn's p-values are Holm's, so no one gap decides them.
-    one_reach = settings.test != "dunn" and np.allclose(reaches, reaches[0], rtol=1e-9, atol=0)
+    is_shared = settings.test != "dunn" and np.allclose(
+        half_widths, half_widths[0], rtol=1e-9, atol=0
+    )
     return PostHoc(
         factor=factor.name,
         method=_METHODS[settings.test],
         baseline=None if control is None else names[control],
-        critical_difference=float(reaches[0]) if one_reach and reaches[0] < np.inf else None,
+        critical_difference=float(half_widths[0])
+        if is_shared and half_widths[0] < np.inf
+        else None,
         levels=tuple(
             Level(
                 name=names[level],
@@ -168,9 +172,3 @@ def _control(factor: Factor, baseline: str) -> int:
             f"which has {listing(factor.levels, most=20)}."
         )
     return factor.levels.index(baseline)
-
-
-def _reversed(pair: PairResult) -> PairResult:
-    return replace(
-        pair, a=pair.b, b=pair.a, difference=-pair.difference, low=-pair.high, high=-pair.low
-    )

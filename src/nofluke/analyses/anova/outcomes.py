@@ -1,13 +1,18 @@
 """What an analysis of variance finds, unrounded and in the score's own units."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import numpy as np
+from scipy import special
 
 from nofluke.columns.factors import Factor
 from nofluke.core.arrays import Floats
 from nofluke.core.results import Caveat, Guess
 from nofluke.inference.contrasts import Method
 from nofluke.stats.families import Means
+from nofluke.stats.post_hoc import PairResult
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +62,7 @@ class ErrorTerm:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Omission:
+class ReducedModel:
     """The first factor's test, in the full model or `without` another factor or the blocks."""
 
     without: str | None
@@ -88,6 +93,15 @@ class LevelPair:
     significant: bool
 
 
+AnyPair = TypeVar("AnyPair", LevelPair, PairResult)
+
+
+def mirrored(pair: AnyPair) -> AnyPair:
+    return replace(
+        pair, a=pair.b, b=pair.a, difference=-pair.difference, low=-pair.high, high=-pair.low
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class PostHoc:
     factor: str
@@ -104,7 +118,7 @@ class PostHoc:
 
 @dataclass(frozen=True, kw_only=True)
 class Effect:
-    """A component on, less off. The interval is for it alone, and the adjustment is Holm's."""
+    """The mean with a component on, minus that with it off. Holm's correction is for p alone."""
 
     factor: str
     estimate: float
@@ -121,7 +135,14 @@ class Profile:
     across: Factor
     lines: Factor
     means: Floats  # lines × across; NaN for an empty cell
-    reaches: Floats  # of each mean's interval, from the model's error
+    half_widths: Floats  # of each mean's interval, from the model's error
+
+    @property
+    def overall(self) -> tuple[Floats, Floats]:
+        """The mean of the lines at each level, and its half-width."""
+        filled = np.isfinite(self.means).sum(axis=0)
+        half_widths = np.hypot.reduce(np.nan_to_num(self.half_widths)) / filled
+        return np.nanmean(self.means, axis=0), half_widths
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -137,7 +158,7 @@ class Anova:
     alpha: float
     terms: tuple[AnovaTerm, ...]
     errors: tuple[ErrorTerm, ...]
-    omissions: tuple[Omission, ...]
+    omissions: tuple[ReducedModel, ...]
     post_hoc: tuple[PostHoc, ...]
     means: Mapping[str, Means]  # by factor, where the cells determine them
     effects: tuple[Effect, ...]  # of an ablation's components
@@ -147,3 +168,25 @@ class Anova:
     fitted: Floats
     residuals: Floats
     caveats: tuple[Caveat, ...]
+
+    def best_first(self, found: PostHoc) -> PostHoc:
+        """The highest level comes first in `post_hoc`, even where lower is better."""
+        if self.higher_is_better is not False:
+            return found
+        place = {level.name: at for at, level in enumerate(found.levels[::-1])}
+        pairs = [mirrored(pair) if found.baseline is None else pair for pair in found.pairs]
+        pairs.sort(key=lambda pair: (place[pair.a], place[pair.b]))
+        return replace(found, levels=found.levels[::-1], pairs=tuple(pairs))
+
+    def verdict(self, effect: Effect) -> str:
+        if effect.adjusted_pvalue > self.alpha:
+            return "inconclusive"
+        return "helps" if (effect.estimate > 0) == self.higher_is_better else "hurts"
+
+    def quantile_plot(self) -> tuple[Floats, float]:
+        """The normal quantiles of the residuals in order, and the slope that they should follow."""
+        count, largest = len(self.residuals), float(np.abs(self.residuals).max()) or 1.0
+        sd = largest * float(
+            np.std(self.residuals / largest)
+        )  # scaled, so that no square overflows
+        return special.ndtri((np.arange(count) + 0.5) / count), sd

@@ -82,6 +82,6 @@ def _post_hoc(anova: Anova, found: PostHoc) -> Iterator[Step]:
     yield Step("Estimate", f"{hypothesis.difference}, the first pair", pairs[0].difference)
     if family is not None:
         yield from family.steps(0, hypothesis)
-    elif math.isfinite(reach := pairs[0].high - pairs[0].difference):
-        yield Step("Critical difference", "half the pair's simultaneous interval", reach)
+    elif math.isfinite(half_width := pairs[0].high - pairs[0].difference):
+        yield Step("Critical difference", "half the pair's simultaneous interval", half_width)
     yield decision(pairs[0].pvalue, anova.alpha)

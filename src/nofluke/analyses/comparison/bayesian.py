@@ -7,20 +7,21 @@ from typing import Literal
 import numpy as np
 
 from nofluke.bayes.outcomes import KEPT_PAIRS
-from nofluke.core.arrays import Ints
-from nofluke.core.charts import Chart
+from nofluke.core.arrays import Floats, Ints
+from nofluke.core.charts import Chart, normal_curve
 from nofluke.core.errors import listing
 from nofluke.core.results import Caveat, Posterior
 from nofluke.designs import analysis_of
 from nofluke.inference.analysis import Analysis
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
-from nofluke.inference.posteriors import Fit, Model, Shape, student_model
+from nofluke.inference.posteriors import Fit, Law, Model, Shape, student_model
 from nofluke.inference.study import Study
 
 Conclusion = Literal["better", "equivalent", "worse", "inconclusive"]
 
 # A probability that moves less than this has merely grazed the threshold, perhaps by chance.
 _NOTABLE_CHANGE = 0.01
+_POINTS, _TAIL = 241, 0.002  # of a density that is drawn
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -86,6 +87,22 @@ def conclusion(posterior: Posterior, level: float) -> Conclusion:
     outcomes: tuple[Conclusion, ...] = ("better", "equivalent", "worse")
     chance, outcome = max(zip(chances(posterior), outcomes, strict=True))
     return outcome if chance >= level else "inconclusive"
+
+
+def density_curve(shape: Law | Floats) -> tuple[Floats, Floats] | None:
+    """None for a single point, which has no density."""
+    if isinstance(shape, Law):
+        # Heavy tails would squeeze the body of the curve out of sight.
+        low, first, third, high = shape.distribution.quantile([_TAIL, 0.25, 0.75, 1 - _TAIL])
+        reach = 4 * (third - first)
+        edges = np.linspace(max(low, first - reach), min(high, third + reach), _POINTS)
+        heights = np.diff(shape.distribution.cdf(edges)) / np.diff(edges)
+        return shape.scale * (edges[1:] + edges[:-1]) / 2, heights / shape.scale
+    if shape.std() <= 1e-9 * np.abs(shape).max():
+        return None
+    bandwidth = shape.std() * len(shape) ** -0.2
+    x = np.linspace(shape.min(), shape.max(), _POINTS)
+    return x, normal_curve(x[:, None], shape, bandwidth).mean(axis=1)
 
 
 def _gathered_caveats(posteriors: Sequence[Posterior], names: Sequence[str]) -> Iterator[Caveat]:

@@ -13,7 +13,6 @@ from nofluke.analyses.comparison.caveats import (
     not_compared,
 )
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
-from nofluke.analyses.comparison.picked import picked_winner
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError
@@ -43,8 +42,12 @@ def compare_study(study: Study, settings: Settings) -> Comparison:
     check_control(analysis)
     estimates = analysis.estimates()
     order = best_first(analysis, estimates)
-    is_picked = (settings.picked or study.searched) and len(order) > 1
-    lone = Comparison(
+    picked = None
+    if (settings.picked or study.searched) and len(order) > 1:
+        from nofluke.analyses.comparison.picked import picked_winner
+
+        picked = picked_winner(analysis, estimates, order)
+    unpaired = Comparison(
         study=study,
         settings=settings,
         unit=analysis.unit,
@@ -53,12 +56,12 @@ def compare_study(study: Study, settings: Settings) -> Comparison:
         estimand=analysis.estimand,
         models=_standings(analysis, estimates, order),
         supplement=analysis.supplement(order),
-        picked=picked_winner(analysis, estimates, order) if is_picked else None,
+        picked=picked,
         unit_scores=analysis.unit_scores(),
         figures=Lazy(partial(_figures, study, settings, order)),
         caveats=study.caveats,
     )
-    comparison = lone if len(order) == 1 else _with_pairs(lone, analysis, order)
+    comparison = unpaired if len(order) == 1 else _with_pairs(unpaired, analysis, order)
     return _with_parts(comparison, analysis)
 
 
@@ -83,8 +86,8 @@ def _standings(
     )
 
 
-def _with_pairs(lone: Comparison, analysis: Analysis[Study], order: Ints) -> Comparison:
-    study, settings = lone.study, lone.settings
+def _with_pairs(unpaired: Comparison, analysis: Analysis[Study], order: Ints) -> Comparison:
+    study, settings = unpaired.study, unpaired.settings
     a, b = family(study, order, settings.baseline)
     contrasts = analysis.contrasts(a, b)
     check_one_sided(analysis, contrasts)
@@ -100,7 +103,7 @@ def _with_pairs(lone: Comparison, analysis: Analysis[Study], order: Ints) -> Com
         analysis, a, b, contrasts, evidence, rulings, bayes.posteriors if bayes else None
     )
 
-    models = lone.models
+    models = unpaired.models
     if settings.baseline is None:
         shown = rulings.adjusted_pvalue <= settings.alpha
         winners, losers = np.where(evidence.favours_a, [a, b], [b, a])[:, shown]
@@ -110,7 +113,7 @@ def _with_pairs(lone: Comparison, analysis: Analysis[Study], order: Ints) -> Com
             for model, index in zip(models, order, strict=True)
         )
     return replace(
-        lone,
+        unpaired,
         method=contrasts.method,
         simultaneous=contrasts.simultaneous,
         adjusted_confidence=1 - rulings.level,

@@ -1,14 +1,15 @@
 """What a comparison found."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from operator import neg
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nofluke.core.arrays import Bools, Floats
+from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.results import Caveat, Interval, Posterior
@@ -61,7 +62,6 @@ class Pair:
 
     def mirrored(self) -> "Pair":
         """Model b against model a."""
-        opposite: dict[Verdict, Verdict] = {"better": "worse", "worse": "better"}
         return replace(
             self,
             a=self.b,
@@ -71,12 +71,21 @@ class Pair:
             high=-self.low,
             adjusted_low=-self.adjusted_high,
             adjusted_high=-self.adjusted_low,
-            verdict=opposite.get(self.verdict, self.verdict),
+            verdict=opposite(self.verdict),
             record=self.record and self.record[::-1],
             effect_size=self.effect_size and _mirrored_effect(self.effect_size),
             posterior=self.posterior and _mirrored_posterior(self.posterior),
             details={key: _turned(chance, lambda p: 1 - p) for key, chance in self.details.items()},
         )
+
+
+def opposite(verdict: Verdict) -> Verdict:
+    return "worse" if verdict == "better" else "better" if verdict == "worse" else verdict
+
+
+def indices(study: Study, pairs: Iterable[tuple[str, str]]) -> Ints:
+    """Pairs of names as the two arrays that an analysis takes."""
+    return np.array([(study.models.index(a), study.models.index(b)) for a, b in pairs]).T
 
 
 def _turned(interval: Interval, turn: Callable[[float], float] = neg) -> Interval:
@@ -131,7 +140,12 @@ class Comparison:
             return None
         beaten = {pair.b for pair in self.pairs if pair.verdict == "better"}
         beaten |= {pair.a for pair in self.pairs if pair.verdict == "worse"}
-        return tuple(model.name for model in self.models if model.name not in beaten)
+        return tuple(name for name in self.scores if name not in beaten)
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        """Each model's estimate, best first."""
+        return {model.name: model.estimate for model in self.models}
 
     @property
     def family_size(self) -> int:
@@ -149,13 +163,15 @@ class Comparison:
         for pair in self.pairs:
             if {pair.a, pair.b} == {a, b}:
                 return pair if pair.a == a else pair.mirrored()
-        names = listing((model.name for model in self.models), most=12)
+        names = listing(self.scores, most=12)
         raise NoflukeError(f"{a} was not compared with {b}. The models are {names}.")
 
-    def differing(self) -> Bools:
-        """Models × models, best first: which were shown to be better or worse than which."""
-        place = {model.name: index for index, model in enumerate(self.models)}
+    def alike_groups(self) -> tuple[tuple[int, ...], ...]:
+        """The largest sets of models, by place, of which no two were shown to differ."""
+        from nofluke.stats.letters import alike_groups
+
+        place = {name: index for index, name in enumerate(self.scores)}
         differ = np.zeros((len(place), len(place)), dtype=bool)
         for pair in self.pairs:
             differ[place[pair.a], place[pair.b]] = pair.verdict in ("better", "worse")
-        return differ | differ.T
+        return tuple(map(tuple, alike_groups(differ | differ.T)))

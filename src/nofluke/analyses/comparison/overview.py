@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from nofluke.analyses.comparison.compare import compare_study
-from nofluke.analyses.comparison.outcomes import Comparison
+from nofluke.analyses.comparison.outcomes import Comparison, indices
 from nofluke.analyses.parts import Part, gathered
 from nofluke.core.progress import track
 from nofluke.core.results import Caveat
@@ -38,6 +38,11 @@ class Overview:
         return [*filter(None, [self.whole]), *self.parts.values()]
 
     @property
+    def settings(self) -> Settings:
+        """The first comparison's. Only the margin and the test can differ between them."""
+        return self.comparisons[0].settings
+
+    @property
     def size(self) -> int:
         return sum(len(comparison.pairs) for comparison in self.comparisons)
 
@@ -58,15 +63,15 @@ def compare_parts(
     ]
     named = {part.name: each for part, each in zip(parts, comparisons, strict=False)}
     overall = None if whole is None else comparisons[-1]
-    doubts = {"the whole": overall.caveats} if overall else {}
-    doubts |= {name: each.caveats for name, each in named.items()}
+    by_part = {"the whole": overall.caveats} if overall else {}
+    by_part |= {name: each.caveats for name, each in named.items()}
     return Overview(
         parts=named,
         whole=overall,
         by=parts[0].slice.column if parts[0].slice else None,
         is_one_score=len({part.score for part in parts}) == 1,
         variations=variations(list(_sliced_pairs(parts, analyses, named, overall))),
-        caveats=(*caveats, *sorted(gathered(doubts), key=lambda c: c.code != _FIRST_TO_READ)),
+        caveats=(*caveats, *sorted(gathered(by_part), key=lambda c: c.code != _FIRST_TO_READ)),
     )
 
 
@@ -106,9 +111,7 @@ def _sliced_pairs(
         leading = whole or comparisons[slices[0][0].name]
         for pair in leading.headline_pairs[:_MOST_VARIED]:
             contrasts = {
-                part.slice.name: analysis.contrasts(
-                    *np.array([[part.study.models.index(name)] for name in (pair.a, pair.b)])
-                )
+                part.slice.name: analysis.contrasts(*indices(part.study, [(pair.a, pair.b)]))
                 for part, analysis in slices
                 if part.slice and {pair.a, pair.b} <= {*part.study.models}
             }

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nofluke.analyses.comparison.outcomes import Comparison
+from nofluke.analyses.comparison.outcomes import Comparison, indices
 from nofluke.core.errors import NoflukeError
 from nofluke.core.progress import track
 from nofluke.designs import analysis_of
 from nofluke.inference.analysis import Analysis
-from nofluke.inference.contrasts import Method
+from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.monte_carlo import draws_needed
 from nofluke.inference.study import Study
 from nofluke.inference.verdicts import Evidence, Verdict, rule, weigh
@@ -25,34 +25,35 @@ class Robustness:
     other_method: Method | None
     other_verdicts: tuple[Verdict, ...]
     omissions: int
-    upsets: tuple[tuple[str, ...], ...]  # the units whose removal changes the verdict
+    influential: tuple[tuple[str, ...], ...]  # the units whose removal changes the verdict
 
 
 def robustness(comparison: Comparison) -> Robustness:
     study, settings = comparison.study, comparison.settings
     analysis = analysis_of(study, settings)
-    index = {name: model for model, name in enumerate(study.models)}
-    a, b = np.array([(index[pair.a], index[pair.b]) for pair in comparison.pairs]).T
+    a, b = indices(study, ((pair.a, pair.b) for pair in comparison.pairs))
     headline = comparison.headline_pairs
+
+    def weighed(contrasts: Contrasts) -> Evidence:
+        return weigh(contrasts, study.sign, settings.margin, settings.alternative)
 
     other_method, other_verdicts = None, []
     if (other := _second_opinion(analysis)) is not None:
         contrasts = other.contrasts(a, b)
-        evidence = weigh(contrasts, study.sign, settings.margin, settings.alternative)
         other_method = contrasts.method
-        other_verdicts = rule(evidence, contrasts, other.settings).verdicts
+        other_verdicts = rule(weighed(contrasts), contrasts, other.settings).verdicts
 
     # Only the headline pairs are tested again: the rest enter the correction as they were.
     # Max-t has no such shortcut, as it resamples the whole family.
     retested = len(a) if settings.correction == "max_t" else len(headline)
-    whole = weigh(analysis.contrasts(a, b), study.sign, settings.margin, settings.alternative)
+    whole = weighed(analysis.contrasts(a, b))
     if analysis.test.resampled == "standard_error" and settings.correction != "max_t":
         resamples = min(settings.resamples, _MOST_RESAMPLES)
         settings = replace(settings, test=analysis.test.name, resamples=resamples)
     elif analysis.test.resampled == "tails":
         # These few pairs must still be able to reach alpha among all the others.
         settings = replace(settings, resamples=draws_needed(settings, len(a)))
-    upsets: list[list[str]] = [[] for _ in headline]
+    influential: list[list[str]] = [[] for _ in headline]
     omissions = 0
     if analysis.n <= MOST_OMISSIONS:
         for name, smaller in track(analysis.omissions(), "Leaving each one out", analysis.n):
@@ -61,19 +62,16 @@ def robustness(comparison: Comparison) -> Robustness:
             except NoflukeError:
                 verdicts: list[Verdict] = ["inconclusive"] * len(a)
             else:
-                evidence = _spliced(
-                    weigh(contrasts, study.sign, settings.margin, settings.alternative), whole
-                )
-                verdicts = rule(evidence, contrasts, settings).verdicts
+                verdicts = rule(_spliced(weighed(contrasts), whole), contrasts, settings).verdicts
             omissions += 1
-            for pair, verdict, upset in zip(headline, verdicts, upsets, strict=False):
+            for pair, verdict, units in zip(headline, verdicts, influential, strict=False):
                 if verdict != pair.verdict:
-                    upset.append(name)
+                    units.append(name)
     return Robustness(
         other_method=other_method,
         other_verdicts=tuple(other_verdicts[: len(headline)]),
         omissions=omissions,
-        upsets=tuple(map(tuple, upsets)),
+        influential=tuple(map(tuple, influential)),
     )
 
 

@@ -1,12 +1,12 @@
 """The table that a benchmark paper prints: each model's score on each data set."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from nofluke.analyses.comparison.outcomes import Comparison
+from nofluke.analyses.comparison.outcomes import Comparison, opposite
 from nofluke.core import ties
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError, marked
@@ -19,8 +19,6 @@ from nofluke.inference.independent import WELCH_T, IndependentAnalysis, Moments
 from nofluke.inference.settings import Settings
 from nofluke.inference.study import Row, Study
 from nofluke.inference.verdicts import FOR_EQUALITY_ONLY, Verdict, rule, weigh
-
-_OPPOSITE: Mapping[Verdict, Verdict] = {"better": "worse", "worse": "better"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +90,7 @@ def score_table(comparison: Comparison) -> ScoreTable:
         resamples=asked.resamples,
         seed=asked.seed,
     )
-    order = [study.models.index(model.name) for model in comparison.models]
+    order = [study.models.index(name) for name in comparison.scores]
     order.sort(key=lambda model: study.models[model] != asked.baseline)
     return ScoreTable(
         comparison=comparison,
@@ -173,5 +171,5 @@ def _against(
     evidence = weigh(contrasts, analysis.study.sign, None)
     verdicts = rule(evidence, contrasts, analysis.settings).verdicts[: len(ranking) - 1]
     if baseline is None:
-        a, verdicts = b, [_OPPOSITE.get(verdict, verdict) for verdict in verdicts]
+        a, verdicts = b, list(map(opposite, verdicts))
     return contrasts.method, dict(zip(a.tolist(), verdicts, strict=False))

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
-from nofluke.analyses.comparison.outcomes import Comparison, Pair
+from nofluke.analyses.comparison.outcomes import Comparison, Pair, indices
 from nofluke.analyses.gate import Gate
 from nofluke.core.remedies import as_flags, option
 from nofluke.core.results import Interval, recipe_of
@@ -28,7 +26,7 @@ def comparison_working(comparison: Comparison) -> Iterator[Derivation]:
         return
     if comparison.omnibus and len(study.models) > 2:
         yield _omnibus(analysis, comparison.omnibus)
-    a, b = np.array([[study.models.index(name) for name in (p.a, p.b)] for p in pairs]).T
+    a, b = indices(study, ((pair.a, pair.b) for pair in pairs))
     contrasts = analysis.contrasts(a, b)
     tails = contrasts.tails()
     for place, pair in enumerate(pairs[:MOST_PAIRS]):
@@ -98,12 +96,12 @@ def gate_working(gate: Gate) -> Iterator[Derivation]:
     for check in gate.checks:
         study, settings = check.study, replace(gate.settings, margin=check.margin, gating=True)
         analysis = analysis_of(study, settings)
-        a, b = (np.array([study.models.index(name)]) for name in (gate.candidate, gate.baseline))
+        a, b = indices(study, [(gate.candidate, gate.baseline)])
         contrasts = analysis.contrasts(a, b)
         hypothesis = Hypothesis(
             a=gate.candidate,
             b=gate.baseline,
-            shift=-study.sign * check.margin,
+            shift=check.limit,
             alternative="greater" if study.higher_is_better else "less",
             alpha=settings.alpha,
         )

@@ -86,12 +86,11 @@ def _completed(finding: Finding, scores: Scores | None, settings: IntervalSettin
             )
         values = finding.values if isinstance(finding, Mean) else scores.values
         check = central_limit_check(values, rng=settings.seed, **settings.level)
-    alternative = settings.level["alternative"]
     return Estimation(
         finding=finding,
-        alternative=alternative,
+        alternative=settings.alternative,
         scores=scores,
-        bayes=bayesian_estimate(finding, alternative) if settings.bayes else None,
+        bayes=bayesian_estimate(finding, settings.alternative) if settings.bayes else None,
         central_limit=check,
         caveats=(
             *(scores.caveats if scores else ()),
@@ -104,7 +103,7 @@ def _completed(finding: Finding, scores: Scores | None, settings: IntervalSettin
 
 def _rate(count: int, n: int, settings: IntervalSettings) -> Rate:
     chosen = settings.method_among(proportions.METHODS, "a rate")
-    confidence = settings.level["confidence"]
+    confidence = settings.confidence
     cautious = proportion_interval(count, n, method="clopper_pearson", confidence=confidence)
     shares = (np.arange(_PLAUSIBLE_RATES) + 0.5) / _PLAUSIBLE_RATES
     plausible = cautious.low + shares * (cautious.high - cautious.low)
@@ -148,7 +147,7 @@ def _rate_difference(
     settings.method_among(("miettinen_nurminen",), "the difference of two rates")
     table = counts[0], sizes[0], counts[1], sizes[1]
     less, greater = proportions.rate_difference_tails(*table)
-    confidence = settings.level["confidence"]
+    confidence = settings.confidence
     perhaps_paired = Caveat(
         code="pairing_unknown",
         message="The two rates are taken to come from separate test sets. If both models saw the "
@@ -165,7 +164,7 @@ def _rate_difference(
             proportion_interval(count, n, confidence=confidence)
             for count, n in zip(counts, sizes, strict=True)
         ),
-        pvalue=pvalue_from_tails(float(less), float(greater), settings.level["alternative"]),
+        pvalue=pvalue_from_tails(float(less), float(greater), settings.alternative),
     )
 
 
@@ -173,7 +172,7 @@ def _mean(scores: Scores, settings: IntervalSettings) -> Mean:
     values, sigma = np.sort(_independent_values(scores)), settings.sigma
     if sigma is not None:
         method = settings.method_among(("normal",), f"a mean with {option('sigma')}")
-        spread = checks.positive(sigma, option("sigma"))
+        sd = checks.positive(sigma, option("sigma"))
     elif len(values) < 2:
         raise NoflukeError(
             f"{scores.source} gives one score, which cannot show how scores vary. Add more, or "
@@ -181,7 +180,7 @@ def _mean(scores: Scores, settings: IntervalSettings) -> Mean:
         )
     else:
         method = settings.method_among(_MEAN_METHODS, f"the mean of '{scores.name}'")
-        spread = 0.0 if is_constant(values) else float(values.std(ddof=1))
+        sd = 0.0 if is_constant(values) else float(values.std(ddof=1))
     replicates, resampled = None, method in bootstrap_intervals.METHODS
     if resampled:
         plan = sampling_plan([scores.values], paired=False, strata=None, clusters=scores.clusters)
@@ -199,8 +198,9 @@ def _mean(scores: Scores, settings: IntervalSettings) -> Mean:
     return Mean(
         interval=interval,
         n=len(values),
-        standard_error=spread / math.sqrt(len(values)),
+        standard_error=sd / math.sqrt(len(values)),
         values=values,
+        sd=sd,
         sigma=sigma,
         resamples=settings.resamples if resampled else None,
         replicates=replicates,
@@ -233,8 +233,8 @@ def _independent_values(scores: Scores) -> Floats:
     order = np.argsort(scores.values)
     mean, sizes = math.fsum(scores.values) / len(order), np.bincount(scores.clusters)
     totals = np.bincount(scores.clusters[order], scores.values[order] - mean)
-    pulls = (len(sizes) - 1) * totals / (sizes.sum() - sizes)
-    return np.asarray(mean + (pulls - pulls.mean()))
+    influences = (len(sizes) - 1) * totals / (sizes.sum() - sizes)
+    return np.asarray(mean + (influences - influences.mean()))
 
 
 def _normality_caveats(finding: Finding, check: CentralLimitCheck | None) -> Iterator[Caveat]:

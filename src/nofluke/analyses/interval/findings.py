@@ -1,11 +1,13 @@
 """What `interval` finds about a rate, a difference of rates, a mean or a uniform's centre."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+from scipy import special
 
 from nofluke.bayes.distributions import Distribution
 from nofluke.bayes.locations import MeanPosterior, UniformPosterior
@@ -21,6 +23,9 @@ from nofluke.core.tails import tail_areas
 from nofluke.core.working import Step
 from nofluke.inference.analysis import Supplement
 from nofluke.stats.central_limit import CentralLimitCheck
+from nofluke.stats.student import t_critical
+
+NORMAL_PERCENTILES = special.ndtri(np.arange(1, 100) / 100)  # beside a central-limit check's own
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -30,6 +35,7 @@ class Finding(ABC):
     interval: Interval
     n: int  # independent units
     standard_error: float | None = None
+    resamples: int | None = None  # behind the interval or the standard error
     caveats: tuple[Caveat, ...] = ()
 
     @abstractmethod
@@ -85,8 +91,8 @@ class Mean(Finding):
     estimand = "mean"
 
     values: Floats  # independent, with the estimate as their mean
-    sigma: float | None
-    resamples: int | None  # None without a bootstrap
+    sd: float
+    sigma: float | None  # the sd again, if it was known beforehand
     replicates: Floats | None = None
 
     def posterior(self) -> Distribution:
@@ -118,7 +124,6 @@ class MetricScore(Finding):
     source: str
     unit: str
     extent: str
-    resamples: int | None  # behind the standard error
     figures: Callable[[], Sequence[Chart]]
 
     def posterior(self) -> Distribution:
@@ -171,16 +176,28 @@ class BayesianEstimate:
 class Estimation:
     finding: Finding
     alternative: Alternative
-    scores: Scores | None  # None for counts
-    bayes: BayesianEstimate | None
-    central_limit: CentralLimitCheck | None
-    caveats: tuple[Caveat, ...]
+    scores: Scores | None = None
+    bayes: BayesianEstimate | None = None
+    central_limit: CentralLimitCheck | None = None
+    caveats: tuple[Caveat, ...] = ()
+
+    @property
+    def tails(self) -> tuple[float, float]:
+        return _tails(self.finding.interval, self.alternative)
+
+    def critical_value(self, df: float = math.inf) -> float:
+        """Of t, or of z."""
+        return float(t_critical(df, max(self.tails)))
+
+
+def _tails(interval: Interval, alternative: Alternative) -> tuple[float, float]:
+    """The error allowed below and above. A certain interval allows none."""
+    return (0.0, 0.0) if interval.confidence == 1 else tail_areas(interval.confidence, alternative)
 
 
 def bayesian_estimate(finding: Finding, alternative: Alternative) -> BayesianEstimate:
     posterior, interval = finding.posterior(), finding.interval
-    certain = interval.confidence == 1
-    below, above = (0.0, 0.0) if certain else tail_areas(interval.confidence, alternative)
+    below, above = _tails(interval, alternative)
     low, median, high = posterior.quantile(np.array([below, 0.5, 1 - above])).tolist()
     credible = Interval(
         estimate=median, low=low, high=high, confidence=interval.confidence, method="equal_tailed"

@@ -29,13 +29,13 @@ def estimate_by_design(reading: Reading, settings: IntervalSettings) -> Estimati
         raise NoflukeError(f"For one bound on a metric, {option('confidence')} must be over 0.5.")
     judging = Settings(alpha=alpha, resamples=settings.resamples, seed=settings.seed)
     analysis = analysis_of(study, judging)
-    both, law = analysis.estimates()[0], analysis.sampling_law()
+    two_sided, law = analysis.estimates()[0], analysis.sampling_law()
     kind = MetricScore if "label" in study.roles or reading.request.metric else OrderedMean
     finding = kind(
         interval=replace(
-            both,
-            low=-math.inf if alternative == "less" else both.low,
-            high=math.inf if alternative == "greater" else both.high,
+            two_sided,
+            low=-math.inf if alternative == "less" else two_sided.low,
+            high=math.inf if alternative == "greater" else two_sided.high,
             confidence=settings.confidence,
         ),
         n=analysis.n,
@@ -50,14 +50,8 @@ def estimate_by_design(reading: Reading, settings: IntervalSettings) -> Estimati
         resamples=analysis.settings.bootstrap_resamples if analysis.test.resampled else None,
         figures=Lazy(partial(_figures, study, judging)),
     )
-    return Estimation(
-        finding=finding,
-        alternative=alternative,
-        scores=None,
-        bayes=None,
-        central_limit=None,
-        caveats=(*study.caveats, *analysis.estimate_caveats()),
-    )
+    caveats = (*study.caveats, *analysis.estimate_caveats())
+    return Estimation(finding=finding, alternative=alternative, caveats=caveats)
 
 
 def _figures(study: Study, settings: Settings) -> Sequence[Chart]:

@@ -26,7 +26,7 @@ def draw(chart: InteractionChart, axes: Axes) -> None:
             axes.errorbar(
                 x + dodges[place],
                 line,
-                chart.reaches[place],
+                chart.half_widths[place],
                 elinewidth=0.8,
                 capsize=2,
                 color=PALETTE[place % len(PALETTE)],
@@ -38,7 +38,9 @@ def draw(chart: InteractionChart, axes: Axes) -> None:
         ]
     else:
         faint = axes.plot(x, chart.lines.T, color=GREY, linewidth=0.5, alpha=0.35)
-        axes.errorbar(x, chart.mean, chart.mean_reach, fmt="none", color=PALETTE[0], capsize=3)
+        axes.errorbar(
+            x, chart.mean, chart.mean_half_widths, fmt="none", color=PALETTE[0], capsize=3
+        )
         keys = [faint[0], *axes.plot(x, chart.mean, color=PALETTE[0], linewidth=2.2, marker="o")]
     axes.legend(
         keys,

@@ -13,9 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from nofluke.core.charts import RankDiagram
 from nofluke.render.figures.rows import Rows
 from nofluke.render.figures.style import FAINT, GREY, INK, PALETTE, WIDTH, label, text_width
+from nofluke.report.comparison_charts import RankDiagram
 
 MOST_CLASSIC = 12  # models, and also bars
 BAR_COLOR = PALETTE[0]

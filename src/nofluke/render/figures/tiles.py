@@ -3,8 +3,8 @@
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 
-from nofluke.core.charts import TileChart
 from nofluke.render.figures.style import LINE_HEIGHT, TONES, WIDTH, label, line_count, text_width
+from nofluke.report.overview_blocks import TileChart
 
 _TINT = 0.3
 

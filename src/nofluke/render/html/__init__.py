@@ -12,10 +12,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from nofluke.core.charts import Chart
-from nofluke.render.grids import cells
 from nofluke.render.text import one_line
 from nofluke.report.bibliography import cited_in, passages
-from nofluke.report.document import Document, Grid, Matrix, Paragraph
+from nofluke.report.document import Document, Paragraph
+from nofluke.report.grid import Grid, Matrix
 
 FOLD_PAST = 60  # rows; content.css says how many stay in view
 MATRIX_IN_WORDS = 10  # models; past this, cells hold a sign alone
@@ -59,7 +59,6 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        cells=cells,
         split_at_flags=_FLAG.split,
         passages=passages,
         signs=_SIGNS,

@@ -8,7 +8,8 @@ from nofluke.render.latex.escaping import escape, spell, typewritten
 from nofluke.render.latex.tables import as_table
 from nofluke.render.text import slug
 from nofluke.report.bibliography import cited_in, passages
-from nofluke.report.document import Document, Grid, Paragraph, Section
+from nofluke.report.document import Document, Paragraph, Section
+from nofluke.report.grid import Grid
 
 # The width of the text in points: a typical one-column conference page, and our own.
 PAPER_ROOM = 395

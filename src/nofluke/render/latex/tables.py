@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from nofluke.render.grids import cells, panels
 from nofluke.render.latex.escaping import escape, printed_width
 from nofluke.render.text import slug
-from nofluke.report.document import Cell, Grid
+from nofluke.report.grid import Cell, Grid
 
 MOST_LINES = 42  # in a float; a longer table runs over pages
 NARROWEST_TEXT = 8.0  # ems
@@ -42,13 +41,13 @@ def as_table(grid: Grid, *, room: float, placement: str) -> str:
 def _panels(grid: Grid, room: float) -> list[Grid]:
     names, *numbers = _natural(grid)
     ems = [min(names, NARROWEST_TEXT), *numbers]  # names can wrap
-    return panels(grid, [_SMALLER_EMS["scriptsize"] * each + 2 * COLUMN_GAP for each in ems], room)
+    return grid.panels([_SMALLER_EMS["scriptsize"] * each + 2 * COLUMN_GAP for each in ems], room)
 
 
 def _with_spreads_below(grid: Grid) -> Grid:
     """A second line for each row's ± sd nearly halves the table's width."""
     rows: list[tuple[Cell, ...]] = []
-    for name, *row in cells(grid):
+    for name, *row in grid.cells:
         spreads = [Cell("".join(_SPREAD.findall(cell.text)).replace(" ", "")) for cell in row]
         rows.append((name, *(replace(cell, text=_SPREAD.sub("", cell.text)) for cell in row)))
         if any(spread.text for spread in spreads):
@@ -57,7 +56,7 @@ def _with_spreads_below(grid: Grid) -> Grid:
 
 
 def _natural(grid: Grid) -> list[float]:
-    rows = cells(grid)
+    rows = grid.cells
     return [
         max([_heading_width(column.title), *(_width(row[place]) for row in rows)])
         for place, column in enumerate(grid.columns)
@@ -70,8 +69,8 @@ def _head(grid: Grid) -> list[str]:
 
 
 def _body(grid: Grid) -> list[str]:
-    lines = [_row([_cell(cell) for cell in row]) for row in cells(grid)]
-    for place, row in enumerate(cells(grid) if grid.is_matrix else ()):
+    lines = [_row([_cell(cell) for cell in row]) for row in grid.cells]
+    for place, row in enumerate(grid.cells if grid.is_matrix else ()):
         if place and not row[0].text:  # spreads stay with their means, and apart from the next
             lines[place - 1] += "*"
             lines[place] += "[0.4ex]"
@@ -82,7 +81,7 @@ def _body(grid: Grid) -> list[str]:
 
 def _table(stack: Sequence[Grid], room: float, placement: str) -> str:
     """Panels go one under another, in the columns of the first."""
-    grid, rows = stack[0], cells(stack[0])
+    grid, rows = stack[0], stack[0].cells
     natural = list(map(max, zip_longest(*map(_natural, stack), fillvalue=0.0)))
     size, widths = _fit(grid, natural, room - 2 * COLUMN_GAP * len(natural))
     if len(stack) > 1 and size == "tiny":

@@ -8,7 +8,7 @@ from nofluke.stats.central_limit import central_limit_check
 from nofluke.stats.t_tests import student_result
 
 
-def estimate_from_law(name: str, n: int | None, settings: IntervalSettings) -> Estimation:
+def estimate_from_distribution(name: str, n: int | None, settings: IntervalSettings) -> Estimation:
     check = central_limit_check(name, n=n, rate=settings.rate, rng=settings.seed, **settings.level)
     rate = 0.5 if settings.rate is None else settings.rate
     law, mean, variance = {
@@ -27,8 +27,6 @@ def estimate_from_law(name: str, n: int | None, settings: IntervalSettings) -> E
     return Estimation(
         finding=finding,
         alternative=settings.alternative,
-        scores=None,
         bayes=bayesian_estimate(finding, settings.alternative) if settings.bayes else None,
         central_limit=check,
-        caveats=(),
     )
