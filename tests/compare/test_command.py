@@ -72,4 +72,6 @@ def test_help_loads_no_numpy():
 @pytest.mark.parametrize("example", ["scores", "runs", "folds", "predictions"])
 def test_a_plain_comparison_loads_nothing_heavy(example):
     heavy = {"scipy.stats", "numba", "matplotlib", "jinja2", "pandas"}
+    unasked = {"gate", "plan", "comparison.robustness", "comparison.scores", "comparison.working"}
+    heavy |= {f"nofluke.analyses.{name}" for name in unasked}
     assert not heavy & loaded_by("compare", EXAMPLES / f"{example}.csv")

@@ -11,7 +11,7 @@ from statsmodels.stats.multitest import multipletests
 from studies import codes
 
 import nofluke
-from nofluke.analyses.parts import gathered
+from nofluke.analyses.parts import merged_caveats
 from nofluke.core.results import Caveat
 from nofluke.inference.contrasts import Method, StudentContrasts
 from nofluke.inference.variation import SlicedPair, variations
@@ -194,5 +194,5 @@ def test_a_winner_overall_leads_the_answer_and_slices_share_their_digits():
 
 def test_a_caveat_of_every_part_is_given_once_beside_others_of_its_kind():
     shared, own = (Caveat(code="guess", message=message) for message in ("All.", "One."))
-    found = gathered({"x": [shared, own], "y": [shared]})
+    found = merged_caveats({"x": [shared, own], "y": [shared]})
     assert [caveat.message for caveat in found] == ["All.", "In x: One."]

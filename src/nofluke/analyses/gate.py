@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from nofluke.analyses.gate_input import Terms, of_missing, of_placeholders
-from nofluke.analyses.parts import Part, gathered
+from nofluke.analyses.gate_input import GateRules, missing_scores, placeholder_scores
+from nofluke.analyses.parts import Part, merged_caveats
 from nofluke.columns.request import Slice
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
@@ -75,15 +75,15 @@ class Gate:
 
     @property
     def caveats(self) -> tuple[Caveat, ...]:
-        return gathered({check.name: check.caveats for check in self.checks})
+        return merged_caveats({check.name: check.caveats for check in self.checks})
 
 
-def gate_parts(parts: Sequence[Part], terms: Terms, settings: Settings) -> Gate:
-    """Passing takes every part, so it needs no correction. Any one can fail it, so that does."""
+def gate_parts(parts: Sequence[Part], rules: GateRules, settings: Settings) -> Gate:
+    """A pass needs every part, so it needs no correction. A failure needs one, so it has Holm's."""
     if settings.alpha >= 0.5:
         raise NoflukeError(f"A gate is one-sided, so {option('alpha')} must be under 0.5.")
     tests = [
-        _MarginTest(part.study, terms, replace(settings, margin=part.margin, gating=True))
+        _MarginTest(part.study, rules, replace(settings, margin=part.margin, gating=True))
         for part in parts
     ]
     corrected = adjust([test.fail_pvalue for test in tests]).tolist()
@@ -92,23 +92,23 @@ def gate_parts(parts: Sequence[Part], terms: Terms, settings: Settings) -> Gate:
         needed = _needed_for_all(tests, settings)
         checks = [replace(each, n_needed=needed) if _lacks_data(each) else each for each in checks]
     return Gate(
-        candidate=terms.candidate,
-        baseline=terms.baseline,
+        candidate=rules.candidate,
+        baseline=rules.baseline,
         settings=settings,
         checks=tuple(checks),
-        variations=variations(_sliced_pairs(parts, tests, terms)),
+        variations=variations(_sliced_pairs(parts, tests, rules)),
     )
 
 
 def _sliced_pairs(
-    parts: Sequence[Part], tests: Sequence["_MarginTest"], terms: Terms
+    parts: Sequence[Part], tests: Sequence["_MarginTest"], rules: GateRules
 ) -> list[SlicedPair]:
     by_score: dict[tuple[str, int], dict[str, Contrasts]] = {}
     for part, test in zip(parts, tests, strict=True):
         if part.slice and test.analysis.test.gives_interval:
             by_score.setdefault((part.score, part.study.sign), {})[part.slice.name] = test.contrasts
     return [
-        SlicedPair(score=score, sign=sign, a=terms.candidate, b=terms.baseline, contrasts=slices)
+        SlicedPair(score=score, sign=sign, a=rules.candidate, b=rules.baseline, contrasts=slices)
         for (score, sign), slices in by_score.items()
     ]
 
@@ -116,11 +116,11 @@ def _sliced_pairs(
 class _MarginTest:
     """The one-sided tests of the candidate at the margin."""
 
-    def __init__(self, study: Study, terms: Terms, settings: Settings) -> None:
-        check_model(study, terms.candidate, "candidate")
-        check_model(study, terms.baseline, "baseline")
-        a, b = study.models.index(terms.candidate), study.models.index(terms.baseline)
-        self.terms, self.settings, self.margin = terms, settings, settings.margin or 0.0
+    def __init__(self, study: Study, rules: GateRules, settings: Settings) -> None:
+        check_model(study, rules.candidate, "candidate")
+        check_model(study, rules.baseline, "baseline")
+        a, b = study.models.index(rules.candidate), study.models.index(rules.baseline)
+        self.rules, self.settings, self.margin = rules, settings, settings.margin or 0.0
         self.pair = np.array([a]), np.array([b])
         self.analysis = analysis_of(study, settings)
         self.contrasts = self.analysis.contrasts(*self.pair)
@@ -134,7 +134,7 @@ class _MarginTest:
         self.passes = self.pass_pvalue <= settings.alpha
 
     def would_pass(self, study: Study) -> bool:
-        return _MarginTest(study, self.terms, self.settings).passes
+        return _MarginTest(study, self.rules, self.settings).passes
 
     def caveats(self) -> Iterator[Caveat]:
         if self.confirmation and self.first_pvalue <= self.settings.alpha < self.pass_pvalue:
@@ -167,13 +167,13 @@ def _needed_for_all(tests: Sequence[_MarginTest], settings: Settings) -> int | N
 
 
 def _check(part: Part, test: _MarginTest, fail_pvalue: float) -> Check:
-    study, terms, settings = part.study, test.terms, test.settings
+    study, rules, settings = part.study, test.rules, test.settings
     analysis, contrasts, (a, b) = test.analysis, test.contrasts, test.pair
     estimates = analysis.estimates()
     scores = {model: each.estimate for model, each in zip(study.models, estimates, strict=True)}
     objections = [
-        *of_placeholders(part.reading, terms, scores),
-        *of_missing(part.reading, terms, test.would_pass),
+        *placeholder_scores(part.reading, rules, scores),
+        *missing_scores(part.reading, rules, test.would_pass),
     ]
     barred_by = next((objection.caveat for objection in objections if objection.bars_a_pass), None)
     outcome: Outcome = "pass" if test.passes and not barred_by else "inconclusive"

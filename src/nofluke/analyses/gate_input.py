@@ -14,7 +14,8 @@ from nofluke.designs import design_named
 from nofluke.designs.build import Reading
 from nofluke.inference.study import Study
 
-_TOLERATED, _TOLERATED_IF_STRICT = 0.10, 0.01  # the excess of the candidate's missing share
+# How far the candidate's share of missing scores may exceed the baseline's.
+_TOLERATED, _TOLERATED_IF_STRICT = 0.10, 0.01
 _SENTINELS = (0, -1, -99, -100, -999, -9999)
 _USUAL = 0.9  # a value that the other model has this often is a real score
 
@@ -26,7 +27,7 @@ class Objection:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Terms:
+class GateRules:
     """Who is gated against whom, and how far the input is trusted."""
 
     candidate: str
@@ -35,42 +36,42 @@ class Terms:
     trust_constant: bool = False
 
 
-def of_missing(
-    reading: Reading, terms: Terms, passes: Callable[[Study], bool]
+def missing_scores(
+    reading: Reading, rules: GateRules, passes: Callable[[Study], bool]
 ) -> Iterator[Objection]:
     """Scores seldom go missing at random, so those that are left can flatter the candidate."""
     study = reading.study
-    gapped = reading.found and gaps.with_gaps(reading.found, study.pairing)
-    shares = gaps.missing_shares(gapped) if gapped else {}
+    with_gaps = reading.found and gaps.with_gaps(reading.found, study.pairing)
+    shares = gaps.missing_shares(with_gaps) if with_gaps else {}
     own, other = (
         1 - (1 - shares.get(model, 0.0)) * (1 - study.lost.get(model, 0.0))
-        for model in (terms.candidate, terms.baseline)
+        for model in (rules.candidate, rules.baseline)
     )
     if (excess := round(own - other, 12)) <= 0:
         return
-    fact = f"{terms.candidate} lacks {_percent(own)} of its scores, and {terms.baseline} "
+    fact = f"{rules.candidate} lacks {_percent(own)} of its scores, and {rules.baseline} "
     fact += _percent(other) if other else "none"
-    if excess <= (_TOLERATED_IF_STRICT if terms.strict else _TOLERATED):
-        said = f"{fact}. If those would have been poor, the rest flatter it."
-        yield Objection(caveat=Caveat(code="candidate_lacks_more", message=said))
+    if excess <= (_TOLERATED_IF_STRICT if rules.strict else _TOLERATED):
+        message = f"{fact}. If those would have been poor, the rest flatter it."
+        yield Objection(caveat=Caveat(code="candidate_lacks_more", message=message))
         return
-    is_fillable = study.rests_on_scores_alone and not study.lost.get(terms.candidate)
-    worst = _worst_case(reading, gapped, terms.candidate) if gapped and is_fillable else None
+    is_fillable = study.rests_on_scores_alone and not study.lost.get(rules.candidate)
+    worst = _worst_case(reading, with_gaps, rules.candidate) if with_gaps and is_fillable else None
     if worst is not None and passes(worst):
-        said = f"{fact}. It would pass even with those at the worst that {study.score} can be."
-        yield Objection(caveat=Caveat(code="candidate_lacks_more", message=said))
+        message = f"{fact}. It would pass even with those at the worst that {study.score} can be."
+        yield Objection(caveat=Caveat(code="candidate_lacks_more", message=message))
         return
     why = (
         f"Nothing bounds how bad their {study.score} could be, so it cannot pass."
         if worst is None
         else f"With those at the worst that {study.score} can be, it would not pass."
     )
-    said = f"{fact}. {why} Supply the missing scores."
-    yield Objection(caveat=Caveat(code="too_much_missing", message=said), bars_a_pass=True)
+    message = f"{fact}. {why} Supply the missing scores."
+    yield Objection(caveat=Caveat(code="too_much_missing", message=message), bars_a_pass=True)
 
 
-def _worst_case(reading: Reading, gapped: Observations, candidate: str) -> Study | None:
-    filled, build = gaps.at_worst(gapped, candidate), design_named(reading.study.design).build
+def _worst_case(reading: Reading, with_gaps: Observations, candidate: str) -> Study | None:
+    filled, build = gaps.at_worst(with_gaps, candidate), design_named(reading.study.design).build
     if filled is None or build is None:
         return None
     try:
@@ -80,8 +81,8 @@ def _worst_case(reading: Reading, gapped: Observations, candidate: str) -> Study
     return replace(study, score_range=reading.study.score_range)
 
 
-def of_placeholders(
-    reading: Reading, terms: Terms, estimates: dict[str, float]
+def placeholder_scores(
+    reading: Reading, rules: GateRules, estimates: dict[str, float]
 ) -> Iterator[Objection]:
     """A scorer that broke often writes one value throughout."""
     study, found = reading.study, reading.found
@@ -89,23 +90,23 @@ def of_placeholders(
     if found is not None and found.truth is None:
         codes, filled = found.keys["model"].codes, ~np.isnan(found.values)
         scores = {m: found.values[filled & (codes == found.models.index(m))] for m in scores}
-    pair = terms.candidate, terms.baseline
+    pair = rules.candidate, rules.baseline
     for model, other in (pair, pair[::-1]):
         value = scores[model][0]
-        if value not in _SENTINELS or np.ptp(scores[model]) > 0 or terms.trust_constant:
+        if value not in _SENTINELS or np.ptp(scores[model]) > 0 or rules.trust_constant:
             continue
         is_perfect = value == 0 and not study.higher_is_better
         if is_perfect and found is not None and found.truth is not None:
-            continue  # the predictions show it
+            continue  # a loss of 0 that comes from predictions is real
         shared = np.mean(scores[other] == value)
         is_amid = scores[other].min() < value < scores[other].max()
         is_real = is_amid or (shared >= _USUAL and (shared < 1 or is_perfect))
-        lead = study.sign * (estimates[terms.candidate] - estimates[terms.baseline])
-        said = (
+        lead = study.sign * (estimates[rules.candidate] - estimates[rules.baseline])
+        message = (
             f"{study.score} is {value + 0:g} throughout for {model}, as when scoring has failed. "
             f"If that is its real score, pass {option('trust_constant', True)}."
         )
-        caveat = Caveat(code="constant_score", message=said)
+        caveat = Caveat(code="constant_score", message=message)
         yield Objection(caveat=caveat, bars_a_pass=not is_real and lead >= 0)
 
 

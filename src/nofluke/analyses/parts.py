@@ -13,7 +13,7 @@ from nofluke.inference.study import Study
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Part:
     name: str
-    score: str  # what tells it from the parts of other scores
+    score: str  # the slices of one score share it
     slice: Slice | None
     reading: Reading
     margin: float | None
@@ -23,8 +23,8 @@ class Part:
         return self.reading.study
 
 
-def gathered(by_part: Mapping[str, Sequence[Caveat]]) -> tuple[Caveat, ...]:
-    """A caveat that only some parts have says which. Those of one kind are given by an example."""
+def merged_caveats(by_part: Mapping[str, Sequence[Caveat]]) -> tuple[Caveat, ...]:
+    """One caveat for each code, which names its parts unless they all have the same one."""
     kinds: dict[str | Caveat, dict[str, list[Caveat]]] = {}
     for name, caveats in by_part.items():
         for caveat in caveats:

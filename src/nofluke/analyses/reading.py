@@ -1,4 +1,4 @@
-"""An account of how a table was read."""
+"""How a table was read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from nofluke.inference.study import Study
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Account:
+class ReadingSummary:
     study: Study
     unit: str
     n: int
@@ -27,7 +27,7 @@ class Account:
         return self.study.caveats
 
 
-def account_of(reading: Reading) -> Account:
+def summarise(reading: Reading) -> ReadingSummary:
     study, table, found = reading.study, reading.table, reading.found
     analysis = analysis_of(study, Settings())
     if found is None:
@@ -39,7 +39,7 @@ def account_of(reading: Reading) -> Account:
             gold = found.layout.table.numbers(study.roles["gold"])[found.rows()]
             tidy = tidy.rename({tidy.columns[-1]: "judge"})
             tidy = tidy.with_columns(gold=pl.Series(gold, nan_to_null=True))
-    return Account(
+    return ReadingSummary(
         study=study,
         unit=analysis.unit,
         n=analysis.n,

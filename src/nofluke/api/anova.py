@@ -12,7 +12,7 @@ from nofluke.analyses.anova.settings import AnovaSettings
 from nofluke.analyses.anova.working import anova_working
 from nofluke.api.commands import ANOVA
 from nofluke.api.keywords import takes
-from nofluke.api.options import table_from, tidied
+from nofluke.api.options import normalised, table_from
 from nofluke.api.result import Provenance, Records, Result
 from nofluke.columns.factor_tables import build_factor_study
 from nofluke.columns.selection import select_rows
@@ -114,7 +114,7 @@ def anova(data: object, **options: Any) -> AnovaResult:
     >>> [(level.name, level.letters) for level in result.post_hoc[0].levels]
     [('c', 'a'), ('b', 'b'), ('a', 'b')]
     """
-    settings = AnovaSettings(**tidied(values_for(AnovaSettings, options), baseline=name_of))
+    settings = AnovaSettings(**normalised(values_for(AnovaSettings, options), baseline=name_of))
     table = table_from(data, options)
     rows = with_blanks_off(select_rows(table, options.get("where")))
     scores = _names(options["score"])

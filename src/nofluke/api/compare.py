@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from nofluke.analyses.comparison.compare import compare_study
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
-from nofluke.analyses.percentages import with_unit_checked
+from nofluke.analyses.margin_units import with_unit_checked
 from nofluke.api import comparison_json
 from nofluke.api.commands import COMPARE
 from nofluke.api.keywords import takes
@@ -72,7 +72,7 @@ class CompareResult(Result[Comparison]):
         return replace(self, _shows_scores=True) if table == "scores" else super()._featuring(table)
 
     def _scored_parts(self) -> dict[str, Comparison]:
-        """Those that each have a table of scores, by the name of the part."""
+        """The comparisons that get a table of scores, by the name of their part."""
         return {"": self._found}
 
     @cached_property

@@ -5,8 +5,8 @@ from typing import Any
 
 from nofluke.analyses.comparison.working import gate_working
 from nofluke.analyses.gate import Check, Gate, Outcome, gate_parts
-from nofluke.analyses.gate_input import Terms
-from nofluke.analyses.percentages import refuse_mixed_units
+from nofluke.analyses.gate_input import GateRules
+from nofluke.analyses.margin_units import refuse_mixed_units
 from nofluke.api.commands import GATE
 from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
@@ -122,13 +122,13 @@ def gate(data: object, **options: Any) -> GateResult:
     parts = read_parts(table, with_measures_apart(table, asked))
     for part in parts:
         refuse_mixed_units(part.study)
-    terms = Terms(
+    rules = GateRules(
         candidate=candidate,
         baseline=baseline,
         strict=bool(options.get("strict")),
         trust_constant=bool(options.get("trust_constant")),
     )
     return GateResult(
-        _found=gate_parts(parts, terms, settings),
+        _found=gate_parts(parts, rules, settings),
         provenance=Provenance.of("gate", options, data=data, table=table, seed=settings.seed),
     )

@@ -21,7 +21,7 @@ from nofluke.analyses.interval.named_distributions import estimate_from_distribu
 from nofluke.analyses.interval.settings import IntervalSettings
 from nofluke.api.commands import INTERVAL
 from nofluke.api.keywords import takes
-from nofluke.api.options import reading_from, table_from, tidied
+from nofluke.api.options import normalised, reading_from, table_from
 from nofluke.api.result import Provenance, Records, Result
 from nofluke.columns.one_model import one_models_scores
 from nofluke.columns.request import Request
@@ -152,7 +152,7 @@ def interval(data: object = None, **options: Any) -> IntervalResult:
     (0.181, 0.454)
     """
     seed = recordable(INTERVAL.value(options, "rng"))
-    settings = IntervalSettings(**tidied(values_for(IntervalSettings, options)), seed=seed)
+    settings = IntervalSettings(**normalised(values_for(IntervalSettings, options)), seed=seed)
     if settings.confidence != 1 or settings.uniform_width is None:
         checks.probability(settings.confidence, option("confidence"))
     limits.RESAMPLES.check(checks.whole_number(settings.resamples, option("resamples"), at_least=2))

@@ -77,7 +77,7 @@ def _reading(table: Table, options: Mapping[str, Any]) -> Reading:
 
 
 def labelled(table: Table, options: Mapping[str, Any]) -> tuple[Table, Request]:
-    """With any labels that were given apart joined on."""
+    """The table with any separate labels joined on, and the request for it."""
     request = replace(request_from(options), slice=options.get("slice"))
     # On the command line, a count arrives as text, like a column's name.
     if isinstance(n := request.n, str) and n not in table.columns and _COUNT.fullmatch(n):
@@ -109,10 +109,10 @@ def _paths(given: object) -> list[str | os.PathLike[str]]:
 
 
 def settings_from(options: Mapping[str, Any]) -> Settings:
-    return Settings(**tidied(values_for(Settings, options), baseline=str))
+    return Settings(**normalised(values_for(Settings, options), baseline=str))
 
 
-def tidied(given: Mapping[str, Any], **own: Callable[[Any], Any]) -> dict[str, Any]:
+def normalised(given: Mapping[str, Any], **own: Callable[[Any], Any]) -> dict[str, Any]:
     """With methods' names in one spelling, a seed that can be recorded, and `own` conversions."""
     if "alpha" in given:
         _refuse_confidence_as_alpha(given["alpha"])

@@ -47,7 +47,7 @@ def read_outputs(paths: Paths, labels: Paths, options: Mapping[str, Any]) -> Tab
     if "rankings" in takes:
         named = [file for file in files if "qrel" in file.name.lower()]
         qrels = list(dict.fromkeys([*qrels, *named]))
-        # A file that was named, or is named like a run, is not passed over for a fault.
+        # A faulty file is an error, not skipped, if the user named it or it has a run's ending.
         meant = [f for f in heads if f in places or f.suffix in {run.suffix for run in runs}]
         meant = meant if runs else [f for f in files if f.suffix != ".tsv" and _may_be_run(f)]
         runs = [file for file in dict.fromkeys([*runs, *meant]) if file not in qrels]

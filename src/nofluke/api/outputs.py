@@ -24,11 +24,11 @@ def scored_outputs(table: Table, request: Request, labels: Paths) -> tuple[Table
     metric = metric_of(request.metric) if is_metric(request.metric) else None
     takes, holds = metric and metric.takes, table.hints.holds
     if holds and takes != holds:
-        metric_of(request.metric)
-        raise _which_metric(table, request)
+        metric_of(request.metric)  # an unknown name gets its own error
+        raise _which_metric(table)
     if metric is None or takes not in ("rankings", "text"):
         if request.metric is None and request.score is None and _are_unscored_texts(table, request):
-            raise _which_metric(table, request)
+            raise _which_metric(table)
         return None
     if not holds and table.has(str(request.metric)):
         raise Question(
@@ -48,7 +48,7 @@ def _are_unscored_texts(table: Table, request: Request) -> bool:
     )
 
 
-def _which_metric(table: Table, request: Request) -> Question:
+def _which_metric(table: Table) -> Question:
     if table.hints.holds == "rankings":
         problem = f"{table.source} holds ranked documents, for ndcg@K, ap, rr, p@K or recall@K."
         return Question(problem, [Choice({"metric": "ndcg@10"})], any_one=True)

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from nofluke.analyses.margin_units import with_unit_checked
 from nofluke.analyses.parts import Part
-from nofluke.analyses.percentages import with_unit_checked
 from nofluke.api.options import counts_passes, labelled, settings_from, trusted_reading
 from nofluke.columns.measures import SeveralMeasures
 from nofluke.columns.request import Slice
@@ -53,7 +53,7 @@ def by_score(options: Mapping[str, Any]) -> list[dict[str, Any]]:
 
 
 def with_measures_apart(table: Table, options: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Measures that do not go by task are several scores, each compared on its own."""
+    """Unless each task has one measure, slice by the measure, so that each is compared alone."""
     if options.get("measure") is None or options.get("by") is not None:
         return options
     table, request = labelled(table, by_score(options)[0])
@@ -62,7 +62,7 @@ def with_measures_apart(table: Table, options: Mapping[str, Any]) -> Mapping[str
     except SeveralMeasures:
         return {**options, "by": options["measure"]}
     except NoflukeError:
-        pass  # said again, with its advice, when the table is read in earnest
+        pass  # the real reading raises it again, with advice
     return options
 
 
@@ -92,11 +92,11 @@ def read_parts(
                 if chosen is None:
                     raise
                 routes = error.routes if isinstance(error, Advice) else ()
-                said = Advice(f"Where {chosen.column} is {chosen.name}: {marked(error)}", routes)
+                refusal = Advice(f"Where {chosen.column} is {chosen.name}: {marked(error)}", routes)
                 can_be_settled = any(remedy.value is not None for remedy in remedies_of(error))
                 if refusals is None or can_be_settled or chosen.is_score:
-                    raise said from error.__cause__
-                refusals[chosen.name] = said
+                    raise refusal from error.__cause__
+                refusals[chosen.name] = refusal
                 continue
             if any(part.name == earlier.name for earlier in parts):  # as two lambdas are
                 mark = f" ({len(parts) + 1})"

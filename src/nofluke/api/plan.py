@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import fields, replace
 from typing import Any
 
-from nofluke.analyses.percentages import with_unit_checked
+from nofluke.analyses.margin_units import with_unit_checked
 from nofluke.analyses.plan import Plan, plan_for_all, plan_from_numbers, plan_from_pilot
 from nofluke.analyses.plan_working import plan_working
 from nofluke.api.commands import PLAN

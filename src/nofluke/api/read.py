@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nofluke.analyses.reading import Account, account_of
+from nofluke.analyses.reading import ReadingSummary, summarise
 from nofluke.api.commands import READ
 from nofluke.api.comparison_json import reading_json
 from nofluke.api.keywords import takes
@@ -14,7 +14,7 @@ from nofluke.report.document import Document
 from nofluke.report.reading import reading_document, reading_working
 
 
-class ReadResult(Result[Account]):
+class ReadResult(Result[ReadingSummary]):
     """How a table was read. Its main `table()` is the tidy one, with a row for each score."""
 
     @property
@@ -22,15 +22,15 @@ class ReadResult(Result[Account]):
         return self._found.study.design
 
     def _json(self) -> dict[str, Any]:
-        account, study = self._found, self._found.study
+        summary, study = self._found, self._found.study
         return {
             "design": study.design,
-            "unit": account.unit,
-            "n": account.n,
+            "unit": summary.unit,
+            "n": summary.n,
             "score": study.score,
             "higher_is_better": study.direction,
             "models": study.models,
-            "columns": account.columns,
+            "columns": summary.columns,
             **reading_json([study]),
             "caveats": study.caveats,
         }
@@ -67,6 +67,6 @@ def read(data: object, **options: Any) -> ReadResult:
     """
     table = table_from(data, options)
     return ReadResult(
-        _found=account_of(reading_from(table, options)),
+        _found=summarise(reading_from(table, options)),
         provenance=Provenance.of("read", options, data=data, table=table),
     )

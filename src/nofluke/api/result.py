@@ -14,15 +14,13 @@ import numpy as np
 from nofluke.core.charts import Chart
 from nofluke.core.checks import one_of
 from nofluke.core.errors import NoflukeError
-from nofluke.core.files import check_writable, write_atomically
+from nofluke.core.files import write_atomically
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, plain
 from nofluke.core.version import __version__
 from nofluke.core.working import Derivation, Working
-from nofluke.render.csv import as_csv
-from nofluke.render.formats import FORMATS, REPORT_SUFFIXES, Format, suffix_of
+from nofluke.render.formats import FORMATS, REPORT_SUFFIXES, Format, check_output
 from nofluke.render.terminal import Screen, as_text
-from nofluke.render.working import as_working
 from nofluke.report.caveats import with_ranked_caveats
 from nofluke.report.document import Document
 from nofluke.report.working import steps_json, with_working
@@ -183,6 +181,8 @@ class Result(ABC, Generic[Found]):
 
     def explain(self) -> Working:
         """The working as text, with its `steps`. `explain=True` adds it to every format."""
+        from nofluke.render.working import as_working
+
         return as_working(self._derivations)
 
     def __str__(self) -> str:
@@ -233,6 +233,8 @@ class Result(ABC, Generic[Found]):
             case "json":
                 return json.dumps(self.to_dict(), indent=2, allow_nan=False)
             case "csv":
+                from nofluke.render.csv import as_csv
+
                 return as_csv(self._rows(table))
             case "markdown":
                 from nofluke.render.markdown import as_comment
@@ -252,8 +254,7 @@ class Result(ABC, Generic[Found]):
         from nofluke.render.reports import report_files
 
         target = Path(path).expanduser()
-        suffix_of(target, REPORT_SUFFIXES)
-        check_writable(target)
+        check_output(target, REPORT_SUFFIXES)
         files = report_files(self._reported(), self.provenance.facts(), target)
         for file, content in files.items():
             write_atomically(file, content)

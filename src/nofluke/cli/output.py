@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from nofluke.core.errors import NoflukeError
-from nofluke.core.files import check_writable, write_atomically
+from nofluke.core.files import write_atomically
 from nofluke.core.options import OUTPUT, Option
-from nofluke.render.formats import FORMATS, PLOT_SUFFIXES, REPORT_SUFFIXES, Format, suffix_of
+from nofluke.render.formats import FORMATS, PLOT_SUFFIXES, REPORT_SUFFIXES, Format, check_output
 from nofluke.render.progress_bar import progress_bar
 
 if TYPE_CHECKING:
@@ -78,8 +78,7 @@ def deliver(
         raise NoflukeError("--plot-kind chooses what --plot draws. Add --plot FILE.")
     for path, suffixes in ((plot, PLOT_SUFFIXES), (report, REPORT_SUFFIXES)):
         if path is not None:
-            suffix_of(path, suffixes)
-            check_writable(path)
+            check_output(path, suffixes)
             _spare_inputs(path)
 
     with progress_bar():

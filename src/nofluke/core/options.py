@@ -28,7 +28,8 @@ class Option:
     metavar: str | None = None
     choices: tuple[str, ...] = ()
     repeatable: bool = False  # Python takes a list
-    required: bool = False  # with a default too, the command passes that, to get a better error
+    # If it has a default as well, the command passes that on, for the function's clearer error.
+    required: bool = False
     heading: str = METHOD
 
     def but(self, **changes: Any) -> "Option":

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Pairing:
-    """Every model, in each of its `within`, needs a score on every combination of `units`."""
+    """Each model, in each of its groups by `within`, needs a score on every cell of `units`."""
 
-    roles: tuple[str, ...]  # all that told scores apart
+    roles: tuple[str, ...]  # every role that indexes the scores
     units: tuple[str, ...]
     within: tuple[str, ...] = ()

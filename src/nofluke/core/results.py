@@ -150,7 +150,7 @@ _as_working = deferred("nofluke.render.working", "as_working")
 
 
 def recipe_of(test: TestResult) -> Recipe:
-    """A test that kept none shows its size and its statistic."""
+    """A test that kept no recipe shows only its n and its statistic."""
     bare = Hypothesis(a="the effect", b="", alternative=test.alternative)
     recipe: Recipe = vars(test).get("_recipe") or Recipe("the test", _bare_steps, bare)
     return recipe

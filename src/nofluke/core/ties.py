@@ -58,7 +58,7 @@ def differences(x: Floats, y: Floats, shift: float = 0.0) -> Floats:
 
 
 def tidied(raw: Floats, slack: Floats) -> Floats:
-    """Differences whose rounding is known, likewise."""
+    """As `differences`, for ones already taken, which rounding may have moved by `slack`."""
     size = np.where(np.abs(raw) <= slack, 0.0, np.abs(raw))
     # A zero has had its own test; its slack must not swallow a real difference of smaller scores.
     return np.where(size == 0, 0.0, np.copysign(snap(size, np.where(size == 0, 0.0, slack)), raw))

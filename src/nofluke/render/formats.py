@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.files import check_writable
 
 Format = Literal["text", "json", "markdown", "latex", "csv", "html"]
 
@@ -13,9 +14,9 @@ PLOT_SUFFIXES = (".svg", ".pdf", ".png")
 REPORT_SUFFIXES = (".html", ".md", ".tex")
 
 
-def suffix_of(path: Path, suffixes: Sequence[str]) -> str:
+def check_output(path: Path, suffixes: Sequence[str]) -> None:
     if path.suffix.lower() not in suffixes:
         raise NoflukeError(
             f"Cannot tell what to write to {path}. End the name in {listing(suffixes, last='or')}."
         )
-    return path.suffix.lower()
+    check_writable(path)

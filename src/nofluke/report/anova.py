@@ -11,7 +11,7 @@ from nofluke.report import anova_charts as charts
 from nofluke.report import anova_grids as grids
 from nofluke.report.ablation import ablation_answer, ablation_blocks
 from nofluke.report.document import Block, Cite, Document, Paragraph, Section
-from nofluke.report.methods import SIGNATURE, cited, full_stop
+from nofluke.report.methods import SIGNATURE, cited, details_of
 from nofluke.report.numbers import p_equals, significant
 from nofluke.report.phrases import capitalised
 
@@ -215,7 +215,7 @@ def _methods(anova: Anova) -> Paragraph:
         names = listing((found.factor for found in alike), most=len(anova.factors))
         against = "" if baseline is None else f" with {baseline}"
         parts += [f" Levels of {names} were compared{against} by ", *cited(method)]
-        parts.append(full_stop(method).rstrip())
+        parts.append(details_of(method).rstrip())
     if len(anova.effects) > 1:
         parts += [" The components' effects had Holm's correction", Cite("holm1979"), "."]
     parts.append(f" The significance level was {anova.alpha:g}.")

@@ -105,7 +105,7 @@ def pairs(comparison: Comparison, shown: Sequence[Pair], *, full: bool = False) 
     difference = phrases.difference_name(comparison.estimand.pairs, study.score)
     notes = [f"{phrases.capitalised(difference)}, first model minus second."]
     notes += ["Scores for which lower is better are negated."] * (study.direction is None)
-    notes += phrases.widening(comparison)
+    notes += phrases.widening_note(comparison)
     if full:
         notes.append("The verdict is about the first.")
         if shown[0].record is not None:

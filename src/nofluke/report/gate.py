@@ -11,7 +11,7 @@ from nofluke.core.errors import listing
 from nofluke.report import numbers, phrases
 from nofluke.report.document import Block, Cite, Document, Paragraph, sections_of
 from nofluke.report.grid import Column, Grid, Row, numeric
-from nofluke.report.methods import SIGNATURE, cited, full_stop
+from nofluke.report.methods import SIGNATURE, cited, details_of
 from nofluke.report.overview import variation_blocks
 from nofluke.report.verdicts import TONES, verdict_cell, verdict_row
 
@@ -174,7 +174,7 @@ def _methods(gate: Gate) -> Paragraph:
     ]
     for check in {(c.study.score, c.margin, c.method.key): c for c in gate.checks}.values():
         parts += [f"For {check.study.score}, the margin was {check.margin:g}, tested by "]
-        parts += [*cited(check.method), full_stop(check.method, margin=True)]
+        parts += [*cited(check.method), details_of(check.method, margin=True)]
     for method in dict.fromkeys(check.confirmation for check in gate.checks if check.confirmation):
         parts += ["A pass also needed the agreement of ", *cited(method), ". "]
     if len(gate.checks) > 1:

@@ -28,7 +28,7 @@ def cited(method: Method) -> list[str | Cite]:
     return [phrases.with_article(method.name), *map(Cite, method.cites)]
 
 
-def full_stop(method: Method, *, margin: bool = False) -> str:
+def details_of(method: Method, *, margin: bool = False) -> str:
     """The end of the sentence that names a method, and what more there is to say of it."""
     details = (method.detail, method.margin_detail if margin else "")
     return ". " + "".join(f"{detail} " for detail in details if detail)
@@ -54,7 +54,7 @@ def comparison_methods(comparison: Comparison) -> Paragraph:
         ]
     if comparison.bayes is not None:
         bayes = comparison.bayes.method
-        parts += ["Posterior probabilities came from ", *cited(bayes), full_stop(bayes)]
+        parts += ["Posterior probabilities came from ", *cited(bayes), details_of(bayes)]
     return Paragraph(*parts, SIGNATURE)
 
 
@@ -69,7 +69,7 @@ def _tests(comparison: Comparison, method: Method) -> Iterator[str | Cite]:
     if settings.margin:
         yield f", and equivalence to within {settings.margin:g} was judged by two one-sided tests"
         yield Cite("schuirmann1987")
-    yield full_stop(method, margin=bool(settings.margin))
+    yield details_of(method, margin=bool(settings.margin))
     if count == 1 or comparison.simultaneous:
         return
     if settings.correction == "none":

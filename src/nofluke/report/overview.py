@@ -11,7 +11,7 @@ from nofluke.inference.verdicts import FOR_EQUALITY_ONLY
 from nofluke.report import comparison_grids, numbers, phrases
 from nofluke.report.document import Block, Cite, Document, Paragraph, sections_of
 from nofluke.report.grid import Column, Grid, numeric
-from nofluke.report.methods import CORRECTIONS, SIGNATURE, cited, full_stop
+from nofluke.report.methods import CORRECTIONS, SIGNATURE, cited, details_of
 from nofluke.report.overview_blocks import overview_chart, overview_grid, picked_grids, sole_pairs
 
 
@@ -212,12 +212,12 @@ def _methods(overview: Overview) -> Paragraph:
     for method in methods.values():
         parts += ["Models were compared by ", *cited(method)]
         sides = phrases.sides(first.settings.alternative)
-        parts += [f", {sides} at α = {first.settings.alpha:g}", full_stop(method)]
+        parts += [f", {sides} at α = {first.settings.alpha:g}", details_of(method)]
     if methods:
         name, cites = _correction(overview)
         parts += [f"All {overview.size:,} p-values were one family, with {name}", *map(Cite, cites)]
-        parts += [". ", *(f"{note} " for note in phrases.widening(first))]
+        parts += [". ", *(f"{note} " for note in phrases.widening_note(first))]
     if overview.variations:
         parts += ["Variation between slices was tested by ", *cited(variation.METHOD)]
-        parts += [full_stop(variation.METHOD)]
+        parts += [details_of(variation.METHOD)]
     return Paragraph(*parts, SIGNATURE)

@@ -206,7 +206,7 @@ def _pair_grid(overview: Overview, pairs: list[Pair]) -> Grid:
             Column("Verdict"),
         ),
         rows=tuple(map(row, _titles(overview), overview.comparisons, pairs)),
-        caption=" ".join([f"{a} minus {b}.", *phrases.widening(first)]),
+        caption=" ".join([f"{a} minus {b}.", *phrases.widening_note(first)]),
     )
 
 

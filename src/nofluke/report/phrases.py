@@ -11,7 +11,7 @@ from nofluke.designs.design import Wording
 from nofluke.inference.study import Study, unit_noun
 from nofluke.report import numbers
 
-FAR = 1000  # times the data at hand, past which a pilot says nothing of the amount needed
+FAR = 1000  # a pilot cannot estimate a need of over this many times its own size
 
 _ESTIMANDS = {
     "mean": "mean",
@@ -165,7 +165,7 @@ def pair_level(comparison: Comparison) -> str:
     return numbers.percent(comparison.settings.confidence)
 
 
-def widening(comparison: Comparison) -> list[str]:
+def widening_note(comparison: Comparison) -> list[str]:
     usual = numbers.percent(comparison.settings.confidence)
     note = f"Intervals are widened from {usual} to agree with the corrected verdicts."
     return [note] * is_widened(comparison)

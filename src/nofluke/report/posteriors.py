@@ -68,7 +68,7 @@ def _meaning(comparison: Comparison, view: BayesianView, posterior: Posterior) -
 
 
 def _disagreement(comparison: Comparison, rows: Sequence[tuple[Pair, Posterior]]) -> str:
-    """Why the posterior and the verdict part ways, for the first pair where they do."""
+    """Why the posterior and the verdict disagree, for the first pair where they do."""
     level = comparison.settings.confidence
     differing = [row for row in rows if conclusion(row[1], level) != row[0].verdict]
     if not differing:

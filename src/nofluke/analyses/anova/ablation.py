@@ -33,7 +33,7 @@ def _components(study: FactorStudy) -> list[Factor]:
 def partial_ablation(
     table: Table, score: str, factors: Sequence[str], block: str, missing: str
 ) -> FactorStudy | None:
-    """Where only some configurations were run, each at most once in a block. Otherwise None."""
+    """None, unless only some configurations were run, each at most once in a block."""
     labels = [table.labels(table.find(name)) for name in (*factors, block)]
     *switches, blocks = map(key_of, labels)
     if not switches or any(on_level(each.names) is None for each in labels[:-1]):
@@ -54,7 +54,7 @@ def partial_ablation(
 def component_effects(
     study: FactorStudy, means: Mapping[str, Means], alpha: float
 ) -> tuple[Effect, ...]:
-    """On − off, averaged over the other components. None unless every one is determined."""
+    """On − off, averaged over the other components. Empty unless all can be estimated."""
     components = _components(study)
     if not is_ablation(study) or any(factor.name not in means for factor in components):
         return ()

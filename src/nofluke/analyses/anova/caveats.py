@@ -47,7 +47,7 @@ def caveats_of(
     if fit.scores.squares(fit.residuals) > 0:
         pools = not (settings.welch or study.within)
         unequal = list(_unequal_spreads(study, fit)) if pools else []
-        # Residuals of unequal spreads have heavy tails, which is then no second fault.
+        # Unequal spreads give the residuals heavy tails, so only the cause is reported.
         yield from unequal or _residual_shape(study, fit)
 
 
@@ -62,7 +62,7 @@ def _layout(
             message=f"{lost} cannot be tested without replicates, and each cell has one score. "
             "They are left out of the model and serve as its error. Add repeated runs.",
         )
-    # An ablation's table of effects says that they are taken to add up, which needs no more cells.
+    # An additive ablation needs no more cells, and its table already says that it is additive.
     if (empty := study.empty_cells()) and not (is_ablation(study) and fit.order == 1):
         yield Caveat(
             code="empty_cells",

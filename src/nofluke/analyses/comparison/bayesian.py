@@ -58,7 +58,7 @@ def bayesian_view(
             model.method, detail=f"The prior was {prior}. {model.method.detail}".strip()
         ),
         caveats=(
-            *_gathered_caveats(fit.posteriors, names),
+            *_posterior_caveats(fit.posteriors, names),
             *_prior_caveats(fit, model.alternatives(weight), names, settings.confidence),
         ),
         shapes=dict(zip(pairs[:KEPT_PAIRS], fit.shapes, strict=False)),
@@ -105,7 +105,7 @@ def density_curve(shape: Law | Floats) -> tuple[Floats, Floats] | None:
     return x, normal_curve(x[:, None], shape, bandwidth).mean(axis=1)
 
 
-def _gathered_caveats(posteriors: Sequence[Posterior], names: Sequence[str]) -> Iterator[Caveat]:
+def _posterior_caveats(posteriors: Sequence[Posterior], names: Sequence[str]) -> Iterator[Caveat]:
     """One of each kind, which names its pairs."""
     kinds: dict[str, list[tuple[str, Caveat]]] = {}
     for name, posterior in zip(names, posteriors, strict=True):

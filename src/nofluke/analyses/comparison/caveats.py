@@ -45,7 +45,7 @@ def caveats_of_correction(
 
 
 def caveats_of_sizes(pairs: Sequence[Pair], sign: int) -> Iterator[Caveat]:
-    """A test of ranks can show a win to which the typical difference gives no size."""
+    """A test of ranks can show a win although the estimated difference is 0, or opposed."""
     turns = {"better": sign, "worse": -sign}
     leads = [
         (pair, turns[pair.verdict] * pair.difference) for pair in pairs if pair.verdict in turns

@@ -75,7 +75,9 @@ class Pair:
             record=self.record and self.record[::-1],
             effect_size=self.effect_size and _mirrored_effect(self.effect_size),
             posterior=self.posterior and _mirrored_posterior(self.posterior),
-            details={key: _turned(chance, lambda p: 1 - p) for key, chance in self.details.items()},
+            details={
+                key: _reflected(chance, lambda p: 1 - p) for key, chance in self.details.items()
+            },
         )
 
 
@@ -88,7 +90,7 @@ def indices(study: Study, pairs: Iterable[tuple[str, str]]) -> Ints:
     return np.array([(study.models.index(a), study.models.index(b)) for a, b in pairs]).T
 
 
-def _turned(interval: Interval, turn: Callable[[float], float] = neg) -> Interval:
+def _reflected(interval: Interval, turn: Callable[[float], float] = neg) -> Interval:
     """Through a function that reverses the order of values."""
     estimate, high, low = map(turn, (interval.estimate, interval.low, interval.high))
     return replace(interval, estimate=estimate, low=low, high=high)
@@ -96,8 +98,8 @@ def _turned(interval: Interval, turn: Callable[[float], float] = neg) -> Interva
 
 def _mirrored_effect(effect: Interval) -> Interval:
     if effect.method == "paired_odds_ratio":
-        return _turned(effect, lambda odds: 1 / odds if odds else math.inf)
-    return _turned(effect)
+        return _reflected(effect, lambda odds: 1 / odds if odds else math.inf)
+    return _reflected(effect)
 
 
 def _mirrored_posterior(posterior: Posterior) -> Posterior:
@@ -106,8 +108,8 @@ def _mirrored_posterior(posterior: Posterior) -> Posterior:
     swapped = replace(posterior, a_better=posterior.b_better, b_better=posterior.a_better)
     if not isinstance(swapped, HierarchicalPosterior):
         return swapped
-    shrunken = tuple(map(_turned, swapped.shrunken))
-    return replace(swapped, centre=_turned(swapped.centre), shrunken=shrunken)
+    shrunken = tuple(map(_reflected, swapped.shrunken))
+    return replace(swapped, centre=_reflected(swapped.centre), shrunken=shrunken)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

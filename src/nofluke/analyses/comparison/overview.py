@@ -8,7 +8,7 @@ import numpy as np
 
 from nofluke.analyses.comparison.compare import compare_study
 from nofluke.analyses.comparison.outcomes import Comparison, indices
-from nofluke.analyses.parts import Part, gathered
+from nofluke.analyses.parts import Part, merged_caveats
 from nofluke.core.progress import track
 from nofluke.core.results import Caveat
 from nofluke.designs import analysis_of
@@ -71,7 +71,10 @@ def compare_parts(
         by=parts[0].slice.column if parts[0].slice else None,
         is_one_score=len({part.score for part in parts}) == 1,
         variations=variations(list(_sliced_pairs(parts, analyses, named, overall))),
-        caveats=(*caveats, *sorted(gathered(by_part), key=lambda c: c.code != _FIRST_TO_READ)),
+        caveats=(
+            *caveats,
+            *sorted(merged_caveats(by_part), key=lambda c: c.code != _FIRST_TO_READ),
+        ),
     )
 
 

@@ -38,14 +38,14 @@ def picked_winner(analysis: Analysis[Study], estimates: Sequence[Interval], orde
     covariances, step = law.covariance[winner], law.step
     hybrid = partial(hybrid_estimate, winner=winner, alpha=settings.alpha)
     estimate = float(np.clip(study.sign * hybrid(gains, covariances, step=step)[0], *law.range))
-    # The hybrid takes the variances as known. On few units, its ends move as far as t's would.
+    # The hybrid estimator takes variances as known, so we inflate them by (t / z)² for few units.
     df, tail = np.broadcast_to(law.df, len(order))[winner], settings.alpha / 2
     covariances = covariances * float(t_critical(df, tail) / t_critical(np.inf, tail)) ** 2
     floor, width = law.range[0], law.range[1] - law.range[0]
     if math.isinf(width):
         ends = study.sign * np.array(hybrid(gains, covariances, step=step)[1:])
     else:
-        # Near a bound, a lucky score also understates its own variance. Its arcsine does not.
+        # Near a bound, a lucky score understates its own variance. The arcsine stabilises that.
         shares = np.clip((study.sign * gains - floor) / width, 1e-9, 1 - 1e-9)
         slopes = 1 / (2 * width * np.sqrt(shares * (1 - shares)))
         angles, own = study.sign * np.arcsin(np.sqrt(shares)), slopes[winner]

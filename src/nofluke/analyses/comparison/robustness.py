@@ -51,7 +51,7 @@ def robustness(comparison: Comparison) -> Robustness:
         resamples = min(settings.resamples, _MOST_RESAMPLES)
         settings = replace(settings, test=analysis.test.name, resamples=resamples)
     elif analysis.test.resampled == "tails":
-        # These few pairs must still be able to reach alpha among all the others.
+        # Enough draws for a p-value to survive the correction for the whole family.
         settings = replace(settings, resamples=draws_needed(settings, len(a)))
     influential: list[list[str]] = [[] for _ in headline]
     omissions = 0

@@ -29,7 +29,7 @@ class Entry:
     sd: float | None
     n: int
     verdict: Verdict | None  # against the baseline, or else the row's best; None if untested
-    could_be_best: bool  # not shown worse than the row's best; if untested, level with it
+    could_be_best: bool  # not shown worse than the row's best; if untested, tied with it
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -40,7 +40,7 @@ class Finding(ABC):
 
     @abstractmethod
     def posterior(self) -> Distribution:
-        """Under the usual prior that adds least to the data."""
+        """Under the usual non-informative prior."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from nofluke.render.figures.style import DASHES, PALETTE, WIDTH, label
+from nofluke.render.figures.style import WIDTH, label, look
 from nofluke.report.mixture_charts import ClusterChart
 
 MOST_NAMED = 12
@@ -15,10 +15,9 @@ def size(chart: ClusterChart) -> tuple[float, float]:
 def draw(chart: ClusterChart, axes: Axes) -> None:
     area = 4 if len(chart.points) > 500 else 12
     for place, line in enumerate(chart.outlines):
-        colour, dashes = PALETTE[place % len(PALETTE)], DASHES[place % len(DASHES)]
         x, y = chart.points[chart.members == place].T
-        axes.scatter(x, y, s=area, color=colour, alpha=0.6, linewidths=0)
-        axes.plot(line.x, line.y, color=colour, linestyle=dashes, label=line.label)
+        axes.scatter(x, y, s=area, color=look(place)["color"], alpha=0.6, linewidths=0)
+        axes.plot(line.x, line.y, label=line.label, **look(place))
     axes.set_xlabel(label(chart.x_axis, 70))
     axes.set_ylabel(label(chart.y_axis, 44))
     component_legend(axes)

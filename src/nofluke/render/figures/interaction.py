@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from nofluke.render.figures.style import DASHES, GREY, PALETTE, WIDTH, label, text_width
+from nofluke.render.figures.style import GREY, PALETTE, WIDTH, label, look, text_width
 from nofluke.report.anova_charts import InteractionChart
 
 MARKERS = "os^Dv<>P"
@@ -29,10 +29,9 @@ def draw(chart: InteractionChart, axes: Axes) -> None:
                 chart.half_widths[place],
                 elinewidth=0.8,
                 capsize=2,
-                color=PALETTE[place % len(PALETTE)],
-                linestyle=DASHES[place % len(DASHES)],
                 marker=MARKERS[place % len(MARKERS)],
                 markersize=4,
+                **look(place),
             )[0]
             for place, line in enumerate(chart.lines)
         ]

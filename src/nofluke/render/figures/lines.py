@@ -10,13 +10,12 @@ from matplotlib.transforms import offset_copy
 
 from nofluke.core.charts import LineChart
 from nofluke.render.figures.style import (
-    DASHES,
     GREY,
     LINE_HEIGHT,
-    PALETTE,
     WIDTH,
     label,
     line_count,
+    look,
     text_width,
 )
 
@@ -39,11 +38,10 @@ def draw(chart: LineChart, axes: Axes) -> None:
         axes.plot(
             line.x,
             line.y,
-            color=PALETTE[place % len(PALETTE)],
-            linestyle=DASHES[place % len(DASHES)],  # 7 colours and 4 dashes make 28 looks
             drawstyle="steps-post" if chart.steps else "default",
             marker="o" if len(line.x) == 1 else "",
             linewidth=1.5,
+            **look(place),
         )[0]
         for place, line in enumerate(chart.lines)
     ]

@@ -97,6 +97,11 @@ def restyle(axes: Axes) -> None:
             text.set(parse_math=False, usetex=False, family=_families(), size=FONT_SIZE)
 
 
+def look(place: int) -> dict[str, Any]:
+    """The colour and dashes of one of several lines. 7 colours and 4 dashes make 28 looks."""
+    return {"color": PALETTE[place % len(PALETTE)], "linestyle": DASHES[place % len(DASHES)]}
+
+
 def label(text: str, width: int = 48) -> str:
     """Users' text for a figure, in lines of `width` characters.
 
