@@ -19,6 +19,7 @@ from nofluke.analyses.interval.findings import (
 from nofluke.analyses.interval.metric import estimate_by_design
 from nofluke.analyses.interval.named_distributions import estimate_from_distribution
 from nofluke.analyses.interval.settings import IntervalSettings
+from nofluke.analyses.interval.working import interval_working
 from nofluke.api.commands import INTERVAL
 from nofluke.api.keywords import takes
 from nofluke.api.options import normalised, reading_from, table_from
@@ -36,8 +37,6 @@ from nofluke.designs.build import order_columns
 from nofluke.designs.choice import request_from
 from nofluke.report.document import Document
 from nofluke.report.interval import interval_document
-from nofluke.report.interval_wording import IntervalWording
-from nofluke.report.interval_working import interval_working
 from nofluke.stats.proportions import checked_counts
 from nofluke.table import Table
 
@@ -118,9 +117,8 @@ class IntervalResult(Result[Estimation]):
             rates = zip(finding.rates, finding.counts, finding.sizes, strict=True)
             tables["rates"] = [_record(rate, errors=count, n=n) for rate, count, n in rates]
         if bayes := estimation.bayes:
-            prior, within = IntervalWording(estimation).prior, bayes.within_confidence_interval
-            credible = _record(bayes.credible, prior=prior, within_confidence_interval=within)
-            tables["posterior"] = [credible]
+            within = {"within_confidence_interval": bayes.within_confidence_interval}
+            tables["posterior"] = [_record(bayes.credible, prior=bayes.prior, **within)]
         if check := estimation.central_limit:
             tables["central_limit"] = plain(check.sizes)
         return tables

@@ -14,12 +14,13 @@ from nofluke.analyses.interval.findings import (
     SampleMean,
     UniformLocation,
 )
+from nofluke.analyses.interval.methods import METHOD_NAMES, METHOD_SOURCES
 from nofluke.core.errors import counted
 from nofluke.inference.study import unit_noun
 from nofluke.report import interval_charts, numbers
 from nofluke.report.document import Block, Cite, Document, Paragraph, sections_of
 from nofluke.report.grid import Cell, Column, Columns, Grid, numeric
-from nofluke.report.interval_wording import METHOD_NAMES, METHOD_SOURCES, IntervalWording
+from nofluke.report.interval_wording import IntervalWording
 from nofluke.report.phrases import capitalised
 from nofluke.stats.central_limit import DRAWS, CentralLimitCheck
 
@@ -61,7 +62,7 @@ def _facts(words: IntervalWording) -> Iterator[tuple[str, str]]:
         yield "Assumed", f"a known standard deviation of {finding.sigma:g}"
     if isinstance(finding, UniformLocation):
         yield "Assumed", f"a uniform distribution of width {finding.width:g}"
-    yield "Method", words.method
+    yield "Method", finding.method_name
     if finding.standard_error:
         yield "Standard error", numbers.significant(finding.standard_error)
 
@@ -170,7 +171,7 @@ def _bayes_blocks(bayes: BayesianEstimate, words: IntervalWording, full: bool) -
             (f"{words.level} confidence", words.span(interval), within),
             (f"{words.level} credible", words.span(bayes.credible), promised),
         ),
-        caption=f"Under {words.prior}, the true value lies in this confidence interval with "
+        caption=f"Under {bayes.prior}, the true value lies in this confidence interval with "
         f"probability {within}. The confidence level is another thing: how often the method's "
         "intervals would hold the true value in repeated studies.",
     )
@@ -199,7 +200,7 @@ def _methods(words: IntervalWording) -> Paragraph:
     sides = "two-sided" if estimation.alternative == "two-sided" else "one-sided"
     parts: list[str | Cite] = [
         f"From {_extent(words)}, we report a {sides} {words.level} confidence interval by the "
-        f"{words.method} method"
+        f"{finding.method_name} method"
     ]
     if isinstance(finding, SampleMean):
         parts = [f"For {_extent(words)}, we report the normal law's {words.level} range"]
@@ -213,7 +214,7 @@ def _methods(words: IntervalWording) -> Paragraph:
     if estimation.scores and estimation.scores.clusters is not None:
         details.append("Whole clusters are the independent units.")
     if estimation.bayes:
-        details.append(f"The credible interval assumes {words.prior}.")
+        details.append(f"The credible interval assumes {estimation.bayes.prior}.")
     if estimation.central_limit:
         details.append(
             f"The central-limit check draws {DRAWS:,} samples of each size from "

@@ -15,9 +15,10 @@ from nofluke.analyses.interval.findings import (
     RateDifference,
     UniformLocation,
 )
+from nofluke.analyses.interval.methods import METHOD_NAMES
 from nofluke.core.charts import Chart, IntervalChart, IntervalRow, Line, LineChart
 from nofluke.core.results import Interval
-from nofluke.report.interval_wording import METHOD_NAMES, IntervalWording
+from nofluke.report.interval_wording import IntervalWording
 from nofluke.report.phrases import capitalised
 from nofluke.stats.central_limit import CentralLimitCheck
 
@@ -100,7 +101,7 @@ def posterior_chart(bayes: BayesianEstimate, words: IntervalWording) -> LineChar
     credible = (grid >= bayes.credible.low) & (grid <= bayes.credible.high)
     return LineChart(
         name="posterior",
-        caption=f"The posterior under {words.prior}.",
+        caption=f"The posterior under {bayes.prior}.",
         main=True,
         lines=(
             Line(label="Posterior", x=grid, y=density),

@@ -14,34 +14,6 @@ from nofluke.core.results import Interval
 from nofluke.report import numbers
 from nofluke.report.phrases import score_name
 
-METHOD_NAMES = {
-    "wilson": "Wilson",
-    "clopper_pearson": "Clopper-Pearson",
-    "jeffreys": "Jeffreys",
-    "agresti_coull": "Agresti-Coull",
-    "normal": "normal",
-    "miettinen_nurminen": "Miettinen-Nurminen",
-    "t": "Student's t",
-    "series_t": "series t",
-    "bca": "BCa bootstrap",
-    "percentile": "percentile bootstrap",
-    "studentized": "studentized bootstrap",
-    "degenerate": "bootstrap",
-    "prediction_powered": "prediction-powered",
-    "central": "central",
-    "fixed_length": "fixed-length",
-}
-METHOD_SOURCES = {
-    "wilson": "wilson1927",
-    "clopper_pearson": "clopper1934",
-    "jeffreys": "brown2001",
-    "agresti_coull": "agresti1998",
-    "miettinen_nurminen": "miettinen1985",
-    "bca": "efron1987",
-    "series_t": "lazarus2018",
-    "prediction_powered": "angelopoulos2023",
-}
-
 
 class IntervalWording:
     def __init__(self, estimation: Estimation) -> None:
@@ -64,25 +36,6 @@ class IntervalWording:
         if isinstance(finding, Rate | Mean | JudgedMean):
             return score_name("mean", scores.name)
         return f"centre of {scores.name}"
-
-    @property
-    def method(self) -> str:
-        if isinstance(self.finding, MetricScore) and self.interval.method == "wilson":
-            return "effective-size Wilson"
-        return METHOD_NAMES[self.interval.method]
-
-    @property
-    def prior(self) -> str:
-        match self.finding:
-            case Rate():
-                return "Jeffreys' Beta(½, ½) prior"
-            case RateDifference():
-                return "Jeffreys' Beta(½, ½) prior on each rate"
-            case Mean(sigma=None):
-                return "a normal model with a flat prior on the mean and 1/σ on the spread"
-            case Mean():
-                return "a normal model with a flat prior on the mean"
-        return "a flat prior on the centre"
 
     def number(self, value: float) -> str:
         return numbers.fixed(value, self._places)

@@ -1,6 +1,5 @@
 """What `interval` finds about a rate, a difference of rates, a mean or a uniform's centre."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
+from nofluke.analyses.interval.methods import METHOD_NAMES
 from nofluke.bayes.distributions import Distribution
 from nofluke.bayes.locations import MeanPosterior, UniformPosterior
 from nofluke.bayes.rate_gaps import RateGapPosterior
@@ -23,8 +23,8 @@ from nofluke.core.tails import tail_areas
 from nofluke.core.working import Step
 from nofluke.inference.analysis import Supplement
 from nofluke.stats.central_limit import CentralLimitCheck
-from nofluke.stats.student import t_critical
 
+_JEFFREYS = "Jeffreys' Beta(½, ½) prior"
 NORMAL_PERCENTILES = special.ndtri(np.arange(1, 100) / 100)  # beside a central-limit check's own
 
 
@@ -38,9 +38,13 @@ class Finding(ABC):
     resamples: int | None = None  # behind the interval or the standard error
     caveats: tuple[Caveat, ...] = ()
 
+    @property
+    def method_name(self) -> str:
+        return METHOD_NAMES[self.interval.method]
+
     @abstractmethod
-    def posterior(self) -> Distribution:
-        """Under the usual non-informative prior."""
+    def posterior(self) -> tuple[Distribution, str]:
+        """Under the usual non-informative prior, and that prior in words."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,8 +73,8 @@ class Rate(Finding):
     def chosen(self) -> MethodCheck:
         return next(m for m in self.methods if m.interval.method == self.interval.method)
 
-    def posterior(self) -> Distribution:
-        return RatePosterior().update(self.count, self.n)
+    def posterior(self) -> tuple[Distribution, str]:
+        return RatePosterior().update(self.count, self.n), _JEFFREYS
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -82,8 +86,9 @@ class RateDifference(Finding):
     rates: tuple[Interval, ...]
     pvalue: float
 
-    def posterior(self) -> Distribution:
-        return RateGapPosterior(*map(RatePosterior().update, self.counts, self.sizes))
+    def posterior(self) -> tuple[Distribution, str]:
+        rates = map(RatePosterior().update, self.counts, self.sizes)
+        return RateGapPosterior(*rates), f"{_JEFFREYS} on each rate"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -95,8 +100,10 @@ class Mean(Finding):
     sigma: float | None  # the sd again, if it was known beforehand
     replicates: Floats | None = None
 
-    def posterior(self) -> Distribution:
-        return MeanPosterior(sigma=self.sigma).update(self.values)
+    def posterior(self) -> tuple[Distribution, str]:
+        spread = " and 1/σ on the spread" if self.sigma is None else ""
+        prior = f"a normal model with a flat prior on the mean{spread}"
+        return MeanPosterior(sigma=self.sigma).update(self.values), prior
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -108,7 +115,7 @@ class JudgedMean(Finding):
     judge: Supplement
     working: tuple[Step, ...]
 
-    def posterior(self) -> Distribution:
+    def posterior(self) -> tuple[Distribution, str]:
         raise NoflukeError(f"{option('bayes', True)} has no model for {option('gold')}.")
 
 
@@ -126,7 +133,11 @@ class MetricScore(Finding):
     extent: str
     figures: Callable[[], Sequence[Chart]]
 
-    def posterior(self) -> Distribution:
+    @property
+    def method_name(self) -> str:
+        return "effective-size Wilson" if self.interval.method == "wilson" else super().method_name
+
+    def posterior(self) -> tuple[Distribution, str]:
         raise NoflukeError(f"{option('bayes', True)} has no model for {option('metric')}.")
 
 
@@ -146,8 +157,9 @@ class UniformLocation(Finding):
     certain: Interval
     methods: tuple[Interval, ...]
 
-    def posterior(self) -> Distribution:
-        return UniformPosterior(width=self.width).update(self.extremes)
+    def posterior(self) -> tuple[Distribution, str]:
+        posterior = UniformPosterior(width=self.width).update(self.extremes)
+        return posterior, "a flat prior on the centre"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -159,7 +171,7 @@ class SampleMean(Finding):
     law: str
     sd: float
 
-    def posterior(self) -> Distribution:
+    def posterior(self) -> tuple[Distribution, str]:
         raise NoflukeError(f"{option('bayes', True)} needs scores: a named law has no unknown.")
 
 
@@ -167,6 +179,7 @@ class SampleMean(Finding):
 class BayesianEstimate:
     """The Bayesian answer, beside the confidence interval."""
 
+    prior: str
     posterior: Distribution
     credible: Interval
     within_confidence_interval: float  # the probability that the true value lies in it
@@ -181,28 +194,21 @@ class Estimation:
     central_limit: CentralLimitCheck | None = None
     caveats: tuple[Caveat, ...] = ()
 
-    @property
-    def tails(self) -> tuple[float, float]:
-        return _tails(self.finding.interval, self.alternative)
 
-    def critical_value(self, df: float = math.inf) -> float:
-        """Of t, or of z."""
-        return float(t_critical(df, max(self.tails)))
-
-
-def _tails(interval: Interval, alternative: Alternative) -> tuple[float, float]:
+def tails_of(interval: Interval, alternative: Alternative) -> tuple[float, float]:
     """The error allowed below and above. A certain interval allows none."""
     return (0.0, 0.0) if interval.confidence == 1 else tail_areas(interval.confidence, alternative)
 
 
 def bayesian_estimate(finding: Finding, alternative: Alternative) -> BayesianEstimate:
-    posterior, interval = finding.posterior(), finding.interval
-    below, above = _tails(interval, alternative)
+    (posterior, prior), interval = finding.posterior(), finding.interval
+    below, above = tails_of(interval, alternative)
     low, median, high = posterior.quantile(np.array([below, 0.5, 1 - above])).tolist()
     credible = Interval(
         estimate=median, low=low, high=high, confidence=interval.confidence, method="equal_tailed"
     )
     return BayesianEstimate(
+        prior=prior,
         posterior=posterior,
         credible=credible,
         within_confidence_interval=posterior.probability(interval.low, interval.high),

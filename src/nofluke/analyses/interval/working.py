@@ -1,9 +1,11 @@
 """The working of an interval."""
 
+import math
 from collections.abc import Iterator
 
 from nofluke.analyses.interval.findings import (
     Estimation,
+    Finding,
     JudgedMean,
     Mean,
     MetricScore,
@@ -11,9 +13,11 @@ from nofluke.analyses.interval.findings import (
     RateDifference,
     SampleMean,
     UniformLocation,
+    tails_of,
 )
+from nofluke.analyses.interval.methods import METHOD_SOURCES
 from nofluke.core.working import Derivation, Step, tabulated
-from nofluke.report.interval_wording import METHOD_SOURCES, IntervalWording
+from nofluke.stats.student import t_critical
 from nofluke.stats.working import resampling_steps
 
 # How each method finds an end. A ∓ is − for the lower one, and + for the upper.
@@ -43,7 +47,7 @@ _USE_Z = ("normal", "wilson", "agresti_coull", "miettinen_nurminen")
 
 
 def interval_working(estimation: Estimation) -> Iterator[Derivation]:
-    words, finding = IntervalWording(estimation), estimation.finding
+    finding = estimation.finding
     interval, alternative = finding.interval, estimation.alternative
     if check := estimation.central_limit:
         table = {
@@ -59,32 +63,31 @@ def interval_working(estimation: Estimation) -> Iterator[Derivation]:
         yield Derivation("the central-limit check", steps)
     if bayes := estimation.bayes:
         steps = [
-            Step("Prior", words.prior),
+            Step("Prior", bayes.prior),
             Step("Lower end", "quantile of the posterior", bayes.credible.low),
             Step("Upper end", "quantile of the posterior", bayes.credible.high),
         ]
         yield Derivation("the credible interval", steps)
 
     formula = (_METRIC_ENDS if isinstance(finding, MetricScore) else _ENDS)[interval.method]
-    area = max(estimation.tails)
-    steps = [*_estimate(estimation), Step("Tail area", f"beyond an end at {words.level}", area)]
+    area, level = max(tails_of(interval, alternative)), f"{100 * interval.confidence:.10g}%"
+    steps = [*_estimate(finding), Step("Tail area", f"beyond an end at {level}", area)]
     if isinstance(finding, MetricScore):
         pass  # its design chose the quantile
     elif interval.method == "t":
-        quantile = estimation.critical_value(finding.n - 1)
+        quantile = float(t_critical(finding.n - 1, area))
         steps.append(Step("Quantile", f"t on {finding.n - 1:,} degrees of freedom", quantile))
     elif interval.method in _USE_Z:
-        steps.append(Step("Quantile", "z", estimation.critical_value()))
+        steps.append(Step("Quantile", "z", float(t_critical(math.inf, area))))
     if alternative != "less":
         steps.append(Step("Lower end", formula.replace("∓", "−"), interval.low))
     if alternative != "greater":
         steps.append(Step("Upper end", formula.replace("∓", "+"), interval.high))
     source = METHOD_SOURCES.get(interval.method) or _TEXTBOOKS.get(interval.method)
-    yield Derivation(f"the {words.method} interval", steps, (source,) if source else ())
+    yield Derivation(f"the {finding.method_name} interval", steps, (source,) if source else ())
 
 
-def _estimate(estimation: Estimation) -> Iterator[Step]:
-    finding = estimation.finding
+def _estimate(finding: Finding) -> Iterator[Step]:
     interval, n, error = finding.interval, finding.n, finding.standard_error
     match finding:
         case Rate():
