@@ -7,20 +7,20 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from nofluke.core.errors import NoflukeError
-from nofluke.core.files import check_writable, write_atomically
+from nofluke.core.files import write_atomically
 from nofluke.core.options import OUTPUT, Option
-from nofluke.render.formats import FORMATS, PLOT_SUFFIXES, REPORT_SUFFIXES, Format, suffix_of
+from nofluke.render.formats import FORMATS, PLOT_SUFFIXES, REPORT_SUFFIXES, Format, check_output
 from nofluke.render.progress_bar import progress_bar
 
 if TYPE_CHECKING:
     from nofluke.api.result import Result
 
-Held = TypeVar("Held", bound="Result")
+Held = TypeVar("Held", bound="Result[Any]")
 
 WIDEST = 120  # longer lines of prose are hard to read
 
@@ -78,8 +78,7 @@ def deliver(
         raise NoflukeError("--plot-kind chooses what --plot draws. Add --plot FILE.")
     for path, suffixes in ((plot, PLOT_SUFFIXES), (report, REPORT_SUFFIXES)):
         if path is not None:
-            suffix_of(path, suffixes)
-            check_writable(path)
+            check_output(path, suffixes)
             _spare_inputs(path)
 
     with progress_bar():
@@ -120,10 +119,10 @@ def _spare_inputs(output: Path) -> None:
 
 def _run_from_command_line(result: Held) -> Held:
     provenance = replace(result.provenance, call=shlex.join(["nofluke", *sys.argv[1:]]))
-    return replace(result, provenance=provenance)  # type: ignore[type-var]
+    return replace(result, provenance=provenance)
 
 
-def _for_terminal(result: "Result") -> str:
+def _for_terminal(result: "Result[Any]") -> str:
     from nofluke.render.terminal import Screen, as_text
 
     screen = Screen(encoding=sys.stdout.encoding or "utf-8")

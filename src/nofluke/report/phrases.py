@@ -5,23 +5,14 @@ from collections.abc import Iterable
 
 from nofluke.analyses.comparison.outcomes import Comparison, Pair
 from nofluke.columns.layout import role_in_words
-from nofluke.core.charts import Tone
 from nofluke.core.errors import counted, listing
 from nofluke.designs import design_named
 from nofluke.designs.design import Wording
 from nofluke.inference.study import Study, unit_noun
 from nofluke.report import numbers
 
-FAR = 1000  # times the data at hand, past which a pilot says nothing of the amount needed
+FAR = 1000  # a pilot cannot estimate a need of over this many times its own size
 
-TONES: dict[str, Tone] = {
-    "better": "good",
-    "worse": "bad",
-    "equivalent": "equal",
-    "inconclusive": "muted",
-    "pass": "good",
-    "fail": "bad",
-}
 _ESTIMANDS = {
     "mean": "mean",
     "median": "median",
@@ -174,7 +165,7 @@ def pair_level(comparison: Comparison) -> str:
     return numbers.percent(comparison.settings.confidence)
 
 
-def widening(comparison: Comparison) -> list[str]:
+def widening_note(comparison: Comparison) -> list[str]:
     usual = numbers.percent(comparison.settings.confidence)
     note = f"Intervals are widened from {usual} to agree with the corrected verdicts."
     return [note] * is_widened(comparison)

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from nofluke.render.figures.style import DASHES, GREY, PALETTE, WIDTH, label, text_width
+from nofluke.render.figures.style import GREY, PALETTE, WIDTH, label, look, text_width
 from nofluke.report.anova_charts import InteractionChart
 
 MARKERS = "os^Dv<>P"
@@ -26,19 +26,20 @@ def draw(chart: InteractionChart, axes: Axes) -> None:
             axes.errorbar(
                 x + dodges[place],
                 line,
-                chart.reaches[place],
+                chart.half_widths[place],
                 elinewidth=0.8,
                 capsize=2,
-                color=PALETTE[place % len(PALETTE)],
-                linestyle=DASHES[place % len(DASHES)],
                 marker=MARKERS[place % len(MARKERS)],
                 markersize=4,
+                **look(place),
             )[0]
             for place, line in enumerate(chart.lines)
         ]
     else:
         faint = axes.plot(x, chart.lines.T, color=GREY, linewidth=0.5, alpha=0.35)
-        axes.errorbar(x, chart.mean, chart.mean_reach, fmt="none", color=PALETTE[0], capsize=3)
+        axes.errorbar(
+            x, chart.mean, chart.mean_half_widths, fmt="none", color=PALETTE[0], capsize=3
+        )
         keys = [faint[0], *axes.plot(x, chart.mean, color=PALETTE[0], linewidth=2.2, marker="o")]
     axes.legend(
         keys,

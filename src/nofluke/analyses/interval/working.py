@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from nofluke.analyses.interval.findings import (
     Estimation,
+    Finding,
     JudgedMean,
     Mean,
     MetricScore,
@@ -12,10 +13,10 @@ from nofluke.analyses.interval.findings import (
     RateDifference,
     SampleMean,
     UniformLocation,
+    tails_of,
 )
-from nofluke.core.tails import tail_areas
+from nofluke.analyses.interval.methods import METHOD_SOURCES
 from nofluke.core.working import Derivation, Step, tabulated
-from nofluke.report.interval_wording import METHOD_SOURCES, Wording
 from nofluke.stats.student import t_critical
 from nofluke.stats.working import resampling_steps
 
@@ -46,17 +47,14 @@ _USE_Z = ("normal", "wilson", "agresti_coull", "miettinen_nurminen")
 
 
 def interval_working(estimation: Estimation) -> Iterator[Derivation]:
-    words, finding = Wording(estimation), estimation.finding
+    finding = estimation.finding
     interval, alternative = finding.interval, estimation.alternative
     if check := estimation.central_limit:
-        titles = {
-            "n": "n",
-            "distance": "Gap from normal",
-            "coverage": "z covers",
-            "t_coverage": "t covers",
-        }
         table = {
-            title: [getattr(size, key) for size in check.sizes] for key, title in titles.items()
+            "n": [size.n for size in check.sizes],
+            "Gap from normal": [size.distance for size in check.sizes],
+            "z covers": [size.coverage for size in check.sizes],
+            "t covers": [size.t_coverage for size in check.sizes],
         }
         steps = [
             Step("Simulated means", "how they behave at each size", tabulated(table)),
@@ -65,15 +63,15 @@ def interval_working(estimation: Estimation) -> Iterator[Derivation]:
         yield Derivation("the central-limit check", steps)
     if bayes := estimation.bayes:
         steps = [
-            Step("Prior", words.prior),
+            Step("Prior", bayes.prior),
             Step("Lower end", "quantile of the posterior", bayes.credible.low),
             Step("Upper end", "quantile of the posterior", bayes.credible.high),
         ]
         yield Derivation("the credible interval", steps)
 
     formula = (_METRIC_ENDS if isinstance(finding, MetricScore) else _ENDS)[interval.method]
-    area = max(tail_areas(interval.confidence, alternative)) if interval.confidence < 1 else 0.0
-    steps = [*_estimate(estimation), Step("Tail area", f"beyond an end at {words.level}", area)]
+    area, level = max(tails_of(interval, alternative)), f"{100 * interval.confidence:.10g}%"
+    steps = [*_estimate(finding), Step("Tail area", f"beyond an end at {level}", area)]
     if isinstance(finding, MetricScore):
         pass  # its design chose the quantile
     elif interval.method == "t":
@@ -86,11 +84,10 @@ def interval_working(estimation: Estimation) -> Iterator[Derivation]:
     if alternative != "greater":
         steps.append(Step("Upper end", formula.replace("∓", "+"), interval.high))
     source = METHOD_SOURCES.get(interval.method) or _TEXTBOOKS.get(interval.method)
-    yield Derivation(f"the {words.method} interval", steps, (source,) if source else ())
+    yield Derivation(f"the {finding.method_name} interval", steps, (source,) if source else ())
 
 
-def _estimate(estimation: Estimation) -> Iterator[Step]:
-    finding = estimation.finding
+def _estimate(finding: Finding) -> Iterator[Step]:
     interval, n, error = finding.interval, finding.n, finding.standard_error
     match finding:
         case Rate():
@@ -109,7 +106,7 @@ def _estimate(estimation: Estimation) -> Iterator[Step]:
         case Mean():
             letter = "s" if finding.sigma is None else "σ"
             yield Step("Estimate", f"the mean; n = {n:,} independent units", interval.estimate)
-            yield Step("Standard deviation", f"{letter}, of one unit", (error or 0) * math.sqrt(n))
+            yield Step("Standard deviation", f"{letter}, of one unit", finding.sd)
             yield Step("Standard error", f"{letter} / √n", error)
             if finding.replicates is not None:
                 marks = {"low": interval.low, "observed": interval.estimate, "high": interval.high}
