@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+import numpy as np
+
 from nofluke.core.arrays import Floats
 
 Tone = Literal["plain", "good", "bad", "equal", "muted"]
@@ -17,18 +19,6 @@ class Chart:
     name: str  # what .plot(kind=...) and file names call it
     caption: str
     main: bool = False  # --plot draws the main charts
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class RankDiagram(Chart):
-    """A critical-difference diagram. A group's members need not be neighbours in rank."""
-
-    kind = "rank_diagram"
-
-    names: tuple[str, ...]  # best first
-    mean_ranks: tuple[float, ...]
-    groups: tuple[tuple[int, ...], ...]  # within each, no two models were shown to differ
-    critical_difference: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,18 +47,6 @@ class IntervalChart(Chart):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class TileChart(Chart):
-    """A table whose cells are coloured by their tone."""
-
-    kind = "tiles"
-
-    rows: tuple[str, ...]
-    columns: tuple[str, ...]
-    tiles: tuple[tuple[tuple[str, Tone], ...], ...]
-    legend: tuple[tuple[Tone, str], ...]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
 class Line:
     label: str
     x: Floats
@@ -76,6 +54,10 @@ class Line:
     filled: bool = False  # the area under it is shaded
     low: Floats | None = None  # the edges of a band
     high: Floats | None = None
+
+
+def normal_curve(x: Floats, mean: Floats | float = 0.0, sd: Floats | float = 1.0) -> Floats:
+    return np.asarray(np.exp(-(((x - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi)))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,21 +1,24 @@
 """Compare a study's models, whatever its design."""
 
-import dataclasses
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from nofluke.analyses.comparison.caveats import caveats_of_correction, caveats_of_sizes
+from nofluke.analyses.comparison.caveats import (
+    caveats_of_correction,
+    caveats_of_sizes,
+    not_compared,
+)
 from nofluke.analyses.comparison.outcomes import Comparison, Pair, Standing
-from nofluke.analyses.comparison.picked import picked_winner
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart
-from nofluke.core.errors import NoflukeError, listing, marked
+from nofluke.core.errors import NoflukeError
 from nofluke.core.lazy import Lazy
 from nofluke.core.progress import track
-from nofluke.core.results import Caveat, Interval, Posterior
+from nofluke.core.results import Interval, Posterior
 from nofluke.designs import analysis_of
 from nofluke.inference.analysis import Analysis
 from nofluke.inference.contrasts import Contrasts
@@ -39,8 +42,12 @@ def compare_study(study: Study, settings: Settings) -> Comparison:
     check_control(analysis)
     estimates = analysis.estimates()
     order = best_first(analysis, estimates)
-    is_picked = (settings.picked or study.searched) and len(order) > 1
-    lone = Comparison(
+    picked = None
+    if (settings.picked or study.searched) and len(order) > 1:
+        from nofluke.analyses.comparison.picked import picked_winner
+
+        picked = picked_winner(analysis, estimates, order)
+    unpaired = Comparison(
         study=study,
         settings=settings,
         unit=analysis.unit,
@@ -49,12 +56,12 @@ def compare_study(study: Study, settings: Settings) -> Comparison:
         estimand=analysis.estimand,
         models=_standings(analysis, estimates, order),
         supplement=analysis.supplement(order),
-        picked=picked_winner(analysis, estimates, order) if is_picked else None,
+        picked=picked,
         unit_scores=analysis.unit_scores(),
         figures=Lazy(partial(_figures, study, settings, order)),
         caveats=study.caveats,
     )
-    comparison = lone if len(order) == 1 else _with_pairs(lone, analysis, order)
+    comparison = unpaired if len(order) == 1 else _with_pairs(unpaired, analysis, order)
     return _with_parts(comparison, analysis)
 
 
@@ -79,8 +86,8 @@ def _standings(
     )
 
 
-def _with_pairs(lone: Comparison, analysis: Analysis[Study], order: Ints) -> Comparison:
-    study, settings = lone.study, lone.settings
+def _with_pairs(unpaired: Comparison, analysis: Analysis[Study], order: Ints) -> Comparison:
+    study, settings = unpaired.study, unpaired.settings
     a, b = family(study, order, settings.baseline)
     contrasts = analysis.contrasts(a, b)
     check_one_sided(analysis, contrasts)
@@ -96,17 +103,17 @@ def _with_pairs(lone: Comparison, analysis: Analysis[Study], order: Ints) -> Com
         analysis, a, b, contrasts, evidence, rulings, bayes.posteriors if bayes else None
     )
 
-    models = lone.models
+    models = unpaired.models
     if settings.baseline is None:
         shown = rulings.adjusted_pvalue <= settings.alpha
         winners, losers = np.where(evidence.favours_a, [a, b], [b, a])[:, shown]
         highest, lowest = rank_ranges(winners, losers, len(order))
         models = tuple(
-            dataclasses.replace(model, rank_low=int(highest[index]), rank_high=int(lowest[index]))
+            replace(model, rank_low=int(highest[index]), rank_high=int(lowest[index]))
             for model, index in zip(models, order, strict=True)
         )
-    return dataclasses.replace(
-        lone,
+    return replace(
+        unpaired,
         method=contrasts.method,
         simultaneous=contrasts.simultaneous,
         adjusted_confidence=1 - rulings.level,
@@ -191,7 +198,7 @@ def _with_parts(comparison: Comparison, analysis: Analysis[Study]) -> Comparison
     parts, refusals = {}, {}
     for name, study in track(studies.items(), "Comparing each part", len(studies)):
         same_design = study.design == comparison.study.design
-        settings = dataclasses.replace(
+        settings = replace(
             comparison.settings,
             others=ALONE,
             bayes=False,
@@ -201,9 +208,5 @@ def _with_parts(comparison: Comparison, analysis: Analysis[Study]) -> Comparison
             parts[name] = compare_study(study, settings)
         except NoflukeError as error:
             refusals[name] = error
-    caveats = comparison.caveats
-    if refusals:
-        first = marked(next(iter(refusals.values())))
-        message = f"No separate result for {listing(refusals)}. {first}"
-        caveats += (Caveat(code="part_not_compared", message=message),)
-    return dataclasses.replace(comparison, parts=parts, caveats=caveats)
+    caveats = comparison.caveats + not_compared(refusals)
+    return replace(comparison, parts=parts, caveats=caveats)
