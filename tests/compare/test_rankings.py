@@ -65,6 +65,13 @@ def test_a_bare_folder_asks_only_for_the_metric(folder):
     assert estimates(nofluke.compare(folder, metric="mrr")) == pytest.approx(RR)
 
 
+@pytest.mark.parametrize("suffix", ["tsv", "txt"])
+def test_runs_that_give_ranks_and_no_scores(folder, suffix):
+    (folder / "good.txt").unlink()
+    write(folder / f"good.{suffix}", [(q, doc, rank) for q, _, doc, rank, *_ in run("good")], "\t")
+    assert estimates(nofluke.compare(folder, metric="rr@10")) == pytest.approx(RR)
+
+
 @pytest.mark.parametrize(("metric", "good"), [("p@2", 0.5), ("recall@1", 0.5), ("MRR@1", 0.5)])
 def test_cutoffs(folder, metric, good):
     assert estimates(nofluke.compare(folder, metric=metric))["good"] == good

@@ -49,6 +49,36 @@ def test_stable_baselines(tmp_path, name):
     )
 
 
+def test_a_run_logged_in_two_formats_is_one_run(tmp_path):
+    for model, seed in RUNS:
+        log = pl.DataFrame({"step": range(10), "reward": reward(model, seed, np.arange(10))})
+        write(tmp_path / model / f"seed_{seed}/progress.csv", log.write_csv())
+        write(tmp_path / model / f"seed_{seed}/progress.json", log.write_ndjson())
+    assert "Not read: a2c/seed_1/progress.json" in assert_read(tmp_path).caveats[0].message
+
+
+def test_stable_baselines_evaluations(tmp_path):
+    for model, seed in RUNS:
+        (folder := tmp_path / model / f"seed_{seed}").mkdir(parents=True)
+        returns = reward(model, seed, np.arange(10))[:, None] + [-3, 1, 2]
+        steps, lengths = 500 * np.arange(1, 11), np.ones((10, 3))
+        np.savez(folder / "evaluations.npz", timesteps=steps, results=returns, ep_lengths=lengths)
+    assert assert_read(tmp_path).score == "reward"
+
+
+@pytest.mark.parametrize(
+    ("arrays", "message"),
+    [
+        ({"weights": [1]}, "holds weights, and not the timesteps"),
+        ({"timesteps": [1], "results": np.array([[{}]])}, "not a readable file of evaluations"),
+        ({"timesteps": [1, 2], "results": [[1.0]]}, "not a readable file of evaluations"),
+    ],
+)
+def test_other_arrays_are_refused(tmp_path, arrays, message):
+    np.savez(tmp_path / "a.npz", **arrays)
+    assert message in refusal(tmp_path)
+
+
 def test_lightnings_sparse_rows(tmp_path):
     for model, seed in RUNS:
         rows = (

@@ -45,6 +45,7 @@ def read_outputs(paths: Paths, labels: Paths, options: Mapping[str, Any]) -> Tab
     runs = [file for file, head in heads.items() if trec.is_run(head)]
     qrels = [file for file, head in heads.items() if trec.is_qrels(head)]
     if "rankings" in takes:
+        runs += [file for file, head in heads.items() if trec.lists_ranks(head)]
         named = [file for file in files if "qrel" in file.name.lower()]
         qrels = list(dict.fromkeys([*qrels, *named]))
         # A faulty file is an error, not skipped, if the user named it or it has a run's ending.

@@ -17,6 +17,7 @@ from nofluke.readers.formats import (
     Format,
     expecting_fields,
     log_format,
+    stem_of,
     suffix_of,
     table_format,
 )
@@ -91,16 +92,25 @@ def _contents(path: Path) -> list[tuple[Path, Format | None]]:
 
 
 def _folder(folder: Path) -> list[tuple[Path, Format | None]]:
-    """The logs at any depth; failing those, the tables; then event files; then any other text."""
+    """The logs at any depth; failing those, the tables; then event files, other text, or arrays."""
     suffixes = {suffix for format in FORMATS if format.in_folders for suffix in format.suffixes}
     files = files_in(folder)
     files = [file for file in files if not _SETTINGS.fullmatch(file.name)] or files
-    kinds = suffixes, {EVENTS}, _PLAIN_SUFFIXES
+    kinds = suffixes, {EVENTS}, _PLAIN_SUFFIXES, {".npz"}
     files = next(filter(None, ([f for f in files if suffix_of(f) in kind] for kind in kinds)), [])
     if not files:
         raise NoflukeError(f"The folder {folder} holds no logs or tables. Give a file of scores.")
     found = [(file, log_format(file)) for file in files]
-    return [(file, kind) for file, kind in found if kind] or found
+    logs = [(file, kind) for file, kind in found if kind]
+    return logs or [(file, None) for file in _in_one_format(files)]
+
+
+def _in_one_format(files: Sequence[Path]) -> list[Path]:
+    """A logger that writes progress.csv and progress.json has one run, not two."""
+    kept: dict[Path, Path] = {}
+    for file in files:
+        kept.setdefault(file.with_name(stem_of(file)), file)
+    return list(kept.values())
 
 
 def files_in(folder: Path) -> list[Path]:

@@ -47,6 +47,7 @@ FORMATS = [
     Format("HELM", "helm.read", "log", (".json",)),
     Format("id list", "id_lists.read", "log", (".json",)),
     Format("TensorBoard", "tensorboard.read", "log", (EVENTS,), in_folders=False),
+    Format("evaluations", "evaluations.read", "binary", (".npz",), in_folders=False),
     Format("workbook", "workbook.read", "binary", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")),
     Format("Parquet", "parquet.read", "binary", (".parquet",)),
     Format("timings", "timings.read", "text", (".json",)),
@@ -101,6 +102,10 @@ def expecting_fields(source: str, kind: str) -> Iterator[None]:
 
 def suffix_of(path: Path) -> str:
     return EVENTS if EVENTS in path.name else Path(path.name.removesuffix(".gz")).suffix.lower()
+
+
+def stem_of(path: Path) -> str:
+    return Path(path.name.removesuffix(".gz")).stem
 
 
 def log_format(path: Path) -> Format | None:

@@ -29,7 +29,7 @@ def stack(tables: Sequence[Table], levels: Levels) -> Table:
         if set(frame.columns).isdisjoint(frames[0].columns):
             raise NoflukeError(
                 f"{first.source} and {table.source} have no column in common. Give them the same "
-                "header, or compare them one at a time."
+                "header, or name only the files of one kind."
             )
     levels = _checked_against_models(tables, levels)
     # A table may have a column called file of its own.

@@ -1,4 +1,4 @@
-"""Rankings and relevance judgements: TREC's runs and qrels, and the forms that BEIR gave them."""
+"""Rankings and relevance judgements: TREC's runs and qrels, and BEIR's and MS MARCO's forms."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,6 +16,7 @@ _RUN = re.compile(r"\S+\s+(Q0|0(?=.*[a-z]\S*$))\s+\S+\s+\d+\s+-?[\d.]+(e[-+]?\d+
 _QRELS = re.compile(r"\S+\s+Q?\d(\.\d)?\s+\S+\s+-?\d+|query-id\s+corpus-id\s+score")
 # Where the query, the document and the number stand, by the number of fields.
 _RUN_FIELDS = {6: (0, 2, 4)}
+_RANK_FIELDS = {3: (0, 1, 2)}
 _QRELS_FIELDS = {4: (0, 2, 3), 3: (0, 1, 2)}
 
 
@@ -24,17 +25,27 @@ def is_run(lines: Sequence[str]) -> bool:
     return bool(filled) and all(map(_RUN.fullmatch, filled[:3]))
 
 
+def lists_ranks(lines: Sequence[str]) -> bool:
+    """MS MARCO's run has a query, a document and its rank."""
+    rows = [line.split() for line in lines if line.strip()][:3]
+    return [row[2:] for row in rows] == [["1"], ["2"], ["3"]] and rows[0][0] == rows[2][0]
+
+
 def is_qrels(lines: Sequence[str]) -> bool:
     return bool(lines and _QRELS.fullmatch(lines[0].strip()))
 
 
 def read_run(path: Path) -> pl.DataFrame:
     """`query`, `document` and `score`. A file with several tags holds as many systems."""
-    return _read(path, _RUN_FIELDS, "a TREC run: query Q0 document rank score tag")
+    lines = lines_of(path)
+    if lists_ranks(lines.head(20).to_list()):
+        ranks = _read(path, lines, _RANK_FIELDS, "an MS MARCO run: query document rank")
+        return ranks.with_columns(-pl.col("score"))
+    return _read(path, lines, _RUN_FIELDS, "a TREC run: query Q0 document rank score tag")
 
 
 def read_qrels(path: Path) -> pl.DataFrame:
-    return _read(path, _QRELS_FIELDS, "qrels: query 0 document relevance")
+    return _read(path, lines_of(path), _QRELS_FIELDS, "qrels: query 0 document relevance")
 
 
 def of_nested(scores: Mapping[Any, Any], source: str) -> pl.DataFrame:
@@ -45,8 +56,9 @@ def of_nested(scores: Mapping[Any, Any], source: str) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
-def _read(path: Path, layouts: Mapping[int, tuple[int, int, int]], kind: str) -> pl.DataFrame:
-    lines = lines_of(path)
+def _read(
+    path: Path, lines: pl.Series, layouts: Mapping[int, tuple[int, int, int]], kind: str
+) -> pl.DataFrame:
     if suffix_of(path) == ".json":
         return of_nested(parse_json("\n".join(lines).encode(), path.name), path.name)
     cells = pl.col("text")

@@ -10,6 +10,7 @@ from nofluke.columns.vocabulary import is_part, is_step, numbered, usual_role, w
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option, options
 from nofluke.core.results import Caveat, Guess
+from nofluke.readers.formats import stem_of
 from nofluke.table import Table
 from nofluke.table.table import folded
 
@@ -136,7 +137,7 @@ def _is_grid(levels: Sequence[Level], has: set[str]) -> bool:
 
 def short_names(paths: Sequence[Path]) -> list[str]:
     """The parts in which paths differ: runs/svm/scores.csv and runs/knn/scores.csv are svm, knn."""
-    if len(set(stems := list(map(_stem, paths)))) == len(paths):
+    if len(set(stems := list(map(stem_of, paths)))) == len(paths):
         return stems
     parts = [list(path.absolute().parts) for path in paths]
     for end in (0, -1):
@@ -203,7 +204,7 @@ def path_guess(message: str, **roles: str) -> Caveat:
 
 def _levels(paths: Sequence[Path]) -> list[Level]:
     """From the outermost in, without any that follows from those above it."""
-    parts = [(*path.absolute().parent.parts, _stem(path)) for path in paths]
+    parts = [(*path.absolute().parent.parts, stem_of(path)) for path in paths]
     if len(set(map(len, parts))) > 1 or len(set(parts)) < len(parts):
         return [short_names(paths)]
     levels: list[Level] = []
@@ -258,10 +259,6 @@ def _named(level: Level) -> tuple[str, Level]:
 def _constants(tables: Sequence[Table], role: str) -> Level | None:
     values = [constant(table, column_of(table, role)) for table in tables]
     return [value for value in values if value] if all(values) else None
-
-
-def _stem(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem
 
 
 def _joined(levels: Sequence[Level]) -> Level:
