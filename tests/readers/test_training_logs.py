@@ -37,6 +37,9 @@ def write(path, text):
         "{}/seed_{}/progress.csv",
         "{0}/{0}_Hopper-v4_{1}/progress.csv",
         "{}-s{}.csv",
+        "{}_seed{}.log",
+        "algo={},lr=0.1,seed={}/progress.csv",
+        "train_21fe5_0000{1}_{1}_algo={0},seed={1}_2026-01-31_17-41-5{1}/progress.csv",
     ],
 )
 def test_stable_baselines(tmp_path, name):
@@ -55,6 +58,18 @@ def test_a_run_logged_in_two_formats_is_one_run(tmp_path):
         write(tmp_path / model / f"seed_{seed}/progress.csv", log.write_csv())
         write(tmp_path / model / f"seed_{seed}/progress.json", log.write_ndjson())
     assert "Not read: a2c/seed_1/progress.json" in assert_read(tmp_path).caveats[0].message
+
+
+def test_runs_with_several_kinds_of_file_ask_for_one(tmp_path):
+    for model, seed in RUNS:
+        steps = np.array([*range(10), 9])  # the last is evaluated again
+        log = pl.DataFrame({"step": steps, "eval_acc": reward(model, seed, steps)})
+        folder = tmp_path / model / f"seed{seed}"
+        write(folder / "all_results.json", '{"eval_acc": 1, "eval_runtime": 3}')
+        write(folder / "checkpoint-5/state.json", log.head(5).write_json())
+        write(folder / "state.json", log.write_json())
+    assert refusal(tmp_path).endswith(f"Name one kind, as in {tmp_path}/*/*/state.json")
+    assert_read(sorted(tmp_path.glob("*/*/state.json")))
 
 
 def test_stable_baselines_evaluations(tmp_path):

@@ -14,7 +14,7 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Guess
 from nofluke.readers import lines, trec
 from nofluke.readers.content import HEAD, open_log
-from nofluke.readers.files import files_in
+from nofluke.readers.folders import files_in
 from nofluke.readers.formats import FORMATS, suffix_of
 from nofluke.stats.metrics import metric_of
 from nofluke.table import Hints, Table

@@ -126,10 +126,11 @@ def _runs(found: Observations, curve: Key) -> dict[int, _Run]:
     numbers = table.filter(examples).numbers(column)[np.argsort(np.argsort(rows))]
     ranks = np.argsort(np.argsort(numbers)).astype(np.int32)[step.codes]
     cell = joint(Key(codes, curve.size), Key(ranks, len(numbers)))
-    if cell.size < len(found.values):
+    order = np.empty_like(cell.codes, shape=cell.size)
+    order[cell.codes] = np.arange(len(codes), dtype=order.dtype)
+    # A final evaluation often logs the last step again, with the same score.
+    if cell.size < len(codes) and (found.values[order][cell.codes] != found.values).any():
         refuse_duplicates(found)
-    order = np.empty_like(cell.codes)
-    order[cell.codes] = np.arange(cell.size, dtype=order.dtype)
     del cell  # each of these arrays is as long as the table
     ends = np.searchsorted(codes[order], np.arange(1, curve.size, dtype=codes.dtype))
     rising = np.sort(numbers)  # which the runs that have every step can share

@@ -1,7 +1,6 @@
 """Files and folders: which reader each one needs."""
 
 import dataclasses
-import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -9,31 +8,15 @@ from pathlib import Path
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
-from nofluke.readers.content import gunzip, is_gzip, open_binary, without_packed_copies
-from nofluke.readers.formats import (
-    EVENTS,
-    FORMATS,
-    File,
-    Format,
-    expecting_fields,
-    log_format,
-    stem_of,
-    suffix_of,
-    table_format,
-)
+from nofluke.readers.content import gunzip, is_gzip, open_binary
+from nofluke.readers.folders import files_in, refuse_sundry_files, results_in
+from nofluke.readers.formats import File, Format, expecting_fields, log_format, table_format
 from nofluke.readers.several import joint_name, stack
 from nofluke.readers.tree import levels_of, may_name_models
 from nofluke.table import Table
 
 STANDARD_INPUT = Path("-")
 _INSPECT_INDEXES = ("logs.json", "listing.json", "eval-set.json")
-_NO_RESULTS = re.compile(  # pictures, code, weights and the like
-    r"(readme|licen[cs]e).*|.*\.(png|jpe?g|svg|pdf|html|py|pyc|ipynb|sh|ya?ml|toml|pt|pth|ckpt"
-    r"|safetensors|lock)",
-    re.IGNORECASE,
-)
-_PLAIN_SUFFIXES = (".txt", ".dat", ".score", ".scores")
-_SETTINGS = re.compile(r"(.*[_-])?(config|meta|metadata|args|h?params|settings)\.json")
 
 
 def read_paths(paths: Sequence[Path], sheet: str | None, tidy: Callable[[Table], Table]) -> Table:
@@ -60,7 +43,10 @@ def _read_tables(files: Sequence[Path], sheet: str | None, tidy: Callable[[Table
     rivals = len(files) - 1 if may_name_models(files) else 0
     alike = len({file.name for file in files}) < len(files)
     tables = [tidy(_read_file(f, str(f) if alike else _name(f), sheet, rivals)) for f in files]
-    return tables[0] if len(tables) == 1 else stack(tables, levels_of(files, tables))
+    if len(tables) == 1:
+        return tables[0]
+    refuse_sundry_files(dict(zip(files, tables, strict=True)))
+    return stack(tables, levels_of(files, tables))
 
 
 def _passed_over(paths: Sequence[Path], read: Sequence[Path | bytes]) -> list[Caveat]:
@@ -83,45 +69,14 @@ def _name(path: Path) -> str:
 
 def _contents(path: Path) -> list[tuple[Path, Format | None]]:
     if path.is_dir():
-        return _folder(path)
+        return results_in(path)
     if path.name in _INSPECT_INDEXES and path.is_file():
         # An index has no samples, and stands for the logs beside it.
-        logs = [entry for entry in _folder(path.parent) if entry[1] and entry[1].name == "Inspect"]
+        logs = [
+            entry for entry in results_in(path.parent) if entry[1] and entry[1].name == "Inspect"
+        ]
         return logs or [(path, log_format(path))]
     return [(path, log_format(path))]
-
-
-def _folder(folder: Path) -> list[tuple[Path, Format | None]]:
-    """The logs at any depth; failing those, the tables; then event files, other text, or arrays."""
-    suffixes = {suffix for format in FORMATS if format.in_folders for suffix in format.suffixes}
-    files = files_in(folder)
-    files = [file for file in files if not _SETTINGS.fullmatch(file.name)] or files
-    kinds = suffixes, {EVENTS}, _PLAIN_SUFFIXES, {".npz"}
-    files = next(filter(None, ([f for f in files if suffix_of(f) in kind] for kind in kinds)), [])
-    if not files:
-        raise NoflukeError(f"The folder {folder} holds no logs or tables. Give a file of scores.")
-    found = [(file, log_format(file)) for file in files]
-    logs = [(file, kind) for file, kind in found if kind]
-    return logs or [(file, None) for file in _in_one_format(files)]
-
-
-def _in_one_format(files: Sequence[Path]) -> list[Path]:
-    """A logger that writes progress.csv and progress.json has one run, not two."""
-    kept: dict[Path, Path] = {}
-    for file in files:
-        kept.setdefault(file.with_name(stem_of(file)), file)
-    return list(kept.values())
-
-
-def files_in(folder: Path) -> list[Path]:
-    files = sorted(
-        file
-        for file in folder.rglob("*")
-        if not _NO_RESULTS.fullmatch(file.name)
-        and file.is_file()
-        and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
-    )
-    return without_packed_copies(files)
 
 
 def _read_logs(kind: Format, files: Sequence[Path], source: str) -> Table:

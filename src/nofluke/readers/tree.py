@@ -20,6 +20,7 @@ FILE, FOLDER = "file", "folder"
 _ROLES = ("model", "dataset", "run", "fold")
 _ASSIGNED = re.compile(r"([^\W\d]\w*)=(.+)")  # lr=0.1
 _COUNTED = re.compile(r"([^\W\d_]+)[ _-]?(\d+)")  # seed_3
+_RAY_TRIAL = re.compile(r"^.+?_[0-9a-f]{5,8}(_\d+)+_(?=\D)|_\d{4}(-\d\d){2}_\d\d(-\d\d){2}$")
 _TIME = re.compile(r"\d{4}-?\d\d-?\d\d[\dT_ :.-]*")
 
 
@@ -233,7 +234,14 @@ def _are_serial(level: Level) -> bool:
 
 
 def _split(level: Level) -> list[Level]:
-    """svm_seed1, svm_seed2, knn_seed1 are two levels in one name."""
+    """svm_seed1 is two levels in one name, and so is algo=ppo,seed=1."""
+    settings = [_RAY_TRIAL.sub("", name).split(",") for name in level]
+    if len(set(map(len, settings))) == 1:
+        parts = [list(part) for part in zip(*settings, strict=True)]
+        varying = [part for part in parts if len(set(part)) > 1]
+        is_whole = varying and _determines(_joined(varying), level)
+        if is_whole and len(parts) > 1 and all(_named(part)[0] for part in parts):
+            return varying
     if (series := numbered(level)) and all(series[2]):
         word, numbers, rests = series
         if len(set(level)) > len(set(rests)) > 1:
