@@ -128,3 +128,9 @@ def test_a_forms_rows_are_its_raters():
     rows = (f"2024-01-0{n} 10:00,P{n},{n % 3},{n % 2}" for n in range(1, 7))
     found = votes(";".join(["Timestamp,Name,clip a,clip b", *rows]))
     assert (len(found.raters.names), found.items.names) == (6, ("clip a", "clip b"))
+
+
+def test_yes_and_no_are_scores_only_when_named():
+    text = "model,item,judge; a,1,Yes; a,2,no; b,1,no; b,2,No"
+    assert "no column of scores" in refusal(text)
+    assert [own.tolist() for own in study(text, score="judge").values] == [[[1, 0]], [[0, 0]]]

@@ -10,6 +10,7 @@ import polars as pl
 
 from nofluke.core.errors import NoflukeError
 from nofluke.core.remedies import option
+from nofluke.readers.durations import with_durations_as_numbers
 from nofluke.readers.files import read_paths
 from nofluke.readers.fits import is_fits, read_fits
 from nofluke.readers.frames import read_pandas, read_polars
@@ -54,7 +55,9 @@ def read(data: Any, *, sheet: str | None = None, decimal: Decimal | None = None)
         return (
             read_cv_results(table)
             if is_cv_results(table)
-            else without_totals(as_export(with_merged_cells_filled(table)))
+            else without_totals(
+                as_export(with_durations_as_numbers(with_merged_cells_filled(table)))
+            )
         )
 
     paths = data if isinstance(data, list | tuple) else [data]

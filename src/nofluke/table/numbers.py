@@ -45,15 +45,13 @@ def mostly_numbers(column: pl.Series) -> bool:
     return 2 * sum(filled) >= len(filled) and any(text.strip() for text in cells)
 
 
-def as_verdicts(column: pl.Series) -> Floats | None:
-    """1 and 0, if the whole column is of words such as pass and fail."""
-    if (
-        column.dtype != pl.String
-        or str(column.drop_nulls().first()).strip().lower() not in _VERDICTS
-    ):
+def as_verdicts(column: pl.Series, *, or_answers: bool = False) -> Floats | None:
+    """1 and 0, if the whole column is of words such as pass and fail, or else yes and no."""
+    known = _VERDICTS | ({"yes": 1.0, "no": 0.0} if or_answers else {})
+    if column.dtype != pl.String or str(column.drop_nulls().first()).strip().lower() not in known:
         return None
     words = column.str.strip_chars().str.to_lowercase()
-    marks = words.replace_strict(_VERDICTS, default=None, return_dtype=pl.Float64)
+    marks = words.replace_strict(known, default=None, return_dtype=pl.Float64)
     others = words.filter(marks.is_null()).drop_nulls().unique()
     return marks.to_numpy() if all(parse_cell(word).is_missing for word in others) else None
 

@@ -259,7 +259,7 @@ class Table:
     def _parse(self, series: pl.Series) -> Numbers:
         if _holds_numbers(series):
             return Numbers(values=series.cast(pl.Float64).to_numpy())
-        if (verdicts := as_verdicts(series)) is not None:
+        if (verdicts := as_verdicts(series, or_answers=True)) is not None:
             return Numbers(values=verdicts)
         return parse_column(series.cast(pl.String), lambda: self._decimal_mark(series))
 
