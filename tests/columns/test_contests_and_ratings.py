@@ -134,3 +134,15 @@ def test_yes_and_no_are_scores_only_when_named():
     text = "model,item,judge; a,1,Yes; a,2,no; b,1,no; b,2,No"
     assert "no column of scores" in refusal(text)
     assert [own.tolist() for own in study(text, score="judge").values] == [[[1, 0]], [[0, 0]]]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("name,p,q,r; p,,1.2,3.1; q,2.4,,0.3; r,4.1,2.2,", "against each other"),
+        ("id,fluency,safety,tone; 11,4,5,3; 52,2,5,4; 73,3,4,4", "scores are headed 'fluency'"),
+        ("model,human agreement,price per task,bias; p,70,14.5,27; q,65,2.5,31", "one score for"),
+    ],
+)
+def test_tables_with_nothing_to_compare(text, said):
+    assert said in refusal(text)

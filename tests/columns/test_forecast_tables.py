@@ -225,3 +225,17 @@ def test_signed_errors_may_have_a_column_for_each_model():
 )
 def test_tables_that_only_resemble_those(text, design):
     assert study(text).design == design
+
+
+def test_a_column_by_which_the_truth_differs_names_series_and_no_models():
+    rows = [
+        {"date": day(t), "pair": "pq"[s], "y": (y := TRUTH[t + 50 * s]), "pred": y + 1, "rw": y - 2}
+        for s, t in product((0, 1), range(12))
+    ]
+    assert study(rows, metric="mae").models == ("pred", "rw")
+
+
+def test_inputs_beside_probabilities_are_asked_about():
+    table = {"date": [*map(day, range(20))], "y": np.arange(20) % 2, "rates": TRUTH[:20]}
+    table |= {"probit": RNG.random(20), "boosted": RNG.random(20)}
+    assert "--only probit --only boosted" in refusal(table, metric="brier")

@@ -45,7 +45,7 @@ _GOOD = word_set(
     "kendall correlation corr similarity agreement concordance cindex nmi ami ari silhouette "
     "purity snr sdr pesq stoi mos elo hv hypervolume rewards returns ret rew wins winrate "
     "throughput speedup fps qps likelihood loglikelihood elbo relevancy rsq profit sharpe quality "
-    "ic icir factuality completeness coherence fluency adequacy "
+    "ic icir factuality completeness coherence fluency adequacy groundedness safety "
     "faithfulness helpfulness relevance correctness güte trefferquote 精度"
 )
 _REVERSING = word_set("neg negative reciprocal reduction correlation free non")
@@ -103,6 +103,11 @@ def is_a_score(name: str) -> bool:
     """Whether the name is a score's and nothing more: chrF, but not wmt_chrF."""
     found = vocabulary.telling_words(name)
     return bool(found) and all(_vote(word) is not None or word in ("tp", "tn") for word in found)
+
+
+def go_both_ways(names: Iterable[str]) -> bool:
+    """Whether some are of scores that should be high, and others low."""
+    return {(True, True), (False, True)} <= set(map(_reading, names))
 
 
 def says_lower(name: str) -> bool:

@@ -9,7 +9,7 @@ import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.descriptions import descriptions
-from nofluke.columns.direction import is_a_score
+from nofluke.columns.direction import go_both_ways, is_a_score, names_a_score
 from nofluke.columns.joint_headers import joined_scores
 from nofluke.columns.model_column import (
     find_unusual_model_column,
@@ -197,6 +197,7 @@ def _row_a_model(roles: Roles, request: Request) -> Layout | None:
             metric_columns(columns)
             or any(map(vocabulary.is_metric, columns))
             or 2 * sum(map(is_a_score, columns)) > len(columns)
+            or (go_both_ways(columns) and 3 * sum(map(names_a_score, columns)) > len(columns))
         ):
             return None
         roles.note_design(

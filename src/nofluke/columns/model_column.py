@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nofluke.columns import vocabulary
 from nofluke.columns.direction import is_a_score
 from nofluke.columns.joint_headers import joined_scores
-from nofluke.columns.keys import key_of
+from nofluke.columns.keys import determines, key_of
 from nofluke.columns.prediction_columns import holds_predictions
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
@@ -40,13 +40,25 @@ def find_unusual_model_column(roles: Roles, request: Request) -> None:
     if column is None and is_long and _runs_are_named(roles, request):
         column = roles.columns.pop("run")
         del roles.keys["run"]
-    if column is not None:
+    if column is not None and not _cannot_name_models(roles, column):
         roles.assign_models([column], table.labels(column), request)
         if (
             vocabulary.likely_role(column) != "model"
             and vocabulary.share_of_models(roles.keys["model"].names) < 0.5
         ):
             roles.note_guess("model", column)
+
+
+def _cannot_name_models(roles: Roles, column: str) -> bool:
+    """The truth, or series whose truth differs at one time."""
+    if vocabulary.likely_role(column) in ("model", "run"):
+        return False
+    if column in roles.named("label") and holds_predictions(roles):
+        return True
+    if "label" not in roles.columns or not roles.has_own_key or len(measures(roles)) < 2:
+        return False
+    truth = key_of(roles.table.labels(roles.columns["label"]))
+    return roles.cells(column).size == len(roles.table) and not determines(roles.cells(), truth)
 
 
 def _runs_are_named(roles: Roles, request: Request) -> bool:

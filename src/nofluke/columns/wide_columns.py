@@ -6,7 +6,7 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.descriptions import descriptions, refuse_tallies, unlike_the_models
-from nofluke.columns.direction import names_a_score
+from nofluke.columns.direction import is_a_score, names_a_score
 from nofluke.columns.joint_headers import crossed_with_models, joined_scores, paired_headers
 from nofluke.columns.other_kinds import PERIODS
 from nofluke.columns.prediction_columns import holds_predictions
@@ -46,7 +46,9 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
         return [column for column in roles.free if column in candidates]
     if not roles.joined and (scores := joined_scores(candidates)):
         raise which_score(table.source, scores)
-    if not roles.joined and (metrics := metric_columns(candidates)):
+    pure = list(filter(is_a_score, candidates))
+    metrics = metric_columns(candidates) or (pure if 2 * len(pure) > len(candidates) > 2 else [])
+    if not roles.joined and metrics:
         raise _no_model_column(roles, f"its scores are headed {listing(map(repr, metrics))}")
     if not roles.joined and "label" not in roles.columns:
         _refuse_wins_and_losses(table)
@@ -61,8 +63,8 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
     models = without_descriptions(roles, candidates, are_models=True)
     details = [column for column in candidates if column not in models]
     unlike = [] if "label" in roles.columns else unlike_the_models(table, candidates, details)
-    if metric_of(request.metric).takes == "numbers":
-        unlike = _unlike_the_truth(roles, models)
+    if (takes := metric_of(request.metric).takes) in ("numbers", "probabilities"):
+        unlike = _unlike_the_truth(roles, models, takes)
     models = [column for column in models if column not in unlike]
     if unlike:
         roles.reasons |= dict.fromkeys(unlike, "unlike the models' scores in kind or scale")
@@ -80,10 +82,13 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
     return models
 
 
-def _unlike_the_truth(roles: Roles, columns: Sequence[str]) -> list[str]:
+def _unlike_the_truth(roles: Roles, columns: Sequence[str], takes: str) -> list[str]:
     """Inputs or errors beside the forecasts. By its values alone, one could be a broken model."""
     table, label = roles.table, roles.columns["label"]
     far = [c for c in columns if lies_apart(readable(table, c), readable(table, label))]
+    if takes == "probabilities":
+        values = {column: readable(table, column) for column in columns}
+        far = [c for c, own in values.items() if is_whole(own) or np.any(np.abs(own - 0.5) > 0.5)]
     near = [column for column in columns if column not in far]
     sure = [c for c in far if names_a_score(c) or vocabulary.stem(c) in PERIODS]
     unsure = [c for c in far if c not in sure and not vocabulary.says_prediction(c)]
@@ -93,8 +98,8 @@ def _unlike_the_truth(roles: Roles, columns: Sequence[str]) -> list[str]:
         return [*sure, *unsure] if len(near) > 1 else []
     if unsure:
         raise Question(
-            f"In {table.source}, the values of {listing(map(repr, unsure))} are far from those of "
-            f"'{label}', and may describe the rows rather than predict it.",
+            f"In {table.source}, the values of {listing(map(repr, unsure))} are unlike predictions "
+            f"of '{label}', and may describe the rows instead.",
             [Choice({"only": [c for c in columns if c not in sure + unsure]}, "to leave them out")],
             otherwise=f"If they are models, name them too with {option('only')}.",
         )

@@ -221,4 +221,9 @@ def _is_win_matrix(table: Table) -> bool:
             f"{table.source} holds the rates at which models beat each other, and not how many "
             "battles each rate rests on. Give the counts of wins, or a row for each battle."
         )
+    if np.isnan(diagonal).all() and not is_whole(2 * cells):
+        raise NoflukeError(
+            f"{table.source} holds one score for each model against each other, which shows "
+            "nothing of how those vary. Give the counts of wins, or a row for each battle."
+        )
     return not np.any(np.abs(diagonal) > 0) and is_whole(2 * cells)  # ties count a half
