@@ -107,3 +107,9 @@ def test_clusters_without_items_are_not_averaged_unasked():
     assert "differ in 'cluster'" in refusal(
         "dataset,cluster,a,b;x,p,1,2;x,q,3,4;y,p,5,6", design="datasets"
     )
+
+
+def test_a_blank_model_is_named_where_runs_have_odd_numbers():
+    rows = [{"model": m, "number": n, "score": n % 3 / 7} for m in "ab" for n in range(20)]
+    rows[0]["model"] = None
+    assert "belongs to no model" in refusal(rows, run="number")

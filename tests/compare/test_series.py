@@ -212,3 +212,21 @@ def test_hourly_prices():
     assert {m["name"]: m["estimate"] for m in found["models"]} == pytest.approx(answers["mae"])
     assert 10 <= sum(pair["verdict"] == "better" for pair in found["pairs"]) <= 30
     assert found["confidence_set"] == ["DNN Ensemble"]
+
+
+def short_holdout(days):
+    series, day = np.indices((12, days)).reshape(2, -1)
+    y = np.random.default_rng(0).normal(size=len(day))
+    when = np.datetime64("2024-01-01", "ns") + day * np.timedelta64(1, "D")
+    return pl.DataFrame({"unique_id": series, "ds": when, "y": y, "ets": y / 2, "naive": -y})
+
+
+def test_many_series_with_a_short_holdout_can_be_the_units():
+    with pytest.raises(nofluke.NoflukeError, match="design='items', cluster='unique_id'"):
+        nofluke.compare(short_holdout(6), metric="mae")
+    found = nofluke.compare(short_holdout(6), metric="mae", design="items", cluster="unique_id")
+    assert (found.unit, found.n) == ("cluster", 12)
+
+
+def test_days_are_named_without_a_time_of_day():
+    assert "from 2024-01-01 to 2024-01-09," in str(nofluke.compare(short_holdout(9), metric="mae"))

@@ -175,3 +175,12 @@ def test_tensorboard_is_an_extra(tmp_path, monkeypatch):
     write(tmp_path / "events.out.tfevents.1.host", "")
     monkeypatch.setitem(sys.modules, "tensorboard.util.tensor_util", None)
     assert "'tensorboard' extra" in refusal(tmp_path)
+
+
+def test_what_only_one_model_logs_is_no_setting(tmp_path):
+    for model, seed in RUNS:
+        log = {"step": range(10), "reward": reward(model, seed, np.arange(10))}
+        if model == "ppo":
+            log["clip_range"] = [None, 0.2] * 5 if seed > 1 else [0.2, None] * 5
+        write(tmp_path / model / f"seed_{seed}/progress.csv", pl.DataFrame(log).write_csv())
+    assert assert_read(tmp_path, score="reward").caveats == ()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.duplicates import refuse_duplicates
@@ -143,12 +144,16 @@ def _runs(found: Observations, curve: Key) -> dict[int, _Run]:
 
 def _one_entry_a_run(found: Observations, curve: Key) -> Observations:
     layout = found.layout
-    first = found.taking(np.flatnonzero(curve.codes == curve.codes[0])[:SAMPLE]).rows()
+    # Rows from all over the table, since models log different things.
+    sample = np.unique(np.linspace(0, len(found.values) - 1, 10 * SAMPLE).astype(int))
+    rows, runs = found.taking(sample).rows(), curve.codes[sample]
     used = {*layout.roles.values(), *layout.columns}
     logged = [
         column
         for column in layout.table.columns
-        if column not in used and layout.table.frame[column].gather(first).n_unique() > 1
+        if column not in used
+        and pl.DataFrame({"run": runs, "cell": layout.table.frame[column].gather(rows)}).n_unique()
+        > len(set(runs))
     ]
     reasons = dict.fromkeys(logged, "also logged along the steps") | dict(layout.reasons)
     found = replace(found, layout=replace(layout, reasons=reasons))

@@ -180,6 +180,7 @@ def is_ordered(found: Observations, role: str) -> bool:
     # Each model's mean at each of the first levels.
     levels = min(len(labels.names), SAMPLE)
     used = (labels.codes >= 0) & (labels.codes < levels) & ~np.isnan(found.values)
+    used &= found.keys["model"].codes >= 0
     cells = found.keys["model"].codes[used].astype(np.int64) * levels + labels.codes[used]
     sums, counts = (
         np.bincount(cells, weights, len(found.models) * levels)

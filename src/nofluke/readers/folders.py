@@ -68,9 +68,10 @@ def refuse_sundry_files(tables: dict[Path, Table]) -> None:
     logs = [name for name, table in examples.items() if is_training_log(table)]
     first, *others = ({folded(c) for c in t.columns if not is_step(c)} for t in examples.values())
     if 0 < len(logs) < len(kinds) or any(map(first.isdisjoint, others)):
+        likeliest = max(logs or kinds, key=lambda name: bool(re.search("test|val", name)))
         raise NoflukeError(
             f"The folders hold several kinds of file: {listing(kinds, most=6)}. Name one kind, as "
-            f"in {_pattern(kinds[next(iter(logs or kinds))])}"
+            f"in {_pattern(kinds[likeliest])}"
         )
 
 

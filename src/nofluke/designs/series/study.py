@@ -15,6 +15,7 @@ from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.core import checks
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, counted, listing
+from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.inference.study import Study
 from nofluke.stats.metrics import MEAN, SummedMetric
@@ -47,10 +48,7 @@ def series_study(found: Observations, request: Request) -> SeriesStudy:
     found = complete(found, _UNITS, within=["run"], drop=request.missing == "drop")
     times = _times(found)
     if len(times.names) < FEWEST_TIMES:
-        raise NoflukeError(
-            f"{found.source} has {counted(len(times.names), 'time')}, and a series needs at least "
-            f"{FEWEST_TIMES} to show how its scores persist. Give a longer period."
-        )
+        raise _too_short(found, len(times.names))
     if (horizon := request.own.get("horizon")) is not None:
         horizon = checks.whole_number(horizon, option("horizon"), at_least=1)
     is_mean = found.truth is None or found.truth.metric.item_score is not None
@@ -67,6 +65,19 @@ def series_study(found: Observations, request: Request) -> SeriesStudy:
         furthest_ahead=_furthest_ahead(found),
         wants_confidence_set=bool(request.own.get("confidence_set")),
     )
+
+
+def _too_short(found: Observations, times: int) -> NoflukeError:
+    """Many series with one short hold-out can be the units instead."""
+    problem = (
+        f"{found.source} has {counted(times, 'time')}, and a series needs at least "
+        f"{FEWEST_TIMES} to show how its scores persist."
+    )
+    if found.key("dataset").size < FEWEST_TIMES:
+        return NoflukeError(f"{problem} Give a longer period.")
+    by_series = {"design": "items", "cluster": found.layout.roles["dataset"]}
+    choice = Choice(by_series, "if the series err independently of each other")
+    return Question(problem, [choice], otherwise="If they do not, give a longer period.")
 
 
 def _times(found: Observations) -> Times:
