@@ -225,7 +225,7 @@ def test_many_series_with_a_short_holdout_can_be_the_units():
     with pytest.raises(nofluke.NoflukeError, match="design='items', cluster='unique_id'"):
         nofluke.compare(short_holdout(6), metric="mae")
     found = nofluke.compare(short_holdout(6), metric="mae", design="items", cluster="unique_id")
-    assert (found.unit, found.n) == ("cluster", 12)
+    assert [found.to_dict()[key] for key in ("unit", "n")] == ["cluster", 12]
 
 
 def test_days_are_named_without_a_time_of_day():
