@@ -6,7 +6,6 @@ Here, as in `nofluke.bayes`, `a_better` is the probability that a's score is the
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 from scipy import special
@@ -14,13 +13,12 @@ from scipy import special
 from nofluke.bayes import means, outcomes
 from nofluke.bayes.distributions import Distribution, Student
 from nofluke.core import ties
-from nofluke.core.arrays import Floats
+from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Posterior
 from nofluke.inference.analysis import Analysis
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
-from nofluke.inference.settings import Settings
 from nofluke.inference.study import Study, unit_noun
 
 _STUDENT = Method(key="student_posterior", name="Student's t posterior")
@@ -49,20 +47,18 @@ class Fit:
     shapes: Sequence[Shape]  # for the first pairs at least
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class Model(ABC):
     """Each answers for all the pairs at once, under a prior whose weight is counted in units."""
 
-    default_weight: ClassVar[float] = 0.0
-
     method: Method
-    settings: Settings
-    noun: str  # the unit
-    estimand: str = "mean"  # of the difference
+    default_weight = 0.0
+    takes_draws = False
 
-    @property
-    def margin(self) -> float:
-        return self.settings.margin or 0.0
+    def __init__(self, analysis: Analysis[Study], a: Ints, b: Ints) -> None:
+        self.analysis, self.a, self.b = analysis, a, b
+        self.settings = analysis.settings
+        self.margin = self.settings.margin or 0.0
+        self.noun = unit_noun(analysis.unit)
 
     @abstractmethod
     def prior(self, weight: float) -> str:
@@ -84,19 +80,34 @@ class Model(ABC):
     def figures(self, fit: Fit) -> Iterator[Chart]:
         yield from ()
 
+    def _rounding(self, scores: Floats) -> float:
+        return float(ties.tolerance(scores, self.margin).max())
+
     def _worth(self, weight: float) -> str:
         return f"worth {weight:g} {self.noun}{'' if weight == 1 else 's'}"
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class StudentModel(Model):
-    """Each estimate is the true difference plus `error` times a t or normal variable."""
+    """For any design: each estimate is the true difference plus its error times a t or normal
+    variable. The test's own standard errors, or its intervals, give the errors.
+    """
 
-    estimate: Floats
-    error: Floats
-    df: Floats
-    effective_n: float  # how many independent units the data amount to
-    slack: float
+    def __init__(self, analysis: Analysis[Study], a: Ints, b: Ints, contrasts: Contrasts) -> None:
+        super().__init__(analysis, a, b)
+        if isinstance(contrasts, StudentContrasts):
+            self.estimate, self.error, self.df = contrasts.estimate, contrasts.error, contrasts.df
+            method, source = _STUDENT, "the standard error and degrees of freedom"
+        else:
+            low, high = contrasts.interval(0.95)
+            bounded = np.isfinite(low) & np.isfinite(high)
+            low, high = np.where(bounded, low, 0), np.where(bounded, high, 0)
+            self.estimate, self.df = (low + high) / 2, np.full(len(low), np.inf)
+            self.error = np.where(bounded, (high - low) / (2 * special.ndtri(0.975)), np.inf)
+            method, source = _NORMAL, "the 95% interval"
+        detail = f"The likelihood has {source} of the {contrasts.method.name}."
+        self.method = replace(method, detail=detail)
+        self.effective_n = float(analysis.n)  # how many independent units the data amount to
+        self.slack = self._rounding(_typical_scores(analysis)) if np.any(self.error == 0) else 0.0
 
     def prior(self, weight: float) -> str:
         return f"centred on a difference of 0 and {self._worth(weight)}" if weight else "flat"
@@ -116,45 +127,8 @@ class StudentModel(Model):
         return means.student_posterior(law, self.margin, self.slack), Law(law) if error else None
 
 
-def student_model(analysis: Analysis[Study], contrasts: Contrasts) -> StudentModel:
-    """For any design: the test's own standard errors, or its intervals, give the likelihood."""
-    settings = analysis.settings
-    if isinstance(contrasts, StudentContrasts):
-        method, estimate, error, df = _STUDENT, contrasts.estimate, contrasts.error, contrasts.df
-        source = "the standard error and degrees of freedom"
-    else:
-        low, high = contrasts.interval(0.95)
-        bounded = np.isfinite(low) & np.isfinite(high)
-        low, high = np.where(bounded, low, 0), np.where(bounded, high, 0)
-        error = np.where(bounded, (high - low) / (2 * special.ndtri(0.975)), np.inf)
-        method, estimate, df = _NORMAL, (low + high) / 2, np.full(len(low), np.inf)
-        source = "the 95% interval"
-    method = replace(method, detail=f"The likelihood has {source} of the {contrasts.method.name}.")
-    return StudentModel(
-        method=method,
-        settings=settings,
-        noun=unit_noun(analysis.unit),
-        estimand=analysis.estimand.pairs,
-        estimate=estimate,
-        error=error,
-        df=df,
-        effective_n=float(analysis.n),
-        slack=rounding_slack(_typical_scores(analysis), settings) if np.any(error == 0) else 0.0,
-    )
-
-
 def _typical_scores(analysis: Analysis[Study]) -> Floats:
     """Scores from which the tie rule can tell how much rounding a difference may carry."""
     if (scores := analysis.unit_scores()) is not None:
         return np.concatenate(scores)
     return np.array([model.estimate for model in analysis.estimates()])
-
-
-def rounding_slack(scores: Floats, settings: Settings) -> float:
-    return float(ties.tolerance(scores, settings.margin or 0.0).max())
-
-
-def with_draws(method: Method, settings: Settings) -> Method:
-    return replace(
-        method, detail=f"It took {settings.resamples:,} draws with seed {settings.seed}."
-    )

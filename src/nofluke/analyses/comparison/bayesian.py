@@ -14,7 +14,7 @@ from nofluke.core.results import Caveat, Posterior
 from nofluke.designs import analysis_of
 from nofluke.inference.analysis import Analysis
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
-from nofluke.inference.posteriors import Fit, Law, Model, Shape, student_model
+from nofluke.inference.posteriors import Fit, Law, Model, Shape, StudentModel
 from nofluke.inference.study import Study
 
 Conclusion = Literal["better", "equivalent", "worse", "inconclusive"]
@@ -45,6 +45,9 @@ def bayesian_view(
     fit, prior = model.fit(weight), model.prior(weight)
     pairs = [(study.models[i], study.models[j]) for i, j in zip(a, b, strict=True)]
     names = [" vs ".join(pair) for pair in pairs]
+    detail = model.method.detail
+    if model.takes_draws:
+        detail = f"It took {settings.resamples:,} draws with seed {settings.seed}."
     return BayesianView(
         posteriors=tuple(
             posterior
@@ -52,11 +55,9 @@ def bayesian_view(
             else replace(posterior, a_better=posterior.b_better, b_better=posterior.a_better)
             for posterior in fit.posteriors
         ),
-        estimand=model.estimand,
+        estimand=model.analysis.estimand.pairs,
         prior=prior,
-        method=replace(
-            model.method, detail=f"The prior was {prior}. {model.method.detail}".strip()
-        ),
+        method=replace(model.method, detail=f"The prior was {prior}. {detail}".strip()),
         caveats=(
             *_posterior_caveats(fit.posteriors, names),
             *_prior_caveats(fit, model.alternatives(weight), names, settings.confidence),
@@ -75,7 +76,7 @@ def _from_contrasts(analysis: Analysis[Study], a: Ints, b: Ints, contrasts: Cont
             analysis.study, replace(analysis.settings, test=None, correction="holm")
         )
         contrasts = analysis.contrasts(a, b)
-    return student_model(analysis, contrasts)
+    return StudentModel(analysis, a, b, contrasts)
 
 
 def chances(posterior: Posterior) -> tuple[float, float, float]:

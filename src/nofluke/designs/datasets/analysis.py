@@ -44,7 +44,7 @@ class DatasetsAnalysis(BlockedAnalysis[DatasetsStudy]):
             PAIRED_T.checking(scales),
             with_ranks_posterior(BLOCKED_TUKEY).checking(scales),
             with_ranks_posterior(BLOCKED_DUNNETT).checking(scales),
-            replace(SIGN, posterior=deferred(_POSTERIORS, "sign_model")).checking(means),
+            replace(SIGN, posterior=deferred(_POSTERIORS, "SignModel")).checking(means),
             *(with_ranks_posterior(test).checking(means) for test in MEAN_RANK_TESTS),
         )
 

@@ -1,7 +1,6 @@
 """The Bayesian models of a difference across data sets."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import ClassVar, cast
 
 import numpy as np
@@ -15,13 +14,8 @@ from nofluke.core.results import Posterior, bounds_of
 from nofluke.designs.datasets.study import DatasetsStudy
 from nofluke.inference.analysis import Analysis
 from nofluke.inference.contrasts import Method
-from nofluke.inference.posteriors import Fit, Model, Shape, with_draws
+from nofluke.inference.posteriors import Fit, Model, Shape
 
-_SIGNED_RANK = Method(
-    key="bayesian_signed_rank", name="Bayesian signed-rank test", cites=("benavoli2017",)
-)
-_SIGN = Method(key="bayesian_sign", name="Bayesian sign test", cites=("benavoli2017",))
-_HIERARCHICAL = Method(key="hierarchical", name="hierarchical model", cites=("corani2017",))
 _PAIRS_AT_ONCE = 1_000
 _MOST_HIERARCHICAL_CELLS = 1_000  # pairs × data sets: some seconds at the default number of draws
 
@@ -33,34 +27,16 @@ def usual_model(analysis: Analysis[DatasetsStudy], a: Ints, b: Ints) -> Model:
         and len(study.folds) == datasets >= hierarchy.FEWEST_DATASETS
         and len(a) * datasets <= _MOST_HIERARCHICAL_CELLS
     ):
-        method = with_draws(_HIERARCHICAL, settings)
-        return HierarchicalModel(
-            method=method, settings=settings, noun="data set", study=study, a=a, b=b
-        )
-    return _rank_model(SignedRankModel, _SIGNED_RANK, analysis, a, b)
+        return HierarchicalModel(analysis, a, b)
+    return SignedRankModel(analysis, a, b)
 
 
-def sign_model(analysis: Analysis[DatasetsStudy], a: Ints, b: Ints) -> Model:
-    return _rank_model(SignModel, _SIGN, analysis, a, b)
-
-
-def _rank_model(
-    kind: type["RankModel"], method: Method, analysis: Analysis[DatasetsStudy], a: Ints, b: Ints
-) -> Model:
-    settings, scores = analysis.settings, analysis.study.scores.T
-    method = with_draws(method, settings)
-    return kind(method=method, settings=settings, noun="data set", scores=scores, a=a, b=b)
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
 class RankModel(Model):
     """A Dirichlet process on the differences, whose prior is one imagined data set."""
 
+    analysis: Analysis[DatasetsStudy]
     count: ClassVar[Callable[..., Tally]]
-
-    scores: Floats  # models × data sets
-    a: Ints
-    b: Ints
+    takes_draws = True
 
     def prior(self, weight: float) -> str:
         return f"{self._worth(weight)}, at a difference of 0"
@@ -70,8 +46,9 @@ class RankModel(Model):
         options |= {"draws": self.settings.resamples, "rng": self.settings.seed}
         posteriors: list[Posterior] = []
         shapes: list[Shape] = []
+        scores = self.analysis.study.scores.T
         for start in range(0, len(self.a), _PAIRS_AT_ONCE):
-            x, y = (self.scores[side[start : start + _PAIRS_AT_ONCE]] for side in (self.a, self.b))
+            x, y = (scores[side[start : start + _PAIRS_AT_ONCE]] for side in (self.a, self.b))
             tally = type(self).count(x, y, **options)
             shapes = shapes or list(tally.samples)
             posteriors += [
@@ -89,20 +66,23 @@ class RankModel(Model):
 
 
 class SignedRankModel(RankModel):
+    method = Method(
+        key="bayesian_signed_rank", name="Bayesian signed-rank test", cites=("benavoli2017",)
+    )
     default_weight = ranks.SIGNED_RANK_PRIOR
     count = ranks.signed_rank_tally
 
 
 class SignModel(RankModel):
+    method = Method(key="bayesian_sign", name="Bayesian sign test", cites=("benavoli2017",))
     default_weight = ranks.SIGN_PRIOR
     count = ranks.sign_tally
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class HierarchicalModel(Model):
-    study: DatasetsStudy
-    a: Ints
-    b: Ints
+    analysis: Analysis[DatasetsStudy]
+    method = Method(key="hierarchical", name="hierarchical model", cites=("corani2017",))
+    takes_draws = True
 
     def prior(self, weight: float) -> str:
         centre = f"centred on 0 and {self._worth(weight)}" if weight else "flat"
@@ -132,7 +112,7 @@ class HierarchicalModel(Model):
         tails: hierarchy.TailPrior = hierarchy.USUAL_TAILS,
         share: float = 1,
     ) -> tuple[hierarchy.HierarchicalPosterior, Floats]:
-        datasets = [self.study.folds[name] for name in self.study.datasets]
+        datasets = [self.analysis.study.folds[name] for name in self.analysis.study.datasets]
         return hierarchy.fit_hierarchy(
             [dataset.scores[:, a] for dataset in datasets],
             [dataset.scores[:, b] for dataset in datasets],
@@ -145,13 +125,13 @@ class HierarchicalModel(Model):
         )
 
     def supplement(self, fit: Fit) -> dict[str, object]:
-        names, fits = self.study.models, []
+        study, fits = self.analysis.study, []
         for a, b, posterior in zip(self.a, self.b, self._posteriors(fit), strict=True):
-            named = zip(self.study.datasets, posterior.shrunken, strict=True)
+            named = zip(study.datasets, posterior.shrunken, strict=True)
             fits.append(
                 {
-                    "a": names[a],
-                    "b": names[b],
+                    "a": study.models[a],
+                    "b": study.models[b],
                     "r_hat": posterior.r_hat,
                     "effective_draws": posterior.effective_draws,
                     "centre": bounds_of(posterior.centre),
@@ -161,7 +141,7 @@ class HierarchicalModel(Model):
         return {"hierarchical": fits}
 
     def figures(self, fit: Fit) -> Iterator[Chart]:
-        study, a, b = self.study, self.a[0], self.b[0]
+        study, a, b = self.analysis.study, self.a[0], self.b[0]
         observed = (study.scores[:, a] - study.scores[:, b]).tolist()
         shrunken = zip(study.datasets, self._posteriors(fit)[0].shrunken, observed, strict=True)
         rows = (

@@ -66,14 +66,12 @@ class FoldsAnalysis(PairedAnalysis[FoldsStudy]):
         return Supplement(json={"test_fraction": self.study.test_fraction})
 
     def posterior(self, a: Ints, b: Ints) -> "Model":
-        from nofluke.inference.posteriors import student_model
+        from nofluke.inference.posteriors import StudentModel
 
-        return replace(
-            student_model(self, self.t_contrasts(a, b)),
-            method=_CORRELATED_T,
-            noun="independent fold",
-            effective_n=self.effective_n,
-        )
+        model = StudentModel(self, a, b, self.t_contrasts(a, b))
+        model.method = _CORRELATED_T
+        model.noun, model.effective_n = "independent fold", self.effective_n
+        return model
 
     def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
         yield from super().caveats(a, b, contrasts)

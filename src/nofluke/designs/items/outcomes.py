@@ -76,9 +76,9 @@ class OutcomesAnalysis(ScoresAnalysis):
         )
 
     def posterior(self, a: Ints, b: Ints) -> "Model":
-        from nofluke.designs.items.posteriors import dirichlet_model
+        from nofluke.designs.items.posteriors import DirichletModel
 
-        return dirichlet_model(self, a, b)
+        return DirichletModel(self, a, b)
 
     def usual_omnibus(self) -> Omnibus | None:
         by_item, by_model = self._hits.sum(axis=0, dtype=float), np.diag(self._joint_hits)

@@ -1,7 +1,5 @@
 """The Bayesian models of a difference on one test set."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import special
 
@@ -14,64 +12,27 @@ from nofluke.core.remedies import option
 from nofluke.designs.items.outcomes import OutcomesAnalysis
 from nofluke.designs.items.scores import ScoresAnalysis
 from nofluke.inference.contrasts import Method
-from nofluke.inference.posteriors import Fit, Law, Model, rounding_slack, with_draws
+from nofluke.inference.posteriors import Fit, Law, Model
 
-_DIRICHLET = Method(key="dirichlet", name="Dirichlet posterior of the paired answers")
-_BOOTSTRAP = Method(key="bayesian_bootstrap", name="Bayesian bootstrap", cites=("rubin1981",))
 # Units × (pairs + the cost of a weight, in pairs): some seconds at the default number of draws.
 _MOST_BOOTSTRAP_CELLS = 2_000_000
 _COST_OF_A_WEIGHT = 100
-
-
-def dirichlet_model(analysis: OutcomesAnalysis, a: Ints, b: Ints) -> Model:
-    only_a, only_b = np.rint(analysis.discordant_counts(a, b)).astype(np.int64)
-    return DirichletModel(
-        method=_DIRICHLET,
-        settings=analysis.settings,
-        estimand=analysis.estimand.pairs,
-        noun="item",
-        only_a=only_a,
-        only_b=only_b,
-        n=analysis.n,
-        scale=analysis.step,
-    )
 
 
 def bootstrap_model(analysis: ScoresAnalysis, a: Ints, b: Ints) -> Model | None:
     """None where runs add their own variance, or the items are so many that the bootstrap would
     be slow and its answer that of the t posterior.
     """
-    study, settings = analysis.study, analysis.settings
-    if analysis.runs.max() > 1:
-        return None
-    scores = np.concatenate(analysis.values)
-    codes = np.arange(scores.shape[1]) if study.clusters is None else study.clusters.codes
-    sizes = np.bincount(codes).astype(np.float64)
-    if len(sizes) * (len(a) + _COST_OF_A_WEIGHT) > _MOST_BOOTSTRAP_CELLS:
-        return None
-    # Centring keeps a large offset from swamping the differences in the clusters' sums.
-    totals = np.array([np.bincount(codes, row - scores[0]) for row in scores])
-    return BootstrapModel(
-        method=with_draws(_BOOTSTRAP, settings),
-        settings=settings,
-        estimand=analysis.estimand.pairs,
-        noun=analysis.unit,
-        totals=totals[a] - totals[b],
-        sizes=sizes,
-        slack=rounding_slack(scores, settings),
-    )
+    is_slow = analysis.n * (len(a) + _COST_OF_A_WEIGHT) > _MOST_BOOTSTRAP_CELLS
+    return None if analysis.runs.max() > 1 or is_slow else BootstrapModel(analysis, a, b)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class DirichletModel(Model):
-    """Scores that take two values, `scale` apart."""
+    """Scores that take two values."""
 
+    analysis: OutcomesAnalysis
+    method = Method(key="dirichlet", name="Dirichlet posterior of the paired answers")
     default_weight = 2.0
-
-    only_a: Ints
-    only_b: Ints
-    n: int
-    scale: float
 
     def prior(self, weight: float) -> str:
         return f"{self._worth(weight)}, spread evenly over right and wrong for each model"
@@ -83,9 +44,10 @@ class DirichletModel(Model):
                 "outcome not yet seen would be impossible. The default is "
                 f"{self.default_weight:g}."
             )
-        counts = list(zip(self.only_a.tolist(), self.only_b.tolist(), strict=True))
+        only_a, only_b = np.rint(self.analysis.discordant_counts(self.a, self.b)).astype(np.int64)
+        counts = list(zip(only_a.tolist(), only_b.tolist(), strict=True))
         laws = {
-            pair: PairedPosterior(prior=weight, only_a=pair[0], only_b=pair[1], n=self.n)
+            pair: PairedPosterior(prior=weight, only_a=pair[0], only_b=pair[1], n=self.analysis.n)
             for pair in counts
         }
         chances = {
@@ -97,23 +59,28 @@ class DirichletModel(Model):
                 outcomes.as_posterior("mean_difference", chances[pair], self.margin)
                 for pair in counts
             ],
-            shapes=[Law(laws[pair], self.scale) for pair in counts],
+            shapes=[Law(laws[pair], self.analysis.step) for pair in counts],
         )
 
     def _chances(self, law: PairedPosterior) -> Floats:
         if self.margin:
-            return outcomes.outcomes_of_law(law, self.margin / self.scale)
+            return outcomes.outcomes_of_law(law, self.margin / self.analysis.step)
         a, b = law.only_a + law.prior / 4, law.only_b + law.prior / 4
         return np.array([special.betainc(b, a, 0.5), 0.0, special.betainc(a, b, 0.5)])
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
 class BootstrapModel(Model):
+    method = Method(key="bayesian_bootstrap", name="Bayesian bootstrap", cites=("rubin1981",))
     default_weight = means.BOOTSTRAP_PRIOR
+    takes_draws = True
 
-    totals: Floats  # pairs × units: the differences, summed over each unit's items
-    sizes: Floats
-    slack: float
+    def __init__(self, analysis: ScoresAnalysis, a: Ints, b: Ints) -> None:
+        super().__init__(analysis, a, b)
+        scores = np.concatenate(analysis.values)
+        # Centring keeps a large offset from swamping the differences in the clusters' sums.
+        totals = analysis.units.sums(scores - scores[0])
+        self.totals = totals[a] - totals[b]  # pairs × units
+        self.sizes, self.slack = analysis.units.sizes, self._rounding(scores)
 
     def prior(self, weight: float) -> str:
         if weight == 0:
