@@ -220,3 +220,19 @@ class Analysis(ABC, Generic[StudyType]):
     def omissions(self) -> Iterator[tuple[str, Study]]:
         """The study without each one data set, cluster or run, and the name of what is gone."""
         yield from ()
+
+
+class OneTestAnalysis(Analysis[StudyType]):
+    """With no choice of test, the analysis gives its contrasts and power curves itself."""
+
+    method: Method
+
+    def tests(self) -> Sequence[Test]:
+        contrasts, power = type(self).contrasts, type(self).power_curves
+        return [Test(name=self.method.key, method=self.method, contrasts=contrasts, power=power)]
+
+    @abstractmethod
+    def contrasts(self, a: Ints, b: Ints) -> Contrasts: ...
+
+    @abstractmethod
+    def power_curves(self, a: Ints, b: Ints) -> Sequence[PowerCurve]: ...

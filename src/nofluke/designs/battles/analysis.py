@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
@@ -11,22 +10,20 @@ from scipy import special
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart, MatrixChart
 from nofluke.core.errors import counted
-from nofluke.core.results import Interval
+from nofluke.core.results import Caveat, Interval
 from nofluke.core.working import Step, tabulated
 from nofluke.designs.battles import biases
 from nofluke.designs.battles.planning import matchups
 from nofluke.designs.battles.study import BattlesStudy
-from nofluke.inference.analysis import Analysis, Estimand, Supplement, Test
-from nofluke.inference.contrasts import Method, StudentContrasts
+from nofluke.inference.analysis import Estimand, OneTestAnalysis, Supplement
+from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
+from nofluke.inference.planning import Goal
 from nofluke.inference.power_curves import PowerCurve, curve_through
 from nofluke.inference.study import Study
 from nofluke.stats.intervals import intervals, student_intervals
 from nofluke.stats.ratings import ELO_CENTRE, ELO_SCALE
 from nofluke.stats.ratios import ratio_or_nan
 from nofluke.stats.strengths import Strengths, fit_strengths
-
-if TYPE_CHECKING:
-    from nofluke.inference.planning import Goal
 
 _MOST_DRAWN = 20
 _GAP_TEST = Method(
@@ -38,18 +35,9 @@ _GAP_TEST = Method(
 )
 
 
-class BattlesAnalysis(Analysis[BattlesStudy]):
-    def tests(self) -> Sequence[Test]:
-        return [
-            Test(
-                name="bradley_terry",
-                method=_GAP_TEST,
-                contrasts=BattlesAnalysis._gaps,
-                power=BattlesAnalysis._power,
-                estimand="elo",
-                caveats=(biases.uneven_positions, biases.contradictions),
-            )
-        ]
+class BattlesAnalysis(OneTestAnalysis[BattlesStudy]):
+    method = _GAP_TEST
+    estimand = Estimand(models="elo", pairs="elo")
 
     @cached_property
     def fit(self) -> Strengths:
@@ -77,10 +65,6 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
     def _battles(self) -> int:
         return round(float(self.study.battles.count.sum()))
 
-    @property
-    def estimand(self) -> Estimand:
-        return Estimand(models="elo", pairs="elo")
-
     def extent(self) -> str:
         study, extent = self.study, counted(self._battles, "battle")
         if len(study.rated) > len(study.models):
@@ -99,7 +83,7 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
             self.settings.confidence,
         )
 
-    def _gaps(self, a: Ints, b: Ints) -> StudentContrasts:
+    def contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
         fit, a, b = self.fit, self.places[a], self.places[b]
         return StudentContrasts(
             method=_GAP_TEST,
@@ -108,8 +92,8 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
             df=fit.df(a, b),
         )
 
-    def _power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
-        return [curve_through(self._gaps(a, b), self.unit, self.n)]
+    def power_curves(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
+        return [curve_through(self.contrasts(a, b), self.unit, self.n)]
 
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         return intervals("log_odds", *self._log_odds(a, b), self.settings.confidence)
@@ -119,7 +103,7 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
         return {"win_probability": intervals("t", estimate, low, high, self.settings.confidence)}
 
     def _log_odds(self, a: Ints, b: Ints) -> tuple[Floats, Floats, Floats]:
-        gaps = self._gaps(a, b)
+        gaps = self.contrasts(a, b)
         low, high = gaps.interval(self.settings.confidence)
         return gaps.estimate / ELO_SCALE, low / ELO_SCALE, high / ELO_SCALE
 
@@ -142,10 +126,14 @@ class BattlesAnalysis(Analysis[BattlesStudy]):
             "Gap in log odds", "θa − θb; × 400 / ln 10 gives Elo points", np.subtract(*strengths)
         )
 
+    def caveats(self, a: Ints, b: Ints, contrasts: Contrasts) -> Iterator[Caveat]:
+        yield from biases.uneven_positions(self, a, b, contrasts)
+        yield from biases.contradictions(self, a, b)
+
     def supplement(self, order: Ints) -> Supplement:
         return biases.advantages(self)
 
-    def advice(self, goal: "Goal", a: Ints, b: Ints) -> Supplement:
+    def advice(self, goal: Goal, a: Ints, b: Ints) -> Supplement:
         return matchups(self, goal, a, b)
 
     def figures(self, order: Ints) -> Sequence[Chart]:

@@ -122,7 +122,7 @@ def _leaning(battles: Battles, fit: Strengths) -> Floats:
     return fit.naive @ battles.by_coefficient(weights)
 
 
-def contradictions(analysis: "BattlesAnalysis", a: Ints, b: Ints, _: Contrasts) -> Iterator[Caveat]:
+def contradictions(analysis: "BattlesAnalysis", a: Ints, b: Ints) -> Iterator[Caveat]:
     """Pairs in which the model that is rated no higher clearly wins their own battles."""
     study, strengths = analysis.study, analysis.fit.coefficients
     battles, a, b = study.battles, analysis.places[a], analysis.places[b]

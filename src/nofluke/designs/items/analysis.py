@@ -19,13 +19,13 @@ def items_analysis(study: ItemsStudy, settings: Settings) -> Analysis[ItemsStudy
     if (scores := item_scores(study)) is None:
         assert study.truth is not None
         if study.equal_tasks and study.tasks is not None:
-            return EqualTasksMetricAnalysis(study, settings, study.truth, study.tasks)
+            return EqualTasksMetricAnalysis(study, settings, study.truth)
         return (TextAnalysis if study.truth.metric.text else MetricAnalysis)(
             study, settings, study.truth
         )
     plain = study.clusters is None and all(len(runs) == 1 for runs in scores)
     seen = ScoreRange.of(study, scores)
     if study.equal_tasks and study.tasks is not None:
-        return EqualTasksAnalysis(study, settings, scores, seen, study.tasks)
+        return EqualTasksAnalysis(study, settings, scores, seen)
     kind = OutcomesAnalysis if plain and seen.two_valued else ScoresAnalysis
     return kind(study, settings, scores, seen)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +15,8 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
 from nofluke.designs.items.base import ItemsAnalysis
 from nofluke.designs.items.metrics import MetricAnalysis
-from nofluke.designs.items.score_range import ScoreRange
 from nofluke.designs.items.scores import ScoresAnalysis
-from nofluke.designs.items.study import Grouping, ItemsStudy
+from nofluke.designs.items.study import ItemsStudy
 from nofluke.designs.items.subsets import by_task
 from nofluke.designs.items.variance import Spread, Units
 from nofluke.inference.analysis import Test
@@ -63,7 +63,10 @@ class Strata(Units):
 class _EqualTasks(ItemsAnalysis):
     units: Strata
 
-    def _stratify(self, tasks: Grouping) -> None:
+    def __init__(self, study: ItemsStudy, settings: Settings, *scoring: Any) -> None:
+        super().__init__(study, settings, *scoring)
+        tasks = study.tasks
+        assert tasks is not None
         self.units = Strata(items=self.units.items, codes=self.units.codes, tasks=tasks.codes)
         if len(lone := np.unique(tasks.codes[self.units.leverage == 1])):
             raise NoflukeError(
@@ -94,17 +97,6 @@ class _EqualTasks(ItemsAnalysis):
 
 
 class EqualTasksAnalysis(_EqualTasks, ScoresAnalysis):
-    def __init__(
-        self,
-        study: ItemsStudy,
-        settings: Settings,
-        scores: Sequence[Floats],
-        seen: ScoreRange,
-        tasks: Grouping,
-    ) -> None:
-        ScoresAnalysis.__init__(self, study, settings, scores, seen)
-        self._stratify(tasks)
-
     def _spread(self) -> Spread:
         units = self.units
         return Spread.of_runs(
@@ -121,11 +113,8 @@ class EqualTasksAnalysis(_EqualTasks, ScoresAnalysis):
 class EqualTasksMetricAnalysis(_EqualTasks, MetricAnalysis):
     """The mean of a metric such as F1 or the AUC, found on each task alone."""
 
-    def __init__(
-        self, study: ItemsStudy, settings: Settings, truth: Truth, tasks: Grouping
-    ) -> None:
-        MetricAnalysis.__init__(self, study, settings, truth)
-        self._stratify(tasks)
+    def __init__(self, study: ItemsStudy, settings: Settings, truth: Truth) -> None:
+        super().__init__(study, settings, truth)
         self._tasks = []
         for name, task in by_task(study).items():
             assert task.truth is not None

@@ -13,7 +13,7 @@ from nofluke.core.results import Caveat, Interval
 from nofluke.core.streams import generator
 from nofluke.core.working import Step
 from nofluke.designs.items.study import ItemsStudy
-from nofluke.inference.analysis import Analysis, Supplement, Test
+from nofluke.inference.analysis import OneTestAnalysis, Supplement
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts
 from nofluke.inference.judges import Judged
 from nofluke.inference.power_curves import NoncentralCurve, PowerCurve, curve_through
@@ -46,16 +46,8 @@ class _LabelsCurve(NoncentralCurve):
         return np.sqrt(self.floor + self.unexplained / n), np.maximum(self.df_per_label * n, 1)
 
 
-class JudgedAnalysis(Analysis[ItemsStudy]):
-    def tests(self) -> Sequence[Test]:
-        return [
-            Test(
-                name="prediction_powered",
-                method=_METHOD,
-                contrasts=JudgedAnalysis._contrasts,
-                power=JudgedAnalysis._power,
-            )
-        ]
+class JudgedAnalysis(OneTestAnalysis[ItemsStudy]):
+    method = _METHOD
 
     @cached_property
     def scores(self) -> Judged:
@@ -90,7 +82,7 @@ class JudgedAnalysis(Analysis[ItemsStudy]):
     def estimates(self) -> Sequence[Interval]:
         return self.moments.intervals(self.settings.confidence)
 
-    def _contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
+    def contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
         found = self.moments.differences(a, b)
         return StudentContrasts(
             method=_METHOD, estimate=found.estimate, error=found.error, df=found.df
@@ -99,17 +91,17 @@ class JudgedAnalysis(Analysis[ItemsStudy]):
     def effect_sizes(self, a: Ints, b: Ints) -> Sequence[Interval | None]:
         found, units = self.moments.differences(a, b), self.moments.units
         sd = np.sqrt(found.gold_variance * np.minimum(units[a], units[b]))
-        return self._contrasts(a, b).standardised("d_z", sd, self.settings.confidence)
+        return self.contrasts(a, b).standardised("d_z", sd, self.settings.confidence)
 
-    def _power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
+    def power_curves(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         """More items, with as large a share of them labelled."""
-        return [curve_through(self._contrasts(a, b), self.unit, self.n)]
+        return [curve_through(self.contrasts(a, b), self.unit, self.n)]
 
     def levers(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         found, items = self.moments.differences(a, b), len(self.study.items)
         labelled = int(self.moments.labelled[np.union1d(a, b)].min())
         if labelled == items:
-            return self._power(a, b)
+            return self.power_curves(a, b)
         # Labels on every item would leave the variance of gold alone on all of them.
         variance = found.error**2
         at_best = np.minimum(found.gold_variance * labelled / items, variance)
@@ -122,7 +114,7 @@ class JudgedAnalysis(Analysis[ItemsStudy]):
             items=items,
             df_per_label=found.df / labelled,
         )
-        return [labels, *self._power(a, b)]
+        return [labels, *self.power_curves(a, b)]
 
     def advice(self, goal: "Goal", a: Ints, b: Ints) -> Supplement:
         curve = self.levers(a, b)[0]

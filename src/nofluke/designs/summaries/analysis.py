@@ -10,7 +10,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.results import Caveat, Interval
 from nofluke.designs.summaries.standard_errors import ErrorsAnalysis
 from nofluke.designs.summaries.study import SummariesStudy
-from nofluke.inference.analysis import Analysis, SamplingLaw, Test
+from nofluke.inference.analysis import Analysis, OneTestAnalysis, SamplingLaw, Test
 from nofluke.inference.contrasts import Contrasts, Method
 from nofluke.inference.independent import POOLED_T, WELCH_T, IndependentAnalysis, Moments
 from nofluke.inference.power_curves import PowerCurve
@@ -111,18 +111,9 @@ def _gap_error(first: Floats, second: Floats, sizes: Sizes) -> Floats:
     return np.asarray(np.sqrt(a * (1 - a) / sizes[0] + b * (1 - b) / sizes[1]))
 
 
-class RatesAnalysis(Analysis[SummariesStudy]):
+class RatesAnalysis(OneTestAnalysis[SummariesStudy]):
     unit = "item"
-
-    def tests(self) -> Sequence[Test]:
-        return [
-            Test(
-                name="two_proportions",
-                method=_SCORE_TEST,
-                contrasts=RatesAnalysis._score_test,
-                power=RatesAnalysis._power,
-            )
-        ]
+    method = _SCORE_TEST
 
     @property
     def n(self) -> int:
@@ -147,7 +138,7 @@ class RatesAnalysis(Analysis[SummariesStudy]):
         variances = scale**2 * self.rates * (1 - self.rates) / counts
         return SamplingLaw(np.diag(variances), np.inf, step=scale / self.n, range=(0.0, scale))
 
-    def _score_test(self, a: Ints, b: Ints) -> Contrasts:
+    def contrasts(self, a: Ints, b: Ints) -> Contrasts:
         items = self.study.counts
         successes = self.rates * items
         return RateContrasts(
@@ -163,7 +154,7 @@ class RatesAnalysis(Analysis[SummariesStudy]):
         found = cohens_hs(self.rates[both] * items, items, confidence)
         return intervals("cohens_h", *found, confidence)
 
-    def _power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
+    def power_curves(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
         items = self.study.counts
         return [
             RatesCurve(

@@ -9,7 +9,7 @@ from nofluke.core.arrays import Floats, Ints
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Interval
 from nofluke.designs.summaries.study import SummariesStudy
-from nofluke.inference.analysis import Analysis, SamplingLaw, Test
+from nofluke.inference.analysis import OneTestAnalysis, SamplingLaw
 from nofluke.inference.contrasts import Contrasts, Method, StudentContrasts, pair_differences
 from nofluke.inference.power_curves import NoncentralCurve, PowerCurve
 from nofluke.inference.settings import Settings
@@ -26,25 +26,16 @@ class NormalCurve(NoncentralCurve):
         return self.error / np.sqrt(n), np.inf
 
 
-class ErrorsAnalysis(Analysis[SummariesStudy]):
+class ErrorsAnalysis(OneTestAnalysis[SummariesStudy]):
     """The unit is the whole evaluation: to need three is to need three times the data."""
 
     unit = "evaluation"
     n = 1
+    method = _Z_TEST
 
     def __init__(self, study: SummariesStudy, settings: Settings, errors: Floats) -> None:
         self.errors = errors
         super().__init__(study, settings)
-
-    def tests(self) -> Sequence[Test]:
-        return [
-            Test(
-                name="z_test",
-                method=_Z_TEST,
-                contrasts=ErrorsAnalysis._z_test,
-                power=ErrorsAnalysis._power,
-            )
-        ]
 
     def extent(self) -> str:
         return "one published estimate and standard error each"
@@ -63,7 +54,7 @@ class ErrorsAnalysis(Analysis[SummariesStudy]):
             f"{option('n')}. On one test set, per-item scores usually give narrower intervals.",
         )
 
-    def _z_test(self, a: Ints, b: Ints) -> StudentContrasts:
+    def contrasts(self, a: Ints, b: Ints) -> StudentContrasts:
         return StudentContrasts(
             method=_Z_TEST,
             estimate=pair_differences(self.study.means, a, b),
@@ -71,5 +62,5 @@ class ErrorsAnalysis(Analysis[SummariesStudy]):
             df=np.full(len(a), np.inf),
         )
 
-    def _power(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
-        return [NormalCurve(unit=self.unit, current=1, fewest=1, error=self._z_test(a, b).error)]
+    def power_curves(self, a: Ints, b: Ints) -> Sequence[PowerCurve]:
+        return [NormalCurve(unit=self.unit, current=1, fewest=1, error=self.contrasts(a, b).error)]

@@ -42,13 +42,11 @@ def trials_analysis(study: TrialsStudy, settings: Settings) -> Analysis[TrialsSt
 
 
 class TuningAnalysis(Analysis[TrialsStudy]):
+    estimand = Estimand(models="expected_best", pairs="expected_best")
+
     @abstractmethod
     def curve(self, model: int, budgets: Ints) -> tuple[Floats, Floats, Floats]:
         """The expected best at each budget, and its interval's ends."""
-
-    @property
-    def estimand(self) -> Estimand:
-        return Estimand(models="expected_best", pairs="expected_best")
 
     def estimates(self) -> Sequence[Interval]:
         budget = np.array([self.study.budget])
@@ -227,6 +225,5 @@ _EXPECTED_BEST = Test(
     ),
     contrasts=SingleSearches.bootstrap_contrasts,
     power=SingleSearches.power,
-    estimand="expected_best",
     resampled="tails",
 )
