@@ -24,6 +24,7 @@ from nofluke.inference.study import Study, unit_noun
 from nofluke.inference.variation import SlicedPair, Variation, variations
 from nofluke.inference.verdicts import margin_pvalues
 from nofluke.stats.corrections import adjust
+from nofluke.stats.intervals import intervals
 
 Outcome = Literal["pass", "fail", "inconclusive"]
 
@@ -180,7 +181,8 @@ def _check(part: Part, test: _MarginTest, fail_pvalue: float) -> Check:
     if fail_pvalue <= settings.alpha:
         outcome, barred_by = "fail", None
     confidence = 1 - 2 * settings.alpha
-    low, high = contrasts.interval(confidence)
+    bounds = contrasts.interval(confidence)
+    (difference,) = intervals(contrasts.method.key, contrasts.estimate, *bounds, confidence)
     return Check(
         name=part.name,
         slice=part.slice,
@@ -194,13 +196,7 @@ def _check(part: Part, test: _MarginTest, fail_pvalue: float) -> Check:
         margin=test.margin,
         candidate=estimates[a[0]],
         baseline=estimates[b[0]],
-        difference=Interval(
-            estimate=float(contrasts.estimate[0]),
-            low=float(low[0]),
-            high=float(high[0]),
-            confidence=confidence,
-            method=contrasts.method.key,
-        ),
+        difference=difference,
         pass_pvalue=test.pass_pvalue,
         fail_pvalue=fail_pvalue,
         outcome=outcome,

@@ -8,7 +8,6 @@ from nofluke.core.arrays import Ints
 from nofluke.core.charts import LineChart
 
 MOST_LINES = 7  # as many as there are colours
-_MOST_POINTS = 1000
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -25,6 +24,6 @@ def cut_note(models: int, most: int = MOST_LINES) -> str:
     return f" The best {most} of {models:,} models are drawn." * (models > most)
 
 
-def thinned(points: int) -> Ints:
-    """The places of those that a line is drawn through."""
-    return np.unique(np.linspace(0, points - 1, _MOST_POINTS).round().astype(int))
+def thinned(points: int, most: int = 1000) -> Ints:
+    """The places of those that are drawn: evenly spaced, with the first and the last."""
+    return np.unique(np.linspace(0, points - 1, most).round().astype(int))

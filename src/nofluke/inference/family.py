@@ -35,9 +35,8 @@ def family(study: Study, order: Ints, baseline: str | None) -> tuple[Ints, Ints]
 
 def planning_level(settings: Settings, comparisons: int) -> float:
     """The one-sided level that a pair must reach whatever the others do: Bonferroni's."""
-    sides = 2 if settings.alternative == "two-sided" else 1
     shares = 1 if settings.correction == "none" else comparisons + settings.others.size
-    return settings.alpha / sides / shares
+    return settings.alpha / settings.sides / shares
 
 
 def check_model(study: Study, name: str, keyword: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nofluke.core.arrays import Floats, Ints
-from nofluke.core.progress import track
+from nofluke.core.chunks import chunks
 from nofluke.core.streams import generator
 from nofluke.inference.settings import Settings
 from nofluke.stats.group_summaries import difference_variances
@@ -63,8 +63,8 @@ class JointLaw:
         rng, models = generator(self.settings.seed), len(root)
         groups = math.ceil(self.settings.resamples / _SHARING)
         step = max(1, _CHUNK // max(_SHARING * len(a), models * max(models, df or 0)))
-        for start in track(range(0, groups, step), "Correcting by max-t", math.ceil(groups / step)):
-            count, sample = min(step, groups - start), root[None]
+        for chunk in chunks(groups, step, "Correcting by max-t"):
+            count, sample = chunk.stop - chunk.start, root[None]
             if df:
                 sample = rng.standard_normal((count, df, models)) @ root / math.sqrt(df)
             errors = np.sqrt(difference_variances(sample.mT @ sample, a, b))

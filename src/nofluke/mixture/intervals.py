@@ -13,6 +13,7 @@ from nofluke.core.progress import track
 from nofluke.core.results import Caveat
 from nofluke.core.streams import Seed, generator
 from nofluke.mixture.gaussian import MAX_ITER, Mixture, in_users_units
+from nofluke.stats.resampled import checked_resamples
 
 INTERVAL_RESAMPLES = 1000
 FEW_POINTS = 30  # in a component
@@ -88,8 +89,7 @@ def bootstrap(
     from nofluke.mixture.steps import refit
 
     confidence = checks.probability(confidence, "confidence")
-    resamples = checks.whole_number(resamples, "resamples", at_least=2)
-    limits.RESAMPLES.check(resamples)
+    resamples = checked_resamples(resamples, at_least=2)
     limits.MIXTURE_KEPT.check(resamples * fitted.covariances.size)
     points, stream, n = fitted._points(x), generator(rng), fitted.n
     if points.shape[1] != n:

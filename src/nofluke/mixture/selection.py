@@ -17,6 +17,7 @@ from nofluke.core.streams import Seed, generator
 from nofluke.mixture.family import Covariance, as_rows, distinct_points
 from nofluke.mixture.gaussian import MAX_ITER, RESTARTS, TOL, Mixture, fit
 from nofluke.mixture.intervals import collapsed_resamples
+from nofluke.stats.resampled import checked_resamples
 
 MAX_COMPONENTS = 9
 TEST_RESAMPLES = 199
@@ -224,8 +225,7 @@ def likelihood_ratio_test(
     """
     rows, stream = as_rows(x), generator(rng)
     k = checks.whole_number(components, "components", at_least=1)
-    resamples = checks.whole_number(resamples, "resamples", at_least=1)
-    limits.RESAMPLES.check(resamples)
+    resamples = checked_resamples(resamples)
 
     def gain(sample: Floats) -> tuple[Mixture, float]:
         fewer, more = (

@@ -9,6 +9,7 @@ from nofluke.core.charts import MatrixChart
 from nofluke.core.errors import counted, listing
 from nofluke.core.results import Interval
 from nofluke.core.working import Derivation, Step, tabulated
+from nofluke.inference.charts import thinned
 from nofluke.mixture.raters import Consensus
 from nofluke.report import numbers
 from nofluke.report.document import Block, Cite, Document, Paragraph, sections_of
@@ -139,7 +140,7 @@ def _confusions(consensus: Consensus) -> MatrixChart:
             x_axis="Label given (%)",
             y_axis="Rater: true class",
         )
-    drawn = np.unique(np.linspace(0, len(order) - 1, _MOST_ROWS).round().astype(int))
+    drawn = thinned(len(order), _MOST_ROWS)
     common = np.sort(np.argsort(-consensus.priors)[:_MOST_CLASSES])
     is_cut = len(drawn) < len(order) or len(common) < len(classes)
     return MatrixChart(

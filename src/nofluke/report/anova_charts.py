@@ -7,6 +7,7 @@ import numpy as np
 from nofluke.analyses.anova.outcomes import Anova, PostHoc, Profile
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.charts import Chart, IntervalChart, IntervalRow
+from nofluke.inference.charts import thinned
 from nofluke.report.numbers import percent
 from nofluke.report.phrases import with_article
 
@@ -115,7 +116,7 @@ def residual_charts(anova: Anova, score: str) -> list[Chart]:
         ResidualChart(
             name="quantiles",
             caption=f"Residuals against normal quantiles. Normal ones follow the line.{some}",
-            x=quantiles[_even_places(count, MOST_POINTS)],
+            x=quantiles[thinned(count, MOST_POINTS)],
             y=residuals[shown],
             slope=sd,
             x_axis="normal quantile",
@@ -125,8 +126,4 @@ def residual_charts(anova: Anova, score: str) -> list[Chart]:
 
 def _spread_out(values: Floats, most: int) -> Ints:
     """The positions of up to `most` values from the smallest to the largest, both included."""
-    return np.argsort(values, kind="stable")[_even_places(len(values), most)]
-
-
-def _even_places(count: int, most: int) -> Ints:
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+    return np.argsort(values, kind="stable")[thinned(len(values), most)]

@@ -17,7 +17,7 @@ from nofluke.analyses.interval.findings import (
 )
 from nofluke.analyses.interval.methods import METHOD_NAMES
 from nofluke.core.charts import Chart, IntervalChart, IntervalRow, Line, LineChart
-from nofluke.core.results import Interval
+from nofluke.core.results import Interval, bounds_of
 from nofluke.report.interval_wording import IntervalWording
 from nofluke.report.phrases import capitalised
 from nofluke.stats.central_limit import CentralLimitCheck
@@ -65,9 +65,7 @@ def _rows(words: IntervalWording) -> Iterator[IntervalRow]:
     def row(interval: Interval, label: str = "", points: tuple[float, ...] = ()) -> IntervalRow:
         return IntervalRow(
             label=label or _name(interval.method),
-            estimate=interval.estimate,
-            low=interval.low,
-            high=interval.high,
+            **bounds_of(interval),
             tone="plain" if interval is finding.interval else "muted",
             points=points,
         )

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from nofluke.core.arrays import Floats
+from nofluke.core.charts import normal_curve
 from nofluke.stats.largest_t import LargestT
 
 
@@ -30,7 +31,7 @@ def all_pairs(k: int) -> LargestT:
         below = special.ndtr(largest)
         too_low = np.minimum(special.ndtr(largest - gap) / below, 1)
         some_too_low = -np.expm1(special.xlog1py(k - 1, -too_low))
-        density = k * _normal_density(largest) * below ** (k - 1)
+        density = k * normal_curve(largest) * below ** (k - 1)
         return np.asarray(step * (density * some_too_low).sum(axis=1))
 
     return LargestT.from_normal_tail(k * (k - 1) // 2, normal_tail)
@@ -49,12 +50,8 @@ def against_control(variances: Floats, control_variance: float) -> LargestT:
         pull = shared * control
         beyond = special.ndtr((pull - z) / own) + special.ndtr((-pull - z) / own)
         none_beyond = special.xlog1py(repeats[:, None], -np.minimum(beyond, 1)).sum(axis=0)
-        return float(2 * step * _normal_density(control) @ -np.expm1(none_beyond))
+        return float(2 * step * normal_curve(control) @ -np.expm1(none_beyond))
 
     return LargestT.from_normal_tail(
         len(variances), lambda z: np.array([normal_tail_at(each) for each in z])
     )
-
-
-def _normal_density(z: Floats) -> Floats:
-    return np.asarray(np.exp(-z * z / 2) / np.sqrt(2 * np.pi))

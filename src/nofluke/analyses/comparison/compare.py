@@ -18,7 +18,7 @@ from nofluke.core.charts import Chart
 from nofluke.core.errors import NoflukeError
 from nofluke.core.lazy import Lazy
 from nofluke.core.progress import track
-from nofluke.core.results import Interval, Posterior
+from nofluke.core.results import Interval, Posterior, bounds_of
 from nofluke.designs import analysis_of
 from nofluke.inference.analysis import Analysis
 from nofluke.inference.contrasts import Contrasts
@@ -76,9 +76,7 @@ def _standings(
     return tuple(
         Standing(
             name=analysis.study.models[model],
-            estimate=estimates[model].estimate,
-            low=estimates[model].low,
-            high=estimates[model].high,
+            **bounds_of(estimates[model]),
             mean_rank=None if mean_ranks is None else float(mean_ranks[model]),
             sd=None if sds is None else float(sds[model]),
         )

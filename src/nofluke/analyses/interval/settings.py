@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypedDict
 
-from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.options import COMMON, declare
 from nofluke.core.remedies import option
 
@@ -50,11 +49,7 @@ class IntervalSettings:
 
     def method_among(self, methods: Collection[str], subject: str) -> str:
         """The first is the default."""
-        if self.method is None:
-            return next(iter(methods))
-        if self.method not in methods:
-            raise NoflukeError(
-                f"For {subject}, {option('method')} must be "
-                f"{listing(methods, most=12, last='or')}, not {self.method!r}."
-            )
-        return self.method
+        from nofluke.core.checks import one_of
+
+        chosen = next(iter(methods)) if self.method is None else self.method
+        return one_of(chosen, methods, f"For {subject}, {option('method')}")

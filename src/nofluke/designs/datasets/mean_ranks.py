@@ -18,6 +18,7 @@ from nofluke.stats import blocked_ranks
 from nofluke.stats.blocked_ranks import BlockedRankResult
 from nofluke.stats.corrections import adjust
 from nofluke.stats.signed_rank_pairs import SignedRankPairs
+from nofluke.stats.studentized_range import range_tail
 
 Blocked = BlockedAnalysis[Study]
 RankTest = Callable[[Floats], BlockedRankResult]
@@ -37,8 +38,6 @@ def _friedman(analysis: Blocked, a: Ints, b: Ints) -> UnshiftedContrasts:
 
 
 def _nemenyi(analysis: Blocked, a: Ints, b: Ints) -> Contrasts:
-    from nofluke.stats.studentized_range import range_tail
-
     single, models = _friedman(analysis, a, b), len(analysis.study.models)
     pvalues = range_tail(np.sqrt(2) * np.abs(single.statistic), models, np.inf)
     return _simultaneous(analysis, single, pvalues)

@@ -8,6 +8,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from nofluke.core.charts import IntervalChart, IntervalRow, Tone
+from nofluke.inference.charts import thinned
 from nofluke.render.figures.rows import Rows
 from nofluke.render.figures.style import (
     GREY,
@@ -81,8 +82,7 @@ def _keys(chart: IntervalChart) -> list[Line2D]:
 def _draw_row(axes: Axes, row: IntervalRow, y: float, left: float, right: float) -> None:
     color = TONES[row.tone]
     if row.points:
-        places = np.linspace(0, len(row.points) - 1, min(len(row.points), MOST_POINTS))
-        points = np.sort(row.points)[places.round().astype(int)]
+        points = np.sort(row.points)[thinned(len(row.points), MOST_POINTS)]
         under = np.full(len(points), y + 0.06)  # clear of the interval, so none reads as its end
         axes.plot(points, under, "o", color=GREY, alpha=0.45, markersize=2.4, mew=0)
     if not (math.isnan(row.low) or math.isnan(row.high)):
