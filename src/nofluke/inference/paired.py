@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,7 @@ from nofluke.stats.intervals import student_intervals
 from nofluke.stats.t_tests import T_FORMULAS
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Differences:
+class Differences(NamedTuple):
     """Each pair's differences over the units, summarised."""
 
     mean: Floats
@@ -70,11 +69,7 @@ class PairedAnalysis(Analysis[StudyType]):
     def differences(self, a: Ints, b: Ints) -> Differences:
         chunks = np.array_split(np.arange(len(a)), min(len(a), 1 + len(a) * self.n // 2**20))
         found = [summarise_differences(self.scores[:, a[c]], self.scores[:, b[c]]) for c in chunks]
-        return Differences(
-            mean=np.concatenate([part.mean for part in found]),
-            sd=np.concatenate([part.sd for part in found]),
-            records=np.concatenate([part.records for part in found]),
-        )
+        return Differences(*map(np.concatenate, zip(*found, strict=True)))
 
     def unit_scores(self) -> Sequence[Floats]:
         return list(self.scores.T)

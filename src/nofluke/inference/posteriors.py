@@ -6,6 +6,7 @@ Here, as in `nofluke.bayes`, `a_better` is the probability that a's score is the
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special
@@ -41,8 +42,7 @@ class Law:
 Shape = Law | Floats | None
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Fit:
+class Fit(NamedTuple):
     posteriors: Sequence[Posterior]
     shapes: Sequence[Shape]  # for the first pairs at least
 
@@ -114,8 +114,7 @@ class StudentModel(Model):
 
     def fit(self, weight: float) -> Fit:
         pairs = np.column_stack(np.broadcast_arrays(self.estimate, self.error, self.df)).tolist()
-        posteriors, shapes = zip(*(self._pair(weight, *pair) for pair in pairs), strict=True)
-        return Fit(posteriors=posteriors, shapes=shapes)
+        return Fit(*zip(*(self._pair(weight, *pair) for pair in pairs), strict=True))
 
     def _pair(
         self, weight: float, estimate: float, error: float, df: float

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ Verdict = Literal["better", "worse", "equivalent", "inconclusive"]
 FOR_EQUALITY_ONLY = ("shaffer", "max_t")
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Evidence:
+class Evidence(NamedTuple):
     """Each pair on its own, before any correction for the family."""
 
     pvalue: Floats

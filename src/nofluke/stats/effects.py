@@ -91,7 +91,8 @@ def hedges_g(x: ArrayLike, y: ArrayLike, *, confidence: float = 0.95) -> Interva
     """
     first, second = independent_arrays(x, y, at_least=2)
     d = cohens_d(first, second, confidence=confidence)
-    factor = float(hedges_factor(len(first) + len(second) - 2))
+    half_df = (len(first) + len(second) - 2) / 2
+    factor = float(special.poch(half_df - 0.5, 0.5) / math.sqrt(half_df))  # makes d unbiased
     return replace(d, estimate=d.estimate * factor, method="hedges_g")
 
 
@@ -258,12 +259,6 @@ def effect_label(value: float | Interval, *, measure: Literal["d", "h", "r", "f"
 
 
 # For many pairs at once. The arrays are not checked.
-
-
-def hedges_factor(df: ArrayLike) -> Floats:
-    """What makes a standardized mean difference unbiased, for `df` above 1."""
-    half = np.divide(df, 2)
-    return np.asarray(special.poch(half - 0.5, 0.5) / np.sqrt(half))
 
 
 def standardized_bounds(t: ArrayLike, df: ArrayLike, confidence: float) -> tuple[Floats, Floats]:

@@ -39,14 +39,13 @@ class Powered:
     gold_variance: Floats  # of `gold_alone`
     explained: Floats  # the share of that which the judge removes
 
-    def steps(self, place: int = 0) -> Iterator[Step]:
-        yield Step("Gold alone", "the mean on the labelled items", self.gold_alone[place])
-        yield Step("Luck", "the judge's mean on those items, less that on all", self.luck[place])
-        yield Step("Weight", "gold's slope on the judge, shrunk", self.weight[place])
-        yield Step("Corrected", "gold alone − weight × luck", self.estimate[place])
-        yield Step(
-            "Explained", "the share of the variance that this removes", self.explained[place]
-        )
+    def steps(self) -> Iterator[Step]:
+        """Of the first model or pair."""
+        yield Step("Gold alone", "the mean on the labelled items", self.gold_alone[0])
+        yield Step("Luck", "the judge's mean on those items, less that on all", self.luck[0])
+        yield Step("Weight", "gold's slope on the judge, shrunk", self.weight[0])
+        yield Step("Corrected", "gold alone − weight × luck", self.estimate[0])
+        yield Step("Explained", "the share of the variance that this removes", self.explained[0])
 
 
 class Moments:

@@ -85,7 +85,7 @@ def parse_column(column: pl.Series, table_mark: Callable[[], Decimal | None]) ->
     readings = {}
     for text, cell in cells.items():
         if not cell.readings or (cell.is_ambiguous and mark is None):
-            raise CellError(int(rows[texts.index(text)]), _problem(text, cell))
+            raise CellError(int(rows[texts.index(text)]), _problem(cell))
         readings[text] = cell.readings[cell.decimal or mark or "."]
     spreads = np.full(len(column), np.nan)
     values[rows] = [readings[text].value for text in texts]
@@ -143,7 +143,7 @@ def _may_group_with_points(column: pl.Series) -> bool:
     return len(pointed) > 0
 
 
-def _problem(text: str, cell: Cell) -> str:
+def _problem(cell: Cell) -> str:
     if not cell.readings:
         return "is not a number. Correct it, or leave the cell empty if the score is missing."
     point, comma = cell.readings["."].value, cell.readings[","].value

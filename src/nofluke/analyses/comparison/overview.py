@@ -83,9 +83,7 @@ def _evidence(analysis: Analysis[Study]) -> Evidence:
     check_family(study, settings)
     check_control(analysis)
     if len(study.models) < 2:
-        return Evidence(
-            pvalue=np.ones(0), favours_a=np.ones(0, bool), equivalence_pvalue=np.ones(0)
-        )
+        return Evidence(np.ones(0), np.ones(0, bool), np.ones(0))
     a, b = family(study, best_first(analysis, analysis.estimates()), settings.baseline)
     return weigh(analysis.contrasts(a, b), study.sign, settings.margin, settings.alternative)
 

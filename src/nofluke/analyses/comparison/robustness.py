@@ -87,9 +87,5 @@ def _second_opinion(analysis: Analysis[Study]) -> Analysis[Study] | None:
 
 def _spliced(first: Evidence, whole: Evidence) -> Evidence:
     """`whole`, with its first pairs replaced."""
-    return Evidence(
-        **{
-            field: np.concatenate([values, getattr(whole, field)[len(values) :]])
-            for field, values in vars(first).items()
-        }
-    )
+    fields = zip(first, whole, strict=True)
+    return Evidence._make(np.concatenate([new, old[len(new) :]]) for new, old in fields)

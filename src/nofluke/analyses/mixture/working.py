@@ -1,12 +1,14 @@
 """The working of a mixture: EM, step by step."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from nofluke.analyses.mixture.groups import Groups
 from nofluke.core.charts import Line, LineChart, normal_curve
-from nofluke.core.working import Derivation, Step, Tabulation, tabulated
+from nofluke.core.working import Derivation, Step, tabulated
 from nofluke.mixture.history import Stage, history
 
 _MOST_STEPS = 12
@@ -36,18 +38,11 @@ def _path(groups: Groups, stages: Sequence[Stage]) -> Step:
     kinds = {"Mean": "means", "SD": "sds", "Weight": "weights"}
     if k > 2 or groups.settings.sigma is not None:
         del kinds["SD"]
-    table = Tabulation(
-        columns=("Step", *(f"{kind} {c + 1}" for kind in kinds for c in shown), "Log-lik."),
-        rows=tuple(
-            (
-                stage.step,
-                *(getattr(stage, key)[c].flat[0] for key in kinds.values() for c in shown),
-                stage.log_likelihood,
-            )
-            for stage in stages
-        ),
-        omitted=groups.fit.iterations + 1 - len(stages),
-    )
+    path = {"Step": [stage.step for stage in stages]}
+    for (kind, key), c in product(kinds.items(), shown):
+        path[f"{kind} {c + 1}"] = [getattr(stage, key)[c].flat[0] for stage in stages]
+    table = tabulated(path | {"Log-lik.": [stage.log_likelihood for stage in stages]})
+    table = replace(table, omitted=groups.fit.iterations + 1 - len(stages))
     notes = "step 0 is the start" + f"; for {columns[0]} alone" * (len(columns) > 1)
     return Step(
         "Steps of EM", notes + f"; cut to {len(shown)} components" * (k > len(shown)), table

@@ -1,6 +1,6 @@
 """The Bayesian models of a difference across data sets."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar, cast
 
 import numpy as np
@@ -89,7 +89,8 @@ class HierarchicalModel(Model):
         return f"{centre} for the typical difference, and vague for the spreads and the tails"
 
     def fit(self, weight: float) -> Fit:
-        return _together(self._fit(*pair, weight) for pair in zip(self.a, self.b, strict=True))
+        fits = (self._fit(a, b, weight) for a, b in zip(self.a, self.b, strict=True))
+        return Fit(*zip(*fits, strict=True))
 
     def alternatives(self, weight: float) -> Iterator[tuple[str, Fit]]:
         other = 0.0 if weight else 1.0
@@ -102,7 +103,7 @@ class HierarchicalModel(Model):
             return (rough, shape) if is_clear else self._fit(a, b, other, hierarchy.OTHER_TAILS)
 
         words = f"{option('prior', other)} and another prior on the tails"
-        yield words, _together(map(screened, self.a, self.b))
+        yield words, Fit(*zip(*map(screened, self.a, self.b), strict=True))
 
     def _fit(
         self,
@@ -161,8 +162,3 @@ class HierarchicalModel(Model):
 
     def _posteriors(self, fit: Fit) -> Sequence[hierarchy.HierarchicalPosterior]:
         return cast(Sequence[hierarchy.HierarchicalPosterior], fit.posteriors)
-
-
-def _together(fits: Iterable[tuple[hierarchy.HierarchicalPosterior, Floats]]) -> Fit:
-    posteriors, shapes = zip(*fits, strict=True)
-    return Fit(posteriors=posteriors, shapes=shapes)
