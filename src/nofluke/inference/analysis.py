@@ -83,6 +83,10 @@ class Test:
     posterior: "OnPairs[Model] | None" = None
     caveats: tuple[CaveatCheck, ...] = ()
 
+    def variant(self, method: Method, **changes: Any) -> "Test":
+        """Another test, named by its method's key, which is like this one but for `changes`."""
+        return replace(self, name=method.key, method=method, **changes)
+
     def checking(self, *caveats: CaveatCheck) -> "Test":
         """The same test, with further caveats to check for."""
         return replace(self, caveats=(*self.caveats, *caveats))

@@ -159,10 +159,8 @@ SIGNED_RANK = Test(
     by_ranks=True,
     caveats=(BlockedAnalysis.rank_caveats,),
 )
-SIGN = replace(
-    SIGNED_RANK,
-    name="sign",
-    method=_SIGN,
+SIGN = SIGNED_RANK.variant(
+    _SIGN,
     contrasts=BlockedAnalysis.sign_contrasts,
     power=BlockedAnalysis.sign_power,
     estimand="median_difference",

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -150,10 +150,6 @@ WELCH_T = Test(
     power=IndependentAnalysis.welch_power,
     caveats=(IndependentAnalysis.constant_scores,),
 )
-POOLED_T = replace(
-    WELCH_T,
-    name="pooled_t",
-    method=_POOLED,
-    contrasts=IndependentAnalysis.pooled_contrasts,
-    power=IndependentAnalysis.pooled_power,
+POOLED_T = WELCH_T.variant(
+    _POOLED, contrasts=IndependentAnalysis.pooled_contrasts, power=IndependentAnalysis.pooled_power
 )

@@ -1,7 +1,7 @@
 """Post-hoc tests as contrasts whose tails and intervals allow for the whole family."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -57,9 +57,7 @@ class FamilyContrasts(Contrasts):
 def post_hoc_test(base: Test, method: Method, family_of: OnPairs[Family]) -> Test:
     """It has the power curves and the caveats of `base`."""
     contrasts, needs_baseline = partial(_contrasts, family_of), method.key == "dunnett"
-    return replace(
-        base, name=method.key, method=method, contrasts=contrasts, needs_baseline=needs_baseline
-    )
+    return base.variant(method, contrasts=contrasts, needs_baseline=needs_baseline)
 
 
 def _contrasts(

@@ -70,7 +70,7 @@ def _omnibus(rank_test: RankTest, name: str, analysis: Blocked) -> Omnibus:
 
 def _test(key: str, name: str, *cites: str, **own: Any) -> Test:
     method = Method(key=key, name=name, cites=cites)
-    test = replace(SIGNED_RANK, name=key, method=method, gives_interval=False, **own)
+    test = SIGNED_RANK.variant(method, gives_interval=False, **own)
     return test.checking(depends_on_other_models)
 
 

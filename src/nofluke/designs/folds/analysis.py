@@ -117,13 +117,10 @@ def _five_by_two(
 
 
 def _five_by_two_test(test: Callable[[Floats, Floats], TestResult], method: Method) -> Test:
-    contrasts = partial(_five_by_two, test)
-    return replace(
-        PAIRED_T, name=method.key, method=method, contrasts=contrasts, gives_interval=False
-    )
+    return PAIRED_T.variant(method, contrasts=partial(_five_by_two, test), gives_interval=False)
 
 
-_CORRECTED_T = replace(PAIRED_T, name="corrected_t", method=FoldsAnalysis.t_method)
+_CORRECTED_T = PAIRED_T.variant(FoldsAnalysis.t_method)
 _F = Method(key="5x2cv_f", name="combined 5×2cv F test", cites=("alpaydin1999",))
 _T = Method(key="5x2cv_t", name="5×2cv t test", cites=("dietterich1998",))
 _FIVE_BY_TWO = _five_by_two_test(five_by_two_f_test, _F), _five_by_two_test(five_by_two_t_test, _T)

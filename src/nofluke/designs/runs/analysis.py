@@ -73,13 +73,8 @@ class RunsAnalysis(WithCurves, IndependentAnalysis[RunsStudy]):
             omnibus=RunsAnalysis._kruskal_wallis,
             caveats=(_bimodal,),
         )
-        dunn = replace(
-            rank_sum,
-            name="dunn",
-            method=_DUNN,
-            contrasts=RunsAnalysis._dunn,
-            power=welch.power,
-            gives_interval=False,
+        dunn = rank_sum.variant(
+            _DUNN, contrasts=RunsAnalysis._dunn, power=welch.power, gives_interval=False
         )
 
         tukey = post_hoc_test(welch, tukey_method(POOLED_ERROR), RunsAnalysis._tukey)
