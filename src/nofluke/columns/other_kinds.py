@@ -121,7 +121,8 @@ def _is_one_run_a_row(roles: Roles, own: Key) -> bool:
 def with_gold_in_rows(table: Table, request: Request) -> Table:
     """A row for each model, where each has a judge's column and a partly filled one of gold."""
     gold = request.own.get("gold")
-    if table.has(gold) if gold else request.score or request.only or not partial_gold(table, ""):
+    is_chosen = request.score is not None or request.only
+    if table.has(gold) if gold else is_chosen or not partial_gold(table, ""):
         return table
     for parts in crossings(table.columns):
         if not gold:

@@ -91,9 +91,10 @@ def _contradictions(found: Observations, request: Request) -> Iterator[tuple[str
             f"{problem} Name the column of scores with {option('score')}.",
             request.score is not None,
         )
-    is_open = found.truth is None and ("score" in roles or found.having("item", "time"))
     if (
-        is_open
+        found.truth is None
+        and "label" not in roles
+        and ("score" in roles or found.having("item", "time"))
         and all(map(_only_predicts, found.layout.columns))
         and not names_a_score(table.source)
     ):
