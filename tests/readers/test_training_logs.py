@@ -109,6 +109,16 @@ def test_lightnings_sparse_rows(tmp_path):
     assert_read(tmp_path, score="val_acc", step="epoch", at=9)
 
 
+def test_tensorboards_downloads_of_several_tags(tmp_path):
+    for model, seed in RUNS:
+        rows = [(1.7e9 + step, step, reward(model, seed, step)) for step in range(10)]
+        log = pl.DataFrame(rows, schema=["Wall time", "Step", "Value"], orient="row")
+        log.write_csv(tmp_path / f"run-{model}_{seed}-tag-reward.csv")
+        log.with_columns(-pl.col("Value")).write_csv(tmp_path / f"run-{model}_{seed}-tag-loss.csv")
+    assert "reward" in refusal(tmp_path)
+    assert_read(tmp_path, where="tag=reward")
+
+
 def chart(name):
     columns = {"global_step": range(10)}
     for run in RUNS:

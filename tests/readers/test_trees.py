@@ -44,7 +44,8 @@ def test_each_level_that_varies_is_a_column(pattern, design, guesses, save):
 
 def test_a_folder_for_each_task(save):
     files = {f"{t}/{m}.json": {"acc": s} for m, s in SCORES.items() for t in TASKS}
-    assert "pass --model file --dataset folder" in read(save(files)).caveats[0].message
+    assert "pass --model folder --dataset file" in read(save(files)).caveats[0].message
+    assert estimates(save(files)) == SCORES
     assert estimates(save(files), model="file", dataset="folder") == SCORES
     folder = save({name: {**own, "our_task": name.split("/")[0]} for name, own in files.items()})
     assert (estimates(folder), codes(read(folder))) == (SCORES, [])

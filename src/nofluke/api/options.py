@@ -13,6 +13,7 @@ from nofluke.columns.labels_file import with_labels
 from nofluke.columns.pass_counts import with_a_row_a_sample
 from nofluke.columns.request import Request
 from nofluke.columns.soundness import DOUBTS
+from nofluke.columns.task_names import with_tasks_from_names
 from nofluke.core import checks, remedies
 from nofluke.core.errors import NoflukeError
 from nofluke.core.options import values_for
@@ -82,6 +83,7 @@ def labelled(table: Table, options: Mapping[str, Any]) -> tuple[Table, Request]:
     # On the command line, a count arrives as text, like a column's name.
     if isinstance(n := request.n, str) and n not in table.columns and _COUNT.fullmatch(n):
         request = replace(request, n=int(n.replace(",", "")))
+    table = with_tasks_from_names(table, request, options.get("baseline"))
     if counts_passes(request.metric):
         table, request = with_a_row_a_sample(table, request)
     if (scored := scored_outputs(table, request, _paths(request.labels))) is not None:

@@ -9,6 +9,7 @@ from nofluke.columns.lexicon import HIGHER_METRICS, LOWER_METRICS, word_set
 from nofluke.columns.vocabulary import words
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError
+from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
@@ -152,8 +153,7 @@ def stated_direction(
 ) -> bool | None:
     """What --direction says of the score with these `names`. It may speak of `others` too."""
     if not isinstance(stated, Mapping):
-        texts = [stated] if isinstance(stated, str) else stated or ()
-        pairs = [str(text).rpartition("=")[::2] for text in texts]
+        pairs = [str(text).rpartition("=")[::2] for text in as_list(stated or None)]
     else:
         pairs = list(stated.items())
     own, said = list(names), set()

@@ -113,13 +113,16 @@ MODEL_WORDS = word_set(
     "adaboost boosting logistic logreg regression ridge lasso bayes nb mlp cnn rnn lstm gru gcn "
     "gat net resnet densenet efficientnet unet vgg vit yolo transformer bert roberta gpt llama "
     "mistral qwen gemma gemini claude deepseek ppo sac dqn ddpg trpo arima prophet adam sgd nsga "
-    "pso sarima sarimax ets garch naive"
+    "pso sarima sarimax ets garch naive inception mobilenet convnext swin distilbert deberta"
 )
 DATASET_WORDS = word_set(
     "iris wine digits cancer diabetes adult glass sonar ionosphere yeast ecoli vehicle abalone "
     "housing credit heart spambase mnist cifar svhn imagenet coco voc cora citeseer pubmed imdb "
     "sst mnli qnli qqp mrpc cola rte squad mmlu gsm hellaswag arc winogrande humaneval mbpp "
-    "hopper cheetah walker humanoid pong breakout zdt dtlz wfg etth ettm"
+    "hopper cheetah walker humanoid pong breakout zdt dtlz wfg etth ettm halfcheetah swimmer "
+    "cartpole acrobot pendulum lunarlander mountaincar seaquest qbert minigrid fmnist emnist "
+    "fashionmnist tinyimagenet stl celeba caltech cityscapes agnews yelp movielens wikitext conll "
+    "snli stsb boolq piqa truthfulqa triviaqa hotpotqa gpqa ogbn mutag reacher"
 )
 TRUTH = word_set("true truth actual actuals real observed measured gold ground label labels target")
 PREDICTED = word_set("pred preds prediction predictions predicted forecast fcst yhat hat oof")

@@ -21,6 +21,7 @@ from nofluke.columns.values import holds_times
 from nofluke.columns.wide_columns import (
     recurring_models,
 )
+from nofluke.core.options import as_list
 
 
 def find_unusual_model_column(roles: Roles, request: Request) -> None:
@@ -133,8 +134,7 @@ def holds_one_models_scores(roles: Roles, request: Request) -> bool:
             return False
     if series := vocabulary.numbered(numbered_columns(numeric)):
         return all(map(vocabulary.is_metric, filter(None, series[2])))
-    only = [request.only] if isinstance(request.only, str) else request.only
-    if not set(numeric).isdisjoint(only):
+    if not set(numeric).isdisjoint(as_list(request.only)):
         return False
     if column := grid_model_column(roles):
         if any(map(vocabulary.is_metric, numeric)) and vocabulary.suggests_models(column):

@@ -35,6 +35,7 @@ from nofluke.columns.truth import Truth, read_predictions
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.checks import squarable
 from nofluke.core.errors import NoflukeError
+from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.stats.metrics import METRICS, metric_of
@@ -42,7 +43,7 @@ from nofluke.table import Table
 
 
 def observe(table: Table, request: Request) -> Observations:
-    chosen = [request.only] if isinstance(request.only, str) else list(map(str, request.only))
+    chosen = list(map(str, as_list(request.only)))
     if chosen and request.fill_from not in (None, *chosen):
         found = observe(table, replace(request, only=[*chosen, str(request.fill_from)]))
         return replace(found, lends_only=True)

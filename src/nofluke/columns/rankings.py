@@ -9,6 +9,7 @@ from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.extras import from_extra
+from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
@@ -52,8 +53,7 @@ def by_query(
     """A row for each system and judged query, with the columns that describe either."""
     columns = ranked_columns(table, metric)
     query, others = columns["query"], [c for c in table.columns if c not in columns.values()]
-    stated = [request.model] if isinstance(request.model, str) else request.model or ()
-    systems = [table.find(column) for column in stated] or [
+    systems = [table.find(column) for column in as_list(request.model)] or [
         c for c in others if c == FILE or vocabulary.usual_role(c) in ("model", "run")
     ]
     if not systems:

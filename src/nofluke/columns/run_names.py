@@ -27,9 +27,17 @@ def is_training_log(table: Table) -> bool:
     return any(table.frame[column].n_unique() > 2 for column in filter(is_step, table.columns))
 
 
+def names_runs(column: str) -> bool:
+    return usual_role(column) == "run" or stem(column) in _OF_RUNS
+
+
+def without_stamp(name: str) -> str:
+    return _STAMP.sub("", name).strip(_EDGES)
+
+
 def models_and_runs(names: Sequence[str]) -> tuple[list[str], list[str], tuple[Guess, ...]] | None:
     """None unless the names make at least two models, of which some has several runs."""
-    stamped = [_STAMP.sub("", name).strip(_EDGES) for name in names]
+    stamped = list(map(without_stamp, names))
     for pattern in (_WORDED, _BARE):
         matches = [match for name in stamped if (match := pattern.fullmatch(name))]
         if len(matches) < len(names):
@@ -59,10 +67,9 @@ def with_runs_from_names(table: Table, request: Request) -> Table:
         or "sd" in usual.values()
     ):
         return table
-    named = [c for c in table.columns if usual[c] in ("model", "run") or stem(c) in _OF_RUNS]
-    if request.score is not None or any(
-        map(is_metric, table.columns)
-    ):  # else the columns may be the models
+    named = [c for c in table.columns if usual[c] == "model" or names_runs(c)]
+    # Without a score, the other columns may be the models.
+    if request.score is not None or any(map(is_metric, table.columns)):
         named += [column for column in table.columns[:1] if usual[column] is None]
     else:
         named = [column for column in named if usual[column] == "model"]

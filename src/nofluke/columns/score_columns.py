@@ -202,7 +202,7 @@ def _is_about(column: str, mean: str) -> bool:
 
 
 def which_score(source: str, candidates: Sequence[str]) -> Question:
-    likely = {"test", "val", "acc", "accuracy", "main", "gold", "reward", "rew", "return"}
+    likely = {"test", "val", "acc", "accuracy", "main", "gold", "reward", "rew", "return", "ret"}
     ranked = sorted(
         candidates,
         key=lambda name: (

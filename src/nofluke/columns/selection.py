@@ -11,6 +11,7 @@ import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.options import as_list
 from nofluke.core.remedies import option
 from nofluke.table import Labels, Table
 from nofluke.table.labels import labels_of, name_of
@@ -68,7 +69,7 @@ def unselected(before: Table, after: Table, roles: Mapping[str, str]) -> Iterato
 def choose_models(models: Sequence[str], only: str | Iterable[object]) -> list[int]:
     """The positions of the models that --only names."""
     chosen = set()
-    for wanted in map(name_of, [only] if isinstance(only, str) else only):
+    for wanted in map(name_of, as_list(only)):
         found = [models.index(wanted)] if wanted in models else _positions(models, wanted)
         if len(found) != 1:
             close = difflib.get_close_matches(wanted, models, n=3)

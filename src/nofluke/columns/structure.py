@@ -47,16 +47,18 @@ def assign_grid(roles: Roles, request: Request) -> None:
         )
         if role in ("dataset", "run", "fold", "item") and role not in roles.columns and is_wanted:
             roles.assign(role, column, labels)
-        elif _are_ids_beside_a_setting(roles, column) and request.unit in (None, "item"):
+        elif _are_item_ids(roles, column) and request.unit in (None, "item"):
             roles.guess("item", column)
     if roles.keys.keys() == {"model"} and not roles.grid and request.unit in (None, "fold"):
         _assign_named_folds(roles)
 
 
-def _are_ids_beside_a_setting(roles: Roles, column: str) -> bool:
-    is_crossed = len(roles.grid) > 1 and "model" in roles.keys and "item" not in roles.columns
+def _are_item_ids(roles: Roles, column: str) -> bool:
+    in_tasks = "dataset" in roles.keys and not roles.table.is_numeric(column)
     return (
-        is_crossed
+        (len(roles.grid) > 1 or in_tasks)
+        and "model" in roles.keys
+        and "item" not in roles.columns
         and vocabulary.stem(column) == "id"
         and len(roles.table.labels(column).names) >= _FEWEST_ITEMS
     )

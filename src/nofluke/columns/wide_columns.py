@@ -17,6 +17,7 @@ from nofluke.columns.values import holds_times, is_whole, lies_apart, readable
 from nofluke.columns.vocabulary import canonical
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing, marked
+from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Guess
@@ -40,8 +41,7 @@ def model_columns(roles: Roles, request: Request) -> list[str]:
     # A blank column is a model without scores, which must not vanish unremarked.
     candidates += [c for c in roles.free if table.is_blank(c) and _is_plain(table, c)]
     if request.only:  # which may name a model that is called like a setting, or coded otherwise
-        only = [request.only] if isinstance(request.only, str) else request.only
-        candidates += list(only) if "label" in roles.columns else []
+        candidates += as_list(request.only) if "label" in roles.columns else []
         candidates += [c for c in roles.free if vocabulary.is_setting(c) and table.is_numeric(c)]
         return [column for column in roles.free if column in candidates]
     if not roles.joined and (scores := joined_scores(candidates)):

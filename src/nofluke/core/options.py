@@ -3,7 +3,7 @@
 `--help` reads the declarations, so the modules that hold them import no NumPy.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cache
 from typing import Any
@@ -57,3 +57,8 @@ def values_for(record: type, given: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the keywords that are a dataclass's options, by the names of their fields."""
     declared = options_of(record).items()
     return {name: given[each.keyword] for name, each in declared if each.keyword in given}
+
+
+def as_list(given: str | Iterable[Any] | None) -> list[Any]:
+    """The values of a repeatable option, which Python also takes singly."""
+    return [] if given is None else [given] if isinstance(given, str) else list(given)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from nofluke.core.errors import NoflukeError, listing, marked, remedies_of
+from nofluke.core.options import as_list
 from nofluke.core.remedies import as_keywords, options, remedies_in
 
 if TYPE_CHECKING:
@@ -117,8 +118,7 @@ def merged(given: Options, more: Options) -> dict[str, Any]:
         if isinstance(new, Mapping) and isinstance(old := given.get(keyword), Mapping):
             both[keyword] = {**old, **new}
         elif isinstance(new, Mapping) and old:
-            kept = [old] if isinstance(old, str) else old
-            both[keyword] = [*kept, *(f"{key}={value}" for key, value in new.items())]
+            both[keyword] = [*as_list(old), *(f"{key}={value}" for key, value in new.items())]
     return {keyword: value for keyword, value in both.items() if value is not None}
 
 

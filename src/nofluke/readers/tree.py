@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from nofluke.columns.run_names import is_training_log, models_and_runs, runs_guess
-from nofluke.columns.vocabulary import is_part, is_step, numbered, usual_role, words
+from nofluke.columns.vocabulary import (
+    is_part,
+    is_step,
+    numbered,
+    share_of_models,
+    usual_role,
+    words,
+)
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option, options
 from nofluke.core.results import Caveat, Guess
@@ -15,12 +22,13 @@ from nofluke.table import Table
 from nofluke.table.table import folded
 
 Level = list[str]  # a name for each file
-FILE, FOLDER = "file", "folder"
+FILE, FOLDER, TAG = "file", "folder", "tag"
 
 _ROLES = ("model", "dataset", "run", "fold")
 _ASSIGNED = re.compile(r"([^\W\d]\w*)=(.+)")  # lr=0.1
 _COUNTED = re.compile(r"([^\W\d_]+)[ _-]?(\d+)")  # seed_3
 _RAY_TRIAL = re.compile(r"^.+?_[0-9a-f]{5,8}(_\d+)+_(?=\D)|_\d{4}(-\d\d){2}_\d\d(-\d\d){2}$")
+_TAGGED = re.compile(r"run[-_](.+)-tag-(.+)")  # as TensorBoard names a download
 _TIME = re.compile(r"\d{4}-?\d\d-?\d\d[\dT_ :.-]*")
 
 
@@ -71,6 +79,14 @@ def levels_of(paths: Sequence[Path], tables: Sequence[Table]) -> Levels:
 
 def _training_runs(levels: Sequence[Level]) -> Levels | None:
     """A training log is one run, as in PPO_1/progress.csv and ppo/1/progress.csv."""
+    tags = {name: values for name, values in map(_named, levels) if name == TAG}
+    if tags:  # a file for each tag of a run
+        names = _joined([level for level in levels if _named(level)[0] != TAG])
+        runs = list(dict.fromkeys(names))
+        if found := _training_runs([runs]):
+            rows = list(map(runs.index, names))
+            columns = {name: [level[row] for row in rows] for name, level in found.columns.items()}
+            return replace(found, columns=columns | tags)
     if len(levels) > 2 or any(_named(level)[0] for level in levels):
         return None  # the names say what they are, or there are data sets too
     split = models_and_runs(_joined(levels))
@@ -161,7 +177,7 @@ def constant(table: Table, column: str | None) -> str | None:
 
 
 def _models_and_datasets(folders: Level, files: Level, tables: Sequence[Table]) -> Levels:
-    """A folder a model is the custom. A field such as dataset_name can confirm or reverse it."""
+    """A folder a model is the custom. The names, or a field, can confirm or reverse it."""
     columns = {FOLDER: folders, FILE: files}
     usual, turned = {"model": FOLDER, "dataset": FILE}, {"model": FILE, "dataset": FOLDER}
     for column in tables[0].columns:
@@ -170,9 +186,12 @@ def _models_and_datasets(folders: Level, files: Level, tables: Sequence[Table]) 
             for roles in (usual, turned):
                 if values == columns[roles[role]]:
                     return Levels(columns=columns, roles=roles)
+    outer, inner = "models", "data sets"
+    if share_of_models(sorted(set(files))) > share_of_models(sorted(set(folders))):
+        usual, turned, outer, inner = turned, usual, inner, outer
     guess = (
-        f"The folders ({_some(folders)}) were taken as models, and the files in them "
-        f"({_some(files)}) as data sets. For the reverse, pass {options(turned)}."
+        f"The folders ({_some(folders)}) were taken as {outer}, and the files in them "
+        f"({_some(files)}) as {inner}. For the reverse, pass {options(turned)}."
     )
     return Levels(columns=columns, roles=usual, caveats=(path_guess(guess, **usual),))
 
@@ -235,6 +254,9 @@ def _are_serial(level: Level) -> bool:
 
 def _split(level: Level) -> list[Level]:
     """svm_seed1 is two levels in one name, and so is algo=ppo,seed=1."""
+    tagged = [match for name in level if (match := _TAGGED.fullmatch(name))]
+    if len(tagged) == len(level) and all(len({m[part] for m in tagged}) > 1 for part in (1, 2)):
+        return [*_split([m[1] for m in tagged]), [f"{TAG}={m[2]}" for m in tagged]]
     settings = [_RAY_TRIAL.sub("", name).split(",") for name in level]
     if len(set(map(len, settings))) == 1:
         parts = [list(part) for part in zip(*settings, strict=True)]

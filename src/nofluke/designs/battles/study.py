@@ -14,6 +14,7 @@ from nofluke.columns.selection import choose_models
 from nofluke.columns.spelling import similar_names
 from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.errors import NoflukeError, counted, listing
+from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Guess
@@ -220,7 +221,7 @@ def _clusters(table: Table, request: Request, taken: Sequence[str]) -> tuple[str
 def _controls(table: Table, given: str | Sequence[str]) -> dict[str, tuple[Floats, Sequence[str]]]:
     """The first side's lead in each, over its typical size, and the columns that it comes from."""
     pairs, controls = twins(table.columns), {}
-    for name in [given] if isinstance(given, str) else given:
+    for name in as_list(given):
         columns: Sequence[str] = pairs.get(bare(name)) or [table.find(name)]
         name, columns = next(((s, p) for s, p in pairs.items() if columns[0] in p), (name, columns))
         lead, *other = map(table.numbers, columns)

@@ -9,6 +9,7 @@ from nofluke.columns.roles import FILE
 from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.vocabulary import word_set
 from nofluke.core.errors import NoflukeError, listing
+from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.inference.study import Study
@@ -132,8 +133,7 @@ def own_columns(table: Table) -> list[str]:
 
 def method_columns(table: Table, request: Request) -> list[str]:
     if request.model:
-        given = [request.model] if isinstance(request.model, str) else request.model
-        return list(map(table.find, given))
+        return list(map(table.find, as_list(request.model)))
     found = [
         column
         for column in own_columns(table)
