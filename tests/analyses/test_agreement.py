@@ -196,3 +196,80 @@ def test_items_with_thousands_of_labels_do_not_underflow():
     assert logs.max() < -800
     assert fit.log_likelihood == pytest.approx(np.logaddexp.reduce(logs, axis=1).sum())
     assert fit.labels == tuple(truth)
+
+
+def judged(**others):
+    """Two raters who differ on every fifth of 40 answers."""
+    first = ["good", "bad"] * 20
+    second = ["good" if row % 5 == 0 else label for row, label in enumerate(first)]
+    return others | {"judge_label": first, "human_label": second}
+
+
+def raters_and_items(table, **options):
+    found = nofluke.agree(table, **options).to_dict()
+    return sorted(rater["name"] for rater in found["raters"]), found["n"]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"id": range(40), "model": list("pq") * 20, "answer": [f"so {i}" for i in range(40)]},
+        {"prompt_id": np.arange(40) // 2, "model": list("pq") * 20, "response": ["ok"] * 40},
+        {"category": list("uvwx") * 10, "answer": [f"so {i}" for i in range(40)]},
+        {"doc_id": np.arange(40) // 8, "sentence_id": np.arange(40) % 8},
+        {"variant": list("pq") * 20, "variant_seen": list("qp") * 20},
+        {"verdict": ["good", "bad"] * 20},
+    ],
+)
+def test_a_wide_table_may_describe_what_was_rated(others):
+    assert raters_and_items(judged(**others)) == (["human_label", "judge_label"], 40)
+
+
+def test_criteria_with_labels_of_their_own_are_not_pooled():
+    table = judged(human_is_polite=["yes", "no"] * 20, judge_polite=["yes"] * 30 + ["no"] * 10)
+    with pytest.raises(NoflukeError, match="several sets of columns"):
+        nofluke.agree(table)
+    assert raters_and_items(table, label="judge_polite")[0] == ["human_is_polite", "judge_polite"]
+    assert raters_and_items(table, label="human_label")[0] == ["human_label", "judge_label"]
+
+
+def test_a_score_is_no_rater_beside_the_verdicts_cut_from_it():
+    score = np.arange(30) % 11 / 10
+    table = {"judge_score": score, "judge_pass": 1 * (score > 0.3), "human_pass": 1 * (score > 0.4)}
+    assert raters_and_items(table) == (["human_pass", "judge_pass"], 30)
+
+
+def test_two_numbers_and_a_word_are_classes():
+    rows = "item,rater,choice; 1,a,1; 1,b,1; 2,a,2; 2,b,tie; 3,a,2; 3,b,{}"
+    assert nofluke.agree(columns(rows.format(2))).to_dict()["classes"] == ["1", "2", "tie"]
+    with pytest.raises(NoflukeError, match="'tie' is not a number"):
+        nofluke.agree(columns(rows.format(5)))
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        {"id": np.arange(60), "item_id": np.arange(60) // 3},
+        {"": np.arange(60) % 7, "homework": 100 + np.arange(60) // 3, "batch": np.arange(60) // 30},
+        {"doc_id": np.arange(60) // 15, "sentence_id": np.arange(60) // 3 % 5},
+    ],
+)
+def test_the_items_of_a_long_table_are_what_raters_share(items):
+    table = items | {"participant_id": [4, 5, 6] * 20, "grade": list("AABBBCAAAC") * 6}
+    assert raters_and_items(table) == (["4", "5", "6"], 20)
+
+
+def test_near_misses_show_whole_numbers_to_be_grades():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(1, 8, size=(80, 1))
+    near = np.clip(truth + rng.integers(-1, 2, size=(80, 3)), 1, 7)
+    anywhere = np.where(rng.random((80, 3)) < 0.6, truth, rng.integers(1, 8, size=(80, 3)))
+    for labels, level in ((near, "ordinal"), (anywhere, "nominal")):
+        found = nofluke.agree(wide(labels)).to_dict()
+        assert (found["level"], found["guesses"][0]["taken"]) == (level, level)
+
+
+def test_questions_about_one_item_are_not_pooled():
+    table = {"item_id": np.arange(40) // 4, "question": ["fluent", "fluent", "true", "true"] * 10}
+    with pytest.raises(NoflukeError, match="twice"):
+        nofluke.agree(table | {"rater": list("ab") * 20, "label": list("xxyyx") * 8})

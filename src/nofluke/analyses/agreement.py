@@ -15,6 +15,8 @@ from nofluke.stats.agreement import Disagreement, Level, coefficient, for_cohen
 from nofluke.table.cells import is_number
 
 _MOST_GRADES = 20  # numbers with more distinct values are measurements, not classes
+_FEWEST_DISPUTES = 15
+_NEAR = 0.65  # the squared gap between labels that differ, as a share of that by chance
 _SURE = 0.99
 
 
@@ -47,7 +49,7 @@ def find_agreement(
 ) -> Agreement:
     items, raters, labels = votes.items, votes.raters, votes.labels
     grades = np.array(labels.names, float) if all(map(is_number, labels.names)) else None
-    level, guesses = (level, ()) if level else _level(grades)
+    level, guesses = (level, ()) if level else _level(votes, grades)
     if level != "nominal" and grades is None:
         raise NoflukeError(
             f"{option('level', level)} needs numbers, and the labels are {listing(labels.names)}. "
@@ -87,14 +89,16 @@ def find_agreement(
     )
 
 
-def _level(grades: Floats | None) -> tuple[Level, tuple[Guess, ...]]:
+def _level(votes: Votes, grades: Floats | None) -> tuple[Level, tuple[Guess, ...]]:
     if grades is None or len(grades) <= 2:
         return "nominal", ()
     if np.any(grades % 1):
         return "interval", ()
     level: Level = "nominal" if len(grades) <= _MOST_GRADES else "interval"
+    if level == "nominal" and _misses_are_near(votes.items.codes, grades[votes.labels.codes]):
+        level = "ordinal"
     other = f"grades, where a near miss should count, pass {option('level', 'ordinal')}"
-    if level == "interval":
+    if level != "nominal":
         other = f"classes, pass {option('level', 'nominal')}"
     guess = Guess(
         code="level_guessed",
@@ -105,6 +109,15 @@ def _level(grades: Floats | None) -> tuple[Level, tuple[Guess, ...]]:
         remedy=option("level", level),
     )
     return level, (guess,)
+
+
+def _misses_are_near(items: Ints, values: Floats) -> bool:
+    """Raters who differ on grades choose neighbours, which numbered classes do not have."""
+    nominal, ordinal = (Disagreement.of(items, values, level) for level in ("nominal", "ordinal"))
+    if np.count_nonzero(nominal.within) < _FEWEST_DISPUTES:
+        return False
+    misses, gaps = (np.divide(*found.for_alpha())[0] for found in (nominal, ordinal))
+    return bool(gaps < _NEAR * misses)
 
 
 def _kappa(votes: Votes, confidence: float) -> Interval:

@@ -12,8 +12,13 @@ from nofluke.columns.joint_headers import headers_of_score, joined_criteria
 from nofluke.columns.keys import determines, joint, key_of, subset
 from nofluke.columns.labels_file import label_column
 from nofluke.columns.lexicon import RATERS, word_set
+from nofluke.columns.rater_columns import (
+    has_raters_across,
+    may_be_a_rater,
+    pooled_labels,
+    rater_columns,
+)
 from nofluke.columns.roles import FILE, with_joined
-from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.spelling import similar_names
 from nofluke.columns.values import holds_times
 from nofluke.core.errors import NoflukeError, listing
@@ -24,15 +29,13 @@ from nofluke.table import Labels, Table
 from nofluke.table.labels import labels_of
 
 _USUAL = {
-    "rater": f"{RATERS}|user|model",
+    "rater": f"{RATERS}|user|participant|respondent|expert|reader|marker|model",
     "label": "label|rating|annotation|answer|response|vote|class|category|score|grade|judge?ment"
     "|value|code|verdict|choice|prediction",
 }
 _ITEMS = "task|unit|subject|sample|text|tweet|patient|object|hit|essay|id|index"
+_DOCUMENTS = word_set("doc document file article passage conversation dialogue dialog video")
 _PREFIXES = {"label": ("Answer.", "OUTPUT:"), "item": ("INPUT:",)}  # of crowd platforms
-_DERIVED = word_set(
-    "majority consensus final agreement agree agreed disagreement match diff confidence conf"
-)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -53,11 +56,8 @@ def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
     roles = {role: table.find(name) for role, name in given.items() if name is not None}
     if len(set(roles.values())) < len(roles):
         raise NoflukeError("The item, the rater and the label each need a column of their own.")
-    for role in ("item", "rater", "label"):
-        if role not in roles and (column := _usual(table, role, roles)):
-            roles[role] = column
-    if "rater" not in roles and FILE in table.columns and len(table.inputs) > 1:
-        roles["rater"] = FILE
+    if "rater" not in roles and (rater := _rater_column(table, roles)):
+        roles["rater"] = rater
     notes: tuple[Caveat, ...] = ()
     if _has_a_row_for_each_rater(table, roles):
         down = {"item": roles.get("rater", table.columns[0])}
@@ -66,10 +66,6 @@ def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
     elif "rater" in roles:
         items, raters, labels = _long(table, roles)
     else:
-        if given.get("label"):
-            raise NoflukeError(
-                f"{option('label')} needs a column of raters: name it with {option('rater')}."
-            )
         items, raters, labels, notes = _wide(table, roles, takes_all=False)
     is_given = labels.codes >= 0
     for role, names in (("item", items), ("rater", raters)):
@@ -97,7 +93,7 @@ def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
     alike = similar_names({"the labels": labels.names, "the raters": raters.names})
     return Votes(
         source=table.source,
-        roles=roles,
+        roles={role: roles[role] for role in ("item", "rater", "label") if role in roles},
         items=items,
         raters=raters,
         labels=labels,
@@ -107,11 +103,11 @@ def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
 
 def known_labels(truth: Table, votes: Votes) -> dict[str, str]:
     """Of those items that the raters saw."""
-    item = _usual(truth, "item", {}) or truth.columns[0]
+    item = next(iter(_named(truth, "item", {})), truth.columns[0])
     if len(truth.columns) < 2:
         raise NoflukeError(f"{truth.source} needs a column of items beside the known labels.")
     label = label_column(replace(truth, frame=truth.frame.drop(item)), None)
-    items, labels, seen = truth.labels(item), _pooled(truth, [label]), set(votes.items.names)
+    items, labels, seen = truth.labels(item), pooled_labels(truth, [label]), set(votes.items.names)
     pairs = {
         (items.names[i], labels.names[j])
         for i, j in zip(items.codes, labels.codes, strict=True)
@@ -140,25 +136,35 @@ def _for_one_criterion(
     return replace(table, set_aside=(*table.set_aside, *rest)), {**given, "label": None}
 
 
-def _usual(table: Table, role: str, roles: Mapping[str, str]) -> str | None:
+def _named(table: Table, role: str, roles: Mapping[str, str]) -> list[str]:
+    """The free columns with one of the role's usual names. Of items, the finest comes first."""
+
     def fits(column: str) -> bool:
         if column.startswith(_PREFIXES.get(role, ())):
             return True
         name = "".join(vocabulary.words(column.removeprefix("ASSIGNMENT:")))
         if re.fullmatch(f"({_USUAL.get(role, _ITEMS)})(id|name)?", name):
             return not (role == "label" and name.endswith("id") and _is_unique(table, column))
-        return role == "item" and (
-            vocabulary.likely_role(column) == role or column in table.unnamed[:1]
-        )
+        return role == "item" and vocabulary.likely_role(column) == role
 
     found = list(filter(fits, _free(table, roles)))
-    if role == "rater":  # in a wide table, 'judge' and 'human' are two raters
-        has_labels = "label" in roles or _usual(table, "label", roles)
-        repeats = "item" in roles and len(table.labels(roles["item"]).names) < len(table)
-        found = found if has_labels or repeats else []
-        found = list(filter(vocabulary.is_rater, found)) or found  # a model is then what was rated
-    if len(found) > 1 and role == "item":
-        return max(found, key=lambda column: table.frame[column].n_unique())
+    return sorted(found, key=lambda c: -table.frame[c].n_unique()) if role == "item" else found
+
+
+def _rater_column(table: Table, roles: Mapping[str, str]) -> str | None:
+    """In a wide table, 'judge' and 'human' are two raters, and a model is what they rated."""
+    items = [roles["item"]] if "item" in roles else _named(table, "item", roles)
+    repeats = any(not _is_unique(table, column) for column in items)
+    is_long = repeats or "label" in roles or _named(table, "label", roles)
+    found = _named(table, "rater", roles) if is_long else []
+    sure = list(filter(vocabulary.is_rater, found))
+    if found and not sure and has_raters_across(table, by_name=repeats):
+        found = []
+    is_a_file = FILE in _free(table, roles) and len(table.inputs) > 1
+    return _sole(table, "rater", sure or found) or (FILE if is_a_file else None)
+
+
+def _sole(table: Table, role: str, found: list[str]) -> str | None:
     if len(found) > 1:
         problem = f"In {table.source}, {listing(map(repr, found))} could each be the {role} column."
         raise Question(problem, [Choice({role: column}) for column in found])
@@ -172,18 +178,23 @@ def _has_a_row_for_each_rater(table: Table, roles: Mapping[str, str]) -> bool:
     )
     if column == "Timestamp" and "rater" not in roles and "label" not in roles:
         return True  # a form's responses
-    return bool(is_named) and roles.keys() <= {"rater"} and _is_unique(table, column)
+    is_long = roles.keys() - {"rater"} or any(_named(table, r, roles) for r in ("item", "label"))
+    return bool(is_named) and not is_long and _is_unique(table, column)
 
 
 def _free(table: Table, roles: Mapping[str, str]) -> list[str]:
     return [column for column in table.columns if column not in roles.values()]
 
 
-def _is_unique(table: Table, column: str) -> bool:
-    return table.frame[column].n_unique() == len(table)
+def _is_unique(table: Table, *columns: str) -> bool:
+    return table.frame.select(columns).n_unique() == len(table)
 
 
 def _long(table: Table, roles: dict[str, str]) -> tuple[Labels, Labels, Labels]:
+    if "label" not in roles and (label := _sole(table, "label", _named(table, "label", roles))):
+        roles["label"] = label
+    if "item" not in roles and (item := _item_column(table, roles)):
+        roles["item"] = item
     for role in ("item", "label"):
         free = _free(table, roles)
         if role == "label" and role not in roles:
@@ -192,12 +203,38 @@ def _long(table: Table, roles: dict[str, str]) -> tuple[Labels, Labels, Labels]:
             problem = f"{table.source} does not say which column holds the {role}s."
             raise Question(problem, [Choice({role: column}) for column in free])
         roles.setdefault(role, free[0] if free else "")
-    # Each model's output for an item is rated, and so is an item of its own.
-    models = [c for c in _free(table, roles) if vocabulary.usual_role(c) == "model"][:1]
-    if models and len(table.labels(roles["item"], roles["rater"]).names) < len(table):
-        table, roles["item"] = with_joined(table, [*models, roles["item"]])
-    labels = _pooled(table, [roles["label"]])
+    table, roles["item"] = _with_whole_items(table, roles, roles["rater"])
+    labels = pooled_labels(table, [roles["label"]])
     return table.labels(roles["item"]), table.labels(roles["rater"]), labels
+
+
+def _item_column(table: Table, roles: Mapping[str, str]) -> str | None:
+    """By name, or else the one that each rater has each value of once. Neither numbers the rows."""
+    named = _named(table, "item", roles)
+    if repeating := [column for column in named if not _is_unique(table, column)]:
+        return repeating[0]
+    keys = [
+        column
+        for column in _free(table, roles)
+        if not _is_unique(table, column) and _is_unique(table, column, roles["rater"])
+    ]
+    return next(iter(keys or named or [c for c in table.unnamed if c in _free(table, roles)]), None)
+
+
+def _with_whole_items(table: Table, roles: Mapping[str, str], *beside: str) -> tuple[Table, str]:
+    """Each model's output for an item is an item of its own, as is each document's sentence 1."""
+    free, name = _free(table, roles), [roles["item"]]
+    models = [column for column in free if vocabulary.suggests_models(column)][:1]
+    parts = _named(table, "item", roles) if _is_document(name[0]) else filter(_is_document, free)
+    for column in (*models, *parts):
+        cells = joint(*(key_of(table.labels(each)) for each in (*name, *beside)))
+        if not determines(cells, key_of(table.labels(column))):
+            name.insert(0, column)
+    return with_joined(table, name)
+
+
+def _is_document(column: str) -> bool:
+    return column != FILE and not _DOCUMENTS.isdisjoint(vocabulary.words(column))
 
 
 def _may_hold_labels(table: Table, column: str, roles: Mapping[str, str]) -> bool:
@@ -212,35 +249,25 @@ def _may_hold_labels(table: Table, column: str, roles: Mapping[str, str]) -> boo
 def _wide(
     table: Table, roles: dict[str, str], *, takes_all: bool
 ) -> tuple[Labels, Labels, Labels, tuple[Caveat, ...]]:
-    roles.pop("label", None)
-    free = [c for c in table.columns if c != roles.get("item")]
-    names = {column: set(_pooled(table, [column]).names) for column in free}
-    numeric = filter(table.is_numeric, free)
-    spans = {column: np.nanquantile(table.numbers(column), (0, 0.5, 1)) for column in numeric}
-
-    def is_rater(column: str) -> bool:
-        """Raters draw on the same labels, or on the same range of numbers."""
-        others = [c for c in free if c != column]
-        if vocabulary.is_total(column) or _DERIVED.intersection(vocabulary.words(column)):
-            return False
-        if not names[column] or vocabulary.is_bookkeeping(column) or numbers_rows(table, column):
-            return False
-        if takes_all:  # but for a respondent's name
-            return column in spans or len(names[column]) < len(table) or len(table) < 5
-        if column in spans:
-            low, middle, high = spans[column]
-            rest = (spans[other] for other in others if other in spans)
-            if any(low <= own[1] <= high and own[0] <= middle <= own[2] for own in rest):
-                return True
-        return any(2 * len(names[column] & names[other]) >= len(names[column]) for other in others)
-
-    raters = list(filter(is_rater, free))
-    # The truth counts as a rater only where one other is all there is. ann_label is no truth.
-    others = [c for c in raters if not vocabulary.says_truth(re.sub("(?i)(?<=.)labels?", "", c))]
-    raters = others if len(others) > 1 else raters
+    chosen = roles.pop("label", None)
+    if "item" not in roles and (named := [*_named(table, "item", roles), *table.unnamed[:1]]):
+        roles["item"] = named[0]
+    free = _free(table, roles)
+    if takes_all:  # but for a respondent's name
+        raters = [
+            c
+            for c in free
+            if may_be_a_rater(table, c)
+            and (table.is_numeric(c) or not _is_unique(table, c) or len(table) < 5)
+        ]
+    else:
+        raters = rater_columns(table, free, chosen)
     rest = [column for column in free if column not in raters]
-    if "item" not in roles and (unique := [c for c in rest if len(names[c]) == len(table)]):
-        roles["item"] = rest.pop(rest.index(unique[0]))
+    if "item" not in roles and (unique := [c for c in rest if _is_unique(table, c)]):
+        roles["item"] = unique[0]
+    elif "item" in roles and not takes_all:
+        table, roles["item"] = _with_whole_items(table, roles)
+    rest = [column for column in rest if column in _free(table, roles)]
     items = (
         table.labels(roles["item"])
         if "item" in roles
@@ -258,16 +285,6 @@ def _wide(
     return (
         Labels(np.tile(items.codes, len(raters)), items.names),
         Labels(np.repeat(headers.codes, len(table)), headers.names),
-        _pooled(table, raters),
+        pooled_labels(table, raters),
         (Caveat(code="columns_left_out", message=message),) if rest else (),
-    )
-
-
-def _pooled(table: Table, columns: list[str]) -> Labels:
-    """The columns end to end, with numbers in one spelling and marks such as NA as gaps."""
-    if all(table.is_numeric(c) and table.frame[c].dtype != pl.Boolean for c in columns):
-        return labels_of(pl.Series(table.numbers(*columns), nan_to_null=True))
-    cells = pl.concat([table.frame[column].cast(pl.String) for column in columns])
-    return labels_of(
-        cells.set(cells.is_in(["NA", "N/A", "n/a", "NaN", "nan", "-"]).fill_null(False), None)
     )
