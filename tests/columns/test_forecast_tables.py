@@ -239,3 +239,38 @@ def test_inputs_beside_probabilities_are_asked_about():
     table = {"date": [*map(day, range(20))], "y": np.arange(20) % 2, "rates": TRUTH[:20]}
     table |= {"probit": RNG.random(20), "boosted": RNG.random(20)}
     assert "--only probit --only boosted" in refusal(table, metric="brier")
+
+
+@pytest.mark.parametrize(
+    ("name", "hour"),
+    [("hour", int), ("Hour Ending", lambda h: h + 1), ("Time", lambda h: f"{h:02}:30")],
+)
+@pytest.mark.parametrize("options", [{}, {"time": "date"}])
+def test_a_day_and_its_hour_are_one_time(name, hour, options):
+    parts = {"date": lambda t: day(t // 24), name: lambda t: hour(t % 24)}
+    rows = forecasts(product(reversed(range(72))), **parts)
+    assert np.diff(study(rows, metric="mae", **options).times.moments).tolist() == [3600] * 71
+    series(rows, **options)
+
+
+def test_the_day_and_time_of_a_run_are_no_series():
+    rows = [
+        {"model": m, "seed": s, "date": day(s), "time": f"1{k}:0{s}", "accuracy": 0.7 + s / 99}
+        for (k, m), s in product(enumerate("ab"), range(9))
+    ]
+    assert study(rows).design == "runs"
+
+
+@pytest.mark.parametrize(
+    "names", ["q10 q50 q90", "p10 p50 p90", "0.1 0.5 0.9", "q_0.1 q_0.5 q_0.9"]
+)
+def test_a_loss_chooses_among_the_quantiles_of_a_long_table(names):
+    rows = [
+        {"date": day(t), "model": model, "y_true": TRUTH[t]}
+        | dict(zip(names.split(), TRUTH[t] + shift + np.array([-5, 0, 5]), strict=True))
+        for t, (model, shift) in product(range(20), {"ets": 1, "lstm": 2}.items())
+    ]
+    series(rows)
+    assert study(rows, metric="pinball@0.9").scores.mean(axis=1) == pytest.approx([0.6, 0.7])
+    assert study(rows, metric="pinball@0.1").scores.mean(axis=1) == pytest.approx([0.4, 0.3])
+    assert "--prediction" in refusal(rows, metric="pinball@0.7")

@@ -181,6 +181,8 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
     table = found.layout.table
     if "item" in found.keys and (raters := list(filter(vocabulary.is_rater, apart))):
         return Question(f"{differ}.", [Choice({"sample": raters[0]}, "to average their ratings")])
+    if len(apart) == 1 and found.layout.model_columns and vocabulary.varies_models(column):
+        return Question(f"{differ}.", as_settings(found, apart, entry))
     if len(apart) > 1 or _is_setting(found, column):
         # A counter that is crossed with the settings numbers the units.
         named = {

@@ -142,9 +142,16 @@ def holds_one_models_scores(roles: Roles, request: Request) -> bool:
         parts = [name for name in numeric if not vocabulary.is_total(name)]
         if "item" in roles.keys and 2 * sum(map(is_a_score, parts)) > len(parts) > 1:
             return True
+        if any(map(vocabulary.is_metric, numeric)) and _are_bounds(numeric):
+            return True
     if len(numeric) == 1:  # under a name each, it may as well be one model on many data sets
         return FILE in roles.free or bool(vocabulary.metric_words(numeric[0])) or _repeats(roles)
     return bool(metric_columns(numeric)) and not joined_scores(numeric)
+
+
+def _are_bounds(columns: Sequence[str]) -> bool:
+    """One interval in a row is that of one score."""
+    return sorted(filter(None, map(vocabulary.interval_end, columns))) == ["high", "low"]
 
 
 def _repeats(roles: Roles) -> bool:

@@ -135,7 +135,8 @@ def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> N
     has_repeats = bool(counters) or not {"run", "fold"}.isdisjoint(roles.keys)
     if len(texts) == 1 and has_repeats and {"dataset", "item"}.isdisjoint(roles.keys):
         names = table.labels(texts[0]).names
-        could_be = len(names) >= _FEWEST_DATASETS or vocabulary.share_of_models(names) < 0
+        could_be = len(names) >= _FEWEST_DATASETS and not vocabulary.varies_models(texts[0])
+        could_be |= vocabulary.share_of_models(names) < 0
         if (
             could_be
             and vocabulary.share_of_models(names) <= 0

@@ -48,7 +48,9 @@ def are_levels(names: Sequence[str], header: str = "") -> bool:
     if len(matches) < max(2, len(names) - 1) or len(around) > 1:
         return False
     before, after = around.pop()
-    has_unit = "%" in after or not _UNITS.isdisjoint(vocabulary.words(after.casefold())[:1])
+    has_unit = "%" in before + after or not _UNITS.isdisjoint(
+        vocabulary.words(after.casefold())[:1]
+    )
     has_baseline = not _UNALTERED.isdisjoint(map(str.casefold, names))
     is_named = names_levels(before) and vocabulary.likely_role(header) != "dataset"
     return has_unit or has_baseline or is_named or names_levels(header)

@@ -25,6 +25,10 @@ NOUNS = _Nouns(
     sample="sample",
 )
 
+_PARTS_OF_MODELS = word_set(
+    "representation feature featureset featurizer embedding descriptor fingerprint encoding "
+    "tokenizer vectorizer preprocessing scaler imputer sampler augmentation kernel ablation"
+)
 _NUMBERED = re.compile(
     r"(?P<before>.*?)(?<![a-z])(?P<word>fold|split|resample|seed|run|rep|repeat|trial)"
     r"[ _#=.-]*(?P<number>\d+)(?P<after>.*)",
@@ -70,6 +74,12 @@ def likely_role(name: str) -> str | None:
 
 def suggests_models(name: str) -> bool:
     return likely_role(name) == "model" and stem(name) != "name"
+
+
+def varies_models(name: str) -> bool:
+    """Whether this names a part of a model, as backbone and feature_set do."""
+    found = {word.removesuffix("s") for word in words(name)}
+    return suggests_models(name) or not found.isdisjoint(_PARTS_OF_MODELS)
 
 
 def share_of_models(names: Sequence[str]) -> float:

@@ -14,7 +14,7 @@ from nofluke.columns.roles import FILE, Roles, with_joined
 from nofluke.columns.score_columns import measures
 from nofluke.columns.splits import MOST_PLAIN_FOLDS
 from nofluke.columns.times import time_labels
-from nofluke.columns.values import holds_times, is_whole, readable
+from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
 from nofluke.columns.vocabulary import word_set
 from nofluke.columns.windows import LEADS, ORIGINS, counted_lead, counted_origin, holds_windows
 from nofluke.core.errors import listing
@@ -23,11 +23,14 @@ from nofluke.stats.metrics import metric_of
 from nofluke.table import Table
 
 _SERIES = word_set("uniqueid series seriesid seriesname timeseries timeseriesid tsid")
+_CLOCKS = word_set("hour hourofday hourending time timeofday")
+_MIDNIGHT = r"[ T]00:00(:00(\.0+)?)?$"
+_LEVEL = re.compile(r"(?i)(?:[a-z]+_)?(?:q|p|quantile)[_ ]?(\d\d?|0\d\d|0?\.\d+)|(0\.\d+)")
 _QUANTILE = re.compile(r"(?P<model>.+)-(median|(?P<end>lo|hi)-(?P<level>[\d.]+))")
 
 
 def assign_time(roles: Roles, request: Request) -> None:
-    column = roles.columns.get("time") or _time_by_itself(roles, request)
+    column = _days_with_hours(roles) or roles.columns.get("time") or _time_by_itself(roles, request)
     if column is None:
         return
     table = roles.table
@@ -39,8 +42,42 @@ def assign_time(roles: Roles, request: Request) -> None:
             roles.assign(role, found[0], order(table, found[0]))
     if request.score is None:
         _take_actual_rows(roles, request)
+        _take_quantile_column(roles, request)
         _assign_forecasts(roles)
         _take_quantiles(roles, request)
+
+
+def _days_with_hours(roles: Roles) -> str | None:
+    """The day in one column, and its hour or time in another."""
+    table, said = roles.table, roles.columns.get("time")
+    clocks = [c for c in roles.free if _holds_hours(table, c)]
+    days = [c for c in ([said] if said else roles.free) if clocks and _holds_days(table, c)]
+    if len(clocks) != 1 or len(days) != 1:
+        return None
+    day, clock = (pl.col(column).cast(pl.String).str.strip_chars() for column in (*days, *clocks))
+    moment = day.str.replace(_MIDNIGHT, "") + " " + clock.str.replace(r"^(\d+)(\.0)?$", "$1:00")
+    name = roles.add(table.frame.select(moment.alias(f"{days[0]} / {clocks[0]}")).to_series())
+    roles.table = replace(roles.table, set_aside=(*table.set_aside, *days, *clocks))
+    if said or (not table.hints.is_log and time_column(roles) == name):
+        return name
+    roles.table = table
+    return None
+
+
+def _holds_hours(table: Table, column: str) -> bool:
+    """Under `time`, a plain number may be a duration."""
+    if (name := vocabulary.stem(column)) not in _CLOCKS:
+        return False
+    minutes = r":\d\d(:\d\d)?" + ("" if "time" in name else r"|(\.0)?")
+    cells = table.frame[column].head(SAMPLE).cast(pl.String).fill_null("")
+    return cells.str.contains(rf"^([01]?\d|2[0-4])({minutes})$").all()
+
+
+def _holds_days(table: Table, column: str) -> bool:
+    if vocabulary.stem(column) in ORIGINS or table.is_numeric(column):
+        return False
+    cells = table.frame[column].head(SAMPLE).cast(pl.String).str.replace(_MIDNIGHT, "")
+    return holds_times(table, column) and cells.str.contains(r"^\w+\W+\w+\W+\w+$").all()
 
 
 def _are_scores(table: Table, column: str) -> bool:
@@ -136,6 +173,30 @@ def _assign_forecasts(roles: Roles) -> None:
             roles.assign("label", actual[0])
         elif not is_long and FILE not in roles.free and not any(map(vocabulary.is_metric, rest)):
             roles.assign("label", actual[0])
+
+
+def _take_quantile_column(roles: Roles, request: Request) -> None:
+    """Of q10, q50 and q90 in a long table: the loss's own, or the median for lack of a point."""
+    matches = filter(None, map(_LEVEL.fullmatch, roles.free))
+    levels = {match[0]: _level_of(match[1] or match[2]) for match in matches}
+    if "model" not in roles.keys or "prediction" in roles.columns or len(levels) < 2:
+        return
+    family, _, level = metric_of(request.metric).name.partition("@")
+    points = [c for c in roles.free if c not in levels and _may_be_a_point(roles.table, c)]
+    wanted = float(level) if family == "pinball" else None if points else 0.5
+    own = [column for column, each in levels.items() if each == wanted]
+    if len(own) == 1 and request.metric:
+        roles.assign("prediction", own[0])
+
+
+def _may_be_a_point(table: Table, column: str) -> bool:
+    is_named = vocabulary.says_prediction(column) or vocabulary.stem(column) in ("mean", "point")
+    return is_named and table.is_numeric(column) and not holds_times(table, column)
+
+
+def _level_of(digits: str) -> float:
+    """0.9 and 90 are the same level; 025 is 2.5%."""
+    return float(digits) if "." in digits else int(digits) / 10 ** max(len(digits), 2)
 
 
 def _take_quantiles(roles: Roles, request: Request) -> None:

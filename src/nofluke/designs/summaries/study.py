@@ -50,6 +50,10 @@ def summaries_study(found: Observations, request: Request) -> SummariesStudy:
     intervals = None if spreads is not None else published_intervals(found)
     is_error = spread_column is not None and vocabulary.spread_kind(spread_column) == "se"
     has_count = count_column is not None or request.n is not None
+    if np.isnan(found.values).any() and np.sum(~np.isnan(found.values)) > 1:
+        entry = int(np.isnan(found.values).argmax())
+        problem = f"{found.place(entry)}: {found.describe(entry, ['model'])} has no score."
+        raise Question(problem, [Choice({"missing": "drop"}, "to leave such models out")])
     _refuse(found, np.isnan(found.values), "has no score")
     if spreads is not None and np.sum(~np.isnan(spreads)) > 1 and np.isnan(spreads).any():
         raise Question(
@@ -135,6 +139,11 @@ def _spread_column(found: Observations) -> str | None:
 
 
 def _count_column(found: Observations) -> str | None:
+    """bleu_count beside bleu_mean, or else a count for the whole row."""
+    subject = vocabulary.subject(found.layout.columns[0])
+    own = _unused(found, lambda c: vocabulary.words(c) in ((*subject, "count"), (*subject, "n")))
+    if own and subject != vocabulary.words(found.layout.columns[0]):
+        return own[0]
     return _one(found, "n", _unused(found, lambda c: vocabulary.usual_role(c) in ("n", "runs")))
 
 
