@@ -21,6 +21,7 @@ from nofluke.columns.values import holds_times
 from nofluke.columns.wide_columns import (
     recurring_models,
 )
+from nofluke.core.options import as_list
 
 
 def find_unusual_model_column(roles: Roles, request: Request) -> None:
@@ -133,8 +134,7 @@ def holds_one_models_scores(roles: Roles, request: Request) -> bool:
             return False
     if series := vocabulary.numbered(numbered_columns(numeric)):
         return all(map(vocabulary.is_metric, filter(None, series[2])))
-    only = [request.only] if isinstance(request.only, str) else request.only
-    if not set(numeric).isdisjoint(only):
+    if not set(numeric).isdisjoint(as_list(request.only)):
         return False
     if column := grid_model_column(roles):
         if any(map(vocabulary.is_metric, numeric)) and vocabulary.suggests_models(column):
@@ -142,9 +142,16 @@ def holds_one_models_scores(roles: Roles, request: Request) -> bool:
         parts = [name for name in numeric if not vocabulary.is_total(name)]
         if "item" in roles.keys and 2 * sum(map(is_a_score, parts)) > len(parts) > 1:
             return True
+        if any(map(vocabulary.is_metric, numeric)) and _are_bounds(numeric):
+            return True
     if len(numeric) == 1:  # under a name each, it may as well be one model on many data sets
         return FILE in roles.free or bool(vocabulary.metric_words(numeric[0])) or _repeats(roles)
     return bool(metric_columns(numeric)) and not joined_scores(numeric)
+
+
+def _are_bounds(columns: Sequence[str]) -> bool:
+    """One interval in a row is that of one score."""
+    return sorted(filter(None, map(vocabulary.interval_end, columns))) == ["high", "low"]
 
 
 def _repeats(roles: Roles) -> bool:

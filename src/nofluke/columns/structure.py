@@ -47,16 +47,18 @@ def assign_grid(roles: Roles, request: Request) -> None:
         )
         if role in ("dataset", "run", "fold", "item") and role not in roles.columns and is_wanted:
             roles.assign(role, column, labels)
-        elif _are_ids_beside_a_setting(roles, column) and request.unit in (None, "item"):
+        elif _are_item_ids(roles, column) and request.unit in (None, "item"):
             roles.guess("item", column)
     if roles.keys.keys() == {"model"} and not roles.grid and request.unit in (None, "fold"):
         _assign_named_folds(roles)
 
 
-def _are_ids_beside_a_setting(roles: Roles, column: str) -> bool:
-    is_crossed = len(roles.grid) > 1 and "model" in roles.keys and "item" not in roles.columns
+def _are_item_ids(roles: Roles, column: str) -> bool:
+    in_tasks = "dataset" in roles.keys and not roles.table.is_numeric(column)
     return (
-        is_crossed
+        (len(roles.grid) > 1 or in_tasks)
+        and "model" in roles.keys
+        and "item" not in roles.columns
         and vocabulary.stem(column) == "id"
         and len(roles.table.labels(column).names) >= _FEWEST_ITEMS
     )
@@ -135,7 +137,8 @@ def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> N
     has_repeats = bool(counters) or not {"run", "fold"}.isdisjoint(roles.keys)
     if len(texts) == 1 and has_repeats and {"dataset", "item"}.isdisjoint(roles.keys):
         names = table.labels(texts[0]).names
-        could_be = len(names) >= _FEWEST_DATASETS or vocabulary.share_of_models(names) < 0
+        could_be = len(names) >= _FEWEST_DATASETS and not vocabulary.varies_models(texts[0])
+        could_be |= vocabulary.share_of_models(names) < 0
         if (
             could_be
             and vocabulary.share_of_models(names) <= 0
