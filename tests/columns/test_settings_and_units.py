@@ -3,7 +3,9 @@
 from itertools import product
 
 import pytest
-from typed_tables import refusal, study
+from typed_tables import codes, refusal, study
+
+from nofluke.readers import read
 
 
 def folds_by(column, names):
@@ -50,3 +52,46 @@ def test_a_summary_without_a_score_can_be_dropped():
     text = "model,mean,sd,n; a,.8,.1,3; b,,,3; c,.7,.1,3"
     assert "--missing drop" in refusal(text)
     assert study(text, missing="drop").models == ("a", "c")
+
+
+@pytest.mark.parametrize("column", ["model", "strategy"])
+def test_a_name_for_each_experiment_is_no_rival_to_its_seeds(column):
+    cells = enumerate(product(("north", "south"), range(4)))
+    rows = [{"run": f"x{m}", column: m, "seed": s, "f1": row / 9} for row, (m, s) in cells]
+    found = study(rows)
+    assert (found.design, found.roles["run"]) == ("runs", "seed")
+
+
+def test_steps_may_be_headed_in_the_plural():
+    rows = [
+        {"model": m, "seed": s, "episodes": 50 * e, "reward": e * gain + s / 7}
+        for (m, gain), s, e in product({"a": 1, "b": 2}.items(), range(3), range(1, 16))
+    ]
+    assert study(rows).roles["step"] == "episodes"
+
+
+def test_a_flag_of_the_rows_is_no_model():
+    text = "item,a_rank,b_rank,is_broken; p,1,2,false; q,2,1,true; r,1,2,false; s,1,1,false"
+    assert study(text).models == ("a_rank", "b_rank")
+
+
+@pytest.mark.parametrize(
+    ("gold", "marks"), [("hand_label", "01"), ("my_label", "01"), ("rater_correct", ("no", "yes"))]
+)
+def test_some_labels_by_hand_are_not_left_out_unsaid(gold, marks):
+    rows = [
+        {"model": m, "item": i, "judge": (i + k) % 2, gold: None if i % 3 else marks[i % 2]}
+        for (k, m), i in product(enumerate("ab"), range(90))
+    ]
+    assert "gold_left_out" in codes(study(rows, score="judge"))
+
+
+def test_a_grouped_frame_may_have_a_numeric_level_in_its_index(tmp_path):
+    path = tmp_path / "grouped.csv"
+    rows = [",,f1,f1,auc,auc", ",,mean,std,mean,std", "encoder,share,,,,"]
+    rows += [
+        f"{m},{share},0.{k}1,0.01,0.9,0.02" for k, m in enumerate("pq", 7) for share in (0.5, 1)
+    ]
+    path.write_text("\n".join(rows))
+    table = read(path)
+    assert (table.columns[:4], len(table)) == (("encoder", "share", "f1 mean", "f1 std"), 4)

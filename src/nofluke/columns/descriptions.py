@@ -42,7 +42,9 @@ def descriptions(table: Table, columns: Sequence[str], *, are_models: bool) -> d
     bounds += _ends_of_intervals(table, columns)
     unscored = [column for column in columns if not vocabulary.metric_words(column)]
     flags = [c for c in columns if str(table.frame[c][0]).casefold() in ("true", "false")]
-    details = counts + (flags if not are_models and 2 * len(flags) < len(columns) else [])
+    if are_models:  # a model may pass or fail, but is not called is_valid
+        flags = [c for c in flags if vocabulary.words(c)[:1] in (("is",), ("has",))]
+    details = counts + (flags if 2 * len(flags) < len(columns) else [])
     reasons = {}
     for column, subject in zip(columns, subjects, strict=True):
         if column in bounds or (vocabulary.is_spread(column) and subjects.count(subject) > 1):

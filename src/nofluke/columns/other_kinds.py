@@ -17,12 +17,16 @@ from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question
 from nofluke.table import Table
 from nofluke.table.labels import group_codes
+from nofluke.table.numbers import as_verdicts
 
 _OF_A_RUN = word_set("started created finished ended submitted launched updated run job")
 PERIODS = ("date", "year", "quarter", "month", "week", "day", "hour", "period")  # largest first
 _TICKS = word_set("t time timeidx timeindex timestep step ds")  # of a clock, beside actual values
 _BOOTSTRAP = re.compile("boot(strap)?(sample|iter|iteration|rep|replicate)?(id|idx|index)?")
-_GOLD = word_set("gold human expert manual annotator annotated verified reviewed adjudicated truth")
+_GOLD = word_set(
+    "gold human hand my expert manual annotator annotated rater reviewer verified reviewed "
+    "adjudicated truth"
+)
 
 
 def refuse_other_kinds(roles: Roles, request: Request) -> None:
@@ -83,8 +87,8 @@ def partial_gold(table: Table, score: str) -> str | None:
     """A column of trusted scores, filled for some rows only."""
     for column in table.columns:
         if column != score and not _GOLD.isdisjoint(vocabulary.words(column)):
-            blank = np.isnan(readable(table, column)).mean()
-            if 0.2 < blank < 1:
+            answers = as_verdicts(table.frame[column], or_answers=True)
+            if 0.2 < np.isnan(readable(table, column) if answers is None else answers).mean() < 1:
                 return column
     return None
 

@@ -291,6 +291,11 @@ def _by_name(roles: Roles, role: str, candidates: list[str]) -> tuple[str, Label
     keys = {column: key_of(labels) for column, labels in varying.items()}
     if role == "run":  # a seed and a unique id say the same thing within a cell
         cell = [key_of(roles.keys[r]) for r in ("model", "dataset", "fold") if r in roles.keys]
+        if "model" not in roles.keys:
+            texts = filter(vocabulary.suggests_models, roles.free)
+            cell += [key_of(roles.table.labels(c)) for c in texts if not roles.table.is_numeric(c)]
+        # A name for the experiment as a whole tells none of its runs apart.
+        keys = {c: k for c, k in keys.items() if not (cell and determines(joint(*cell), k))} or keys
         within = {column: joint(*cell, key) for column, key in keys.items()}
         if len({key.size for key in (*within.values(), joint(*within.values()))}) == 1:
             column = min(keys, key=lambda name: keys[name].size)

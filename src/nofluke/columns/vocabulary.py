@@ -191,7 +191,7 @@ def is_step(name: str) -> bool:
 
 def is_iteration(name: str) -> bool:
     """Some number their repeats so, and others their steps."""
-    kinds = "(comm|communication|global|training)?(iteration|iter|round|episode|generation|gen)"
+    kinds = "(comm|communication|global|training)?(iteration|iter|round|episode|generation|gen)s?"
     return re.fullmatch(kinds, stem(name)) is not None
 
 

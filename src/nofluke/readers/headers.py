@@ -81,10 +81,10 @@ def joined_header(upper: Cells, lower: Cells, body: Sequence[Cells]) -> list[str
 
 def with_index_names(names: list[str], upper: Cells, below: Sequence[Cells]) -> list[str] | None:
     """pandas puts the names of its index in a third row, which has no scores."""
-    scored, third = _scored(names, below)[1 if is_number(below[-1][0]) else 0 :], below[0]
-    if len(third) != len(names) or any(third[place] for place in scored):
+    third, levels = below[0], next((p for p, name in enumerate(upper) if p and name), 1)
+    if len(third) != len(names) or any(third[p] for p in _scored(names, below) if p >= levels):
         return None
-    if not (all(upper[1:]) or usual_role(third[0])):
+    if not ((all(upper[levels:]) and all(third[1:levels])) or usual_role(third[0])):
         return None
     return [own or name for own, name in zip(third, names, strict=True)]
 
