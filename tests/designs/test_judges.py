@@ -189,3 +189,48 @@ def test_several_judges_go_by_their_own_names():
 def test_a_gates_row_is_named_for_the_gold_that_it_shows():
     gate = nofluke.gate(judged(), candidate="a", baseline="b", margin=0.1, **GOLD)
     assert gate.to_dict()["checks"][0]["name"] == "gold"
+
+
+def numbers(result):
+    return [(model.name, model.estimate, model.low, model.high) for model in result.models]
+
+
+@pytest.mark.parametrize("mark", [-1, -999])
+def test_a_placeholder_is_no_label(mark):
+    blank = judged().with_columns((pl.col("gold").fill_nan(None) > 0).cast(pl.Int64))
+    marked = blank.with_columns(pl.col("gold").fill_null(mark))
+    result = nofluke.compare(marked, **GOLD)
+    assert numbers(result) == numbers(nofluke.compare(blank, **GOLD))
+    assert "possible_sentinels" in codes(result)
+    assert "--gold gold" in refusal(marked)
+
+
+def test_minus_one_is_a_label_among_blanks_or_against_plus_one():
+    signs = judged().with_columns(pl.col("gold").sign())
+    for table in (signs, signs.with_columns(pl.col("gold").fill_nan(1))):
+        assert "possible_sentinels" not in codes(nofluke.compare(table, **GOLD))
+
+
+@pytest.mark.parametrize("kept", [["model", "item", "gold"], ["item", "judge", "model", "gold"]])
+def test_gold_in_a_file_of_its_own(tmp_path, kept):
+    table, path = judged(staggered=True), tmp_path / "labelled.csv"
+    table.drop_nans().select(kept).reverse().write_csv(path)
+    apart = table.drop("gold")
+    assert numbers(nofluke.compare(apart, gold=path)) == numbers(nofluke.compare(table, **GOLD))
+    one = nofluke.interval(apart, gold=str(path), where="model=a")
+    assert one.estimate == nofluke.interval(table, **GOLD, where="model=a").estimate
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("item,gold\n0,1\n", "for one model's answer"),
+        ("model,item,gold\na,0,1\na,0,0\n", "not told apart"),
+        ("model,item,gold\nc,0,1\n", "line 2: the table has no row for c / 0"),
+        ("gold\n1\n0\n", "needs the columns that name"),
+    ],
+)
+def test_gold_that_cannot_be_joined(tmp_path, text, message):
+    (path := tmp_path / "labelled.csv").write_text(text)
+    with pytest.raises(NoflukeError, match=message):
+        nofluke.compare(judged().drop("gold"), gold=path)

@@ -22,7 +22,7 @@ from nofluke.analyses.interval.settings import IntervalSettings
 from nofluke.analyses.interval.working import interval_working
 from nofluke.api.commands import INTERVAL
 from nofluke.api.keywords import takes
-from nofluke.api.options import normalised, reading_from, table_from
+from nofluke.api.options import normalised, reading_from, table_from, with_gold
 from nofluke.api.result import Provenance, Records, Result
 from nofluke.columns.one_model import one_models_scores
 from nofluke.columns.request import Request
@@ -203,7 +203,7 @@ def _by_design(table: Table, options: Mapping[str, Any], settings: IntervalSetti
 
 def _of_scores(table: Table, options: Mapping[str, Any], settings: IntervalSettings) -> Estimation:
     """Rows in order of time or of training are not independent, so their design judges them."""
-    scores = one_models_scores(table, request_from(options))
+    scores = one_models_scores(*with_gold(table, request_from(options)))
     order = order_columns(table, request_from({**options, "alone": True}))
     # Beside named items or clusters, a date says only when each was scored.
     is_stamp = "step" not in order and (scores.unit == "item" or scores.clusters is not None)

@@ -9,6 +9,7 @@ from typing import Any
 
 from nofluke.api.output_files import is_metric, read_outputs
 from nofluke.api.outputs import scored_outputs
+from nofluke.columns.gold import with_gold_from, without_placeholders
 from nofluke.columns.labels_file import with_labels
 from nofluke.columns.pass_counts import with_a_row_a_sample
 from nofluke.columns.request import Request
@@ -35,7 +36,9 @@ _MOST_TRIES, _ROWS_TO_TRY = 60, 3_000_000  # so that an error comes within a sec
 def table_from(data: object, options: Mapping[str, Any]) -> Table:
     if (outputs := read_outputs(_paths(data), _paths(options.get("labels")), options)) is not None:
         return outputs
-    labels = [Path(path).resolve() for path in _paths(options.get("labels"))]
+    labels = [
+        Path(path).resolve() for key in ("labels", "gold") for path in _paths(options.get(key))
+    ]
     # A pattern such as *.csv takes in the labels too, which would pass for a perfect model.
     data = [path for path in _paths(data) if Path(path).resolve() not in labels] or data
     return read(data, sheet=options.get("sheet"), decimal=options.get("decimal"))
@@ -83,6 +86,7 @@ def labelled(table: Table, options: Mapping[str, Any]) -> tuple[Table, Request]:
     # On the command line, a count arrives as text, like a column's name.
     if isinstance(n := request.n, str) and n not in table.columns and _COUNT.fullmatch(n):
         request = replace(request, n=int(n.replace(",", "")))
+    table, request = with_gold(table, request)
     table = with_tasks_from_names(table, request, options.get("baseline"))
     if counts_passes(request.metric):
         table, request = with_a_row_a_sample(table, request)
@@ -91,6 +95,14 @@ def labelled(table: Table, options: Mapping[str, Any]) -> tuple[Table, Request]:
     if request.labels is not None:
         table, request = with_labels(table, labels_from(request.labels), request)
     return table, request
+
+
+def with_gold(table: Table, request: Request) -> tuple[Table, Request]:
+    """The option names a column or, failing that, a file."""
+    gold = request.own.get("gold")
+    if gold and not table.has(gold) and Path(gold).is_file():
+        return with_gold_from(table, read(gold), request)
+    return without_placeholders(table, request), request
 
 
 def counts_passes(metric: Any) -> bool:

@@ -13,7 +13,7 @@ from nofluke.core.arrays import Ints
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.results import Caveat
-from nofluke.table import Table
+from nofluke.table import Labels, Table
 from nofluke.table.table import folded
 
 _LABEL = "true label"
@@ -26,11 +26,12 @@ def with_labels(table: Table, truth: Table, request: Request) -> tuple[Table, Re
     keys = {
         c: in_table[folded(c)]
         for c in truth.columns
-        if c != label and folded(c) in in_table and _is_id(truth, c)
+        if c != label and folded(c) in in_table and is_id_column(truth, c)
     }
     if not keys:
         ids = [
-            [c for c in each.columns if c != label and _is_id(each, c)] for each in (truth, table)
+            [c for c in each.columns if c != label and is_id_column(each, c)]
+            for each in (truth, table)
         ]
         keys = {ids[0][0]: ids[1][0]} if len(ids[0]) == len(ids[1]) == 1 else {}
     rows = _rows_by_id(table, truth, keys) if keys else _rows_by_position(table, truth, request)
@@ -50,7 +51,9 @@ def with_labels(table: Table, truth: Table, request: Request) -> tuple[Table, Re
 def label_column(truth: Table, named_as: str | None) -> str:
     if named_as is not None:
         return truth.find(named_as)
-    others = [column for column in truth.columns if not _is_id(truth, column)] or truth.columns
+    others = [
+        column for column in truth.columns if not is_id_column(truth, column)
+    ] or truth.columns
     named = [c for c in others if vocabulary.usual_role(c) == "label" or vocabulary.says_truth(c)]
     if len(candidates := named or others) > 1:
         problem = f"{truth.source} does not say which column holds the labels."
@@ -58,7 +61,7 @@ def label_column(truth: Table, named_as: str | None) -> str:
     return candidates[0]
 
 
-def _is_id(table: Table, column: str) -> bool:
+def is_id_column(table: Table, column: str) -> bool:
     is_named = (
         vocabulary.is_id(column) or vocabulary.is_row_number(column) or column in table.unnamed[:1]
     )
@@ -74,15 +77,19 @@ def _rows_by_id(table: Table, truth: Table, keys: Mapping[str, str]) -> Ints:
             f"In {truth.source}, {listing(map(repr, keys))} is blank or repeats in some row. Give "
             "each item one label."
         )
-    row_of = dict(zip(known.names, np.argsort(known.codes).tolist(), strict=True))
-    rows = np.array([*(row_of.get(name, -1) for name in wanted.names), -1])[wanted.codes]
-    if rows.min() < 0:
+    if (rows := rows_of(wanted, known)).min() < 0:
         first = int(rows.argmin())
         raise NoflukeError(
             f"{table.place(first)}: {truth.source} has no label for {name_at(wanted, first)}. "
             "Check that both name their items alike."
         )
     return rows
+
+
+def rows_of(wanted: Labels, known: Labels) -> Ints:
+    """Where each is among labels that stand once each, or −1."""
+    row_of = dict(zip(known.names, np.argsort(known.codes).tolist(), strict=True))
+    return np.array([*(row_of.get(name, -1) for name in wanted.names), -1])[wanted.codes]
 
 
 def _rows_by_position(table: Table, truth: Table, request: Request) -> Ints:

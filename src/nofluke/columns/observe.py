@@ -18,10 +18,11 @@ from nofluke.columns.direction import (
 from nofluke.columns.duplicates import refuse_duplicates
 from nofluke.columns.extra_rows import without_extra_rows
 from nofluke.columns.failures import account_for_failures
+from nofluke.columns.gold import partial_gold
 from nofluke.columns.layout import ACROSS, UNNAMED, Layout, find_layout
 from nofluke.columns.measures import with_measures
 from nofluke.columns.observations import Observations
-from nofluke.columns.other_kinds import partial_gold, refuse_other_kinds
+from nofluke.columns.other_kinds import refuse_other_kinds
 from nofluke.columns.percentages import noting_mixed_units
 from nofluke.columns.probabilities import with_one_prediction
 from nofluke.columns.request import Request

@@ -7,9 +7,9 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.averages import group_means
+from nofluke.columns.gold import partial_gold
 from nofluke.columns.keys import Key, joint, key_of
 from nofluke.columns.layout import Layout
-from nofluke.columns.other_kinds import partial_gold
 from nofluke.columns.prediction_columns import holds_predictions
 from nofluke.columns.request import OwnRole, Request
 from nofluke.columns.roles import Roles, find_roles

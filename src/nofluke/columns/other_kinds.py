@@ -1,4 +1,4 @@
-"""Signs that a table's rows are not plain, independent scores: times, and trusted labels."""
+"""Signs that a table's rows are not plain, independent scores: resamples, and times."""
 
 import math
 import re
@@ -6,7 +6,6 @@ import re
 import numpy as np
 
 from nofluke.columns import vocabulary
-from nofluke.columns.joint_headers import a_row_a_model, crossings
 from nofluke.columns.keys import Key, determines, joint, key_of
 from nofluke.columns.lexicon import word_set
 from nofluke.columns.request import Request
@@ -14,19 +13,12 @@ from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
 from nofluke.columns.windows import ORIGINS, counted_origin, holds_windows
 from nofluke.core.errors import NoflukeError
-from nofluke.core.questions import Choice, Question
-from nofluke.table import Table
 from nofluke.table.labels import group_codes
-from nofluke.table.numbers import as_verdicts
 
 _OF_A_RUN = word_set("started created finished ended submitted launched updated run job")
 PERIODS = ("date", "year", "quarter", "month", "week", "day", "hour", "period")  # largest first
-_TICKS = word_set("t time timeidx timeindex timestep step ds")  # of a clock, beside actual values
+TICKS = word_set("t time timeidx timeindex timestep step ds")  # of a clock, beside actual values
 _BOOTSTRAP = re.compile("boot(strap)?(sample|iter|iteration|rep|replicate)?(id|idx|index)?")
-_GOLD = word_set(
-    "gold human hand my expert manual annotator annotated rater reviewer verified reviewed "
-    "adjudicated truth"
-)
 
 
 def refuse_other_kinds(roles: Roles, request: Request) -> None:
@@ -71,7 +63,7 @@ def _counts_time(roles: Roles, column: str) -> bool:
 def counts_forecasts(roles: Roles, column: str) -> bool:
     """t = 1, 2, 3, … beside the actual values, with one row at each for a model and series."""
     table = roles.table
-    if vocabulary.stem(column) not in _TICKS or not roles.named("label"):
+    if vocabulary.stem(column) not in TICKS or not roles.named("label"):
         return False
     if roles.keys.keys() & {"item", "fold"}:
         return False
@@ -81,16 +73,6 @@ def counts_forecasts(roles: Roles, column: str) -> bool:
         series *= len(table.inputs)
     is_even = len(steps) > 1 and np.ptp(steps) == 0
     return bool(is_even and table.frame[column].n_unique() * series == len(table))
-
-
-def partial_gold(table: Table, score: str) -> str | None:
-    """A column of trusted scores, filled for some rows only."""
-    for column in table.columns:
-        if column != score and not _GOLD.isdisjoint(vocabulary.words(column)):
-            answers = as_verdicts(table.frame[column], or_answers=True)
-            if 0.2 < np.isnan(readable(table, column) if answers is None else answers).mean() < 1:
-                return column
-    return None
 
 
 def orders_rows(roles: Roles, column: str, *, fewest: int) -> bool:
@@ -120,22 +102,3 @@ def _is_one_run_a_row(roles: Roles, own: Key) -> bool:
         and (vocabulary.likely_role(c) == "model" or c == FILE)
         for c in texts
     )
-
-
-def with_gold_in_rows(table: Table, request: Request) -> Table:
-    """A row for each model, where each has a judge's column and a partly filled one of gold."""
-    gold = request.own.get("gold")
-    is_chosen = request.score is not None or request.only
-    if table.has(gold) if gold else is_chosen or not partial_gold(table, ""):
-        return table
-    for parts in crossings(table.columns):
-        if not gold:
-            trusted = [p for p, own in parts.items() if partial_gold(table, "") in own.values()]
-            if trusted and not _GOLD.isdisjoint(vocabulary.words(trusted[0])):
-                raise Question(
-                    f"{table.source} has trusted scores for some of each model's items.",
-                    [Choice({"score": p, "gold": trusted[0]}) for p in parts if p != trusted[0]],
-                )
-        elif gold in parts and request.score in parts and "model" not in table.columns:
-            return a_row_a_model(table, "model", parts)
-    return table

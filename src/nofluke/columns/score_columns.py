@@ -6,9 +6,9 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.direction import names_a_score
+from nofluke.columns.gold import partial_gold
 from nofluke.columns.joint_headers import joined_scores
 from nofluke.columns.keys import determines, joint, key_of
-from nofluke.columns.other_kinds import partial_gold
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles
 from nofluke.columns.sweeps import names_levels

@@ -18,6 +18,7 @@ from nofluke.columns.roles import FEWEST_STEPS
 from nofluke.columns.unlabelled_rows import BY_POSITION
 from nofluke.columns.values import (
     SAMPLE,
+    SENTINELS,
     holds_times,
     is_binary,
     is_counter,
@@ -65,7 +66,7 @@ def _refuse_signed_errors(found: Observations, request: Request) -> None:
 def _noting_sentinels(found: Observations) -> Observations:
     """A few scores of −1 or −999, among others that are never negative, mark failures."""
     least = np.fmin.reduce(found.values)
-    if found.truth is not None or least not in (-1, -99, -100, -999, -9999):
+    if found.truth is not None or least not in SENTINELS:
         return found
     is_marked, rest = found.values == least, found.values[found.values > least]
     is_signed = least == -1 and is_binary(rest) and not vocabulary.is_share(found.score)

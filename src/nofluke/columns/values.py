@@ -12,6 +12,7 @@ from nofluke.core.errors import NoflukeError
 from nofluke.table import Table
 
 SAMPLE = 1000  # rows enough to tell a column's kind
+SENTINELS = (-1, -99, -100, -999, -9999)  # that stand for no value
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d{4}[- ]?Q[1-4]"
@@ -50,13 +51,17 @@ def is_counter(values: Floats) -> bool:
     return bool(np.array_equal(distinct - (distinct[0] == 1), np.arange(len(distinct))))
 
 
+def is_date(text: object) -> bool:
+    return _DATE.fullmatch(str(text).strip()) is not None
+
+
 def holds_times(table: Table, column: str) -> bool:
     """Dates and time stamps, in their usual spellings."""
     series = table.frame[column].head(SAMPLE).drop_nulls()
     if series.dtype in (pl.Date, pl.Datetime) or series.is_empty():
         return not series.is_empty()
     if not table.is_numeric(column):
-        return all(_DATE.fullmatch(str(cell).strip()) for cell in series.head(50))
+        return all(map(is_date, series.head(50)))
     if not {"time", "timestamp", "date", "created"} & {*vocabulary.words(column)}:
         return False
     first = readable(table, column)[0]

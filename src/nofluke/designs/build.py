@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nofluke.columns.duplicates import refuse_mixed_settings
+from nofluke.columns.gold import with_gold_in_rows
 from nofluke.columns.listed_scores import with_a_row_a_repeat
 from nofluke.columns.observations import Observations
 from nofluke.columns.observe import checked, observe
-from nofluke.columns.other_kinds import with_gold_in_rows
+from nofluke.columns.ordered_headers import with_a_row_a_moment
 from nofluke.columns.request import Request
 from nofluke.columns.score_columns import holds_measures
 from nofluke.columns.selection import select_rows, unselected
 from nofluke.columns.slices import sliced
+from nofluke.columns.truth_rows import with_the_truth_beside
 from nofluke.core.errors import NoflukeError, marked
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
@@ -35,6 +37,7 @@ class Reading:
 def read_study(whole: Table, request: Request) -> Reading:
     """Work out the columns' roles and the design, pair the scores, and check for gaps."""
     request = checked_request(whole, request)
+    whole, request = with_the_truth_beside(with_a_row_a_moment(whole, request), request)
     chosen = select_rows(whole, request.where)
     table, request = _by_measure(sliced(chosen, request.slice), request)
     reading = _claimed(table, request) or _scored(*with_a_row_a_repeat(table, request))

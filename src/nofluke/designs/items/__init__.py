@@ -15,7 +15,8 @@ DESIGN = Design(
     options=(
         Option(
             "gold",
-            "Holds trusted scores for some items. The score is then an automatic judge's.",
+            "Holds trusted scores for some items, or is a file of them. The score is then an "
+            "automatic judge's.",
             metavar="COLUMN",
             heading=COLUMNS,
         ),

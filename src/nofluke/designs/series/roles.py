@@ -3,15 +3,12 @@
 import re
 from dataclasses import replace
 
-import numpy as np
 import polars as pl
 
 from nofluke.columns import vocabulary
-from nofluke.columns.direction import names_a_score
 from nofluke.columns.other_kinds import PERIODS, orders_rows, time_column
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, Roles, with_joined
-from nofluke.columns.score_columns import measures
 from nofluke.columns.splits import MOST_PLAIN_FOLDS
 from nofluke.columns.times import time_labels
 from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
@@ -41,7 +38,6 @@ def assign_time(roles: Roles, request: Request) -> None:
             order = time_labels if holds_times(table, found[0]) else Table.labels
             roles.assign(role, found[0], order(table, found[0]))
     if request.score is None:
-        _take_actual_rows(roles, request)
         _take_quantile_column(roles, request)
         _assign_forecasts(roles)
         _take_quantiles(roles, request)
@@ -138,26 +134,6 @@ def _dates_of_folds(roles: Roles, request: Request) -> str | None:
             roles.reasons[roles.columns.pop("fold")] = "numbers the times"
             return column
     return None
-
-
-def _take_actual_rows(roles: Roles, request: Request) -> None:
-    """A table made for plotting lists the actual values as one more model."""
-    models, numeric = roles.keys.get("model"), measures(roles)
-    actual = [name for name in models.names if _is_the_truth(name)] if models else []
-    if models is None or len(actual) != 1 or len(numeric) != 1 or names_a_score(numeric[0]):
-        return
-    cell = roles.cells(but="model")
-    truth, own = np.full(cell.size, np.nan), models.codes == models.names.index(actual[0])
-    truth[cell.codes[own]] = roles.table.numbers(numeric[0])[own]
-    roles.assign("label", roles.add(pl.Series(f"({actual[0]})", truth[cell.codes])))
-    roles.assign("prediction", numeric[0])
-    others = [name for name in models.names if name != actual[0]]
-    roles.assign_models(roles.models, models, replace(request, only=others))
-    roles.keys["time"] = time_labels(roles.table, roles.columns["time"])
-
-
-def _is_the_truth(name: str) -> bool:
-    return vocabulary.usual_role(name) == "label" or name.casefold() in ("observed", "actuals")
 
 
 def _assign_forecasts(roles: Roles) -> None:
