@@ -230,3 +230,11 @@ def test_many_series_with_a_short_holdout_can_be_the_units():
 
 def test_days_are_named_without_a_time_of_day():
     assert "from 2024-01-01 to 2024-01-09," in str(nofluke.compare(short_holdout(9), metric="mae"))
+
+
+def test_the_clock_of_one_day_is_a_time():
+    clock = [f"{minute // 60}:{minute % 60:02}" for minute in range(540, 540 + 5 * N, 5)]
+    timed = forecasts(clock).rename({"date": "time"}).reverse()
+    found, dated = (nofluke.compare(table, metric="mae") for table in (timed, forecasts()))
+    assert found.design == "series"
+    assert found.pair("a", "b").low == pytest.approx(dated.pair("a", "b").low)

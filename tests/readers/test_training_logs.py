@@ -194,3 +194,20 @@ def test_what_only_one_model_logs_is_no_setting(tmp_path):
             log["clip_range"] = [None, 0.2] * 5 if seed > 1 else [0.2, None] * 5
         write(tmp_path / model / f"seed_{seed}/progress.csv", pl.DataFrame(log).write_csv())
     assert assert_read(tmp_path, score="reward").caveats == ()
+
+
+def test_runs_that_are_bare_lists_of_scores(tmp_path):
+    curves = {run: reward(*run, np.arange(-10, 10)).tolist() for run in RUNS}
+    nested = {"a2c": {}, "ppo": {}}
+    for (model, seed), curve in curves.items():
+        np.savetxt(tmp_path / f"{model}_seed{seed}.txt", curve)
+        nested[model][f"seed_{seed}"] = curve
+    assert "rows were taken as its steps" in assert_read(tmp_path).caveats[-1].message
+    assert_read(nested)
+
+
+@pytest.mark.parametrize("scores", [np.random.default_rng(0).normal(size=30), np.arange(30) > 9])
+def test_scores_of_items_are_no_curves(tmp_path, scores):
+    for model, seed in RUNS:
+        np.savetxt(tmp_path / f"{model}_seed{seed}.txt", scores)
+    assert "30 scores for model a2c" in refusal(tmp_path)

@@ -51,7 +51,8 @@ def _counts_time(roles: Roles, column: str) -> bool:
     table, name = roles.table, vocabulary.stem(column)
     if not table.is_numeric(column):
         cells = table.frame[column].head(50)
-        return all(re.fullmatch(r"(19|20)\d\d\W?[WM]\d\d?", str(cell)) for cell in cells)
+        clock = r"|\d\d?:\d\d(:\d\d)?" if name == "time" and roles.named("label") else ""
+        return all(re.fullmatch(rf"(19|20)\d\d\W?[WM]\d\d?{clock}", str(cell)) for cell in cells)
     if column == counted_origin(table) or counts_forecasts(roles, column):
         return True
     if name not in PERIODS:

@@ -16,13 +16,22 @@ from nofluke.columns.request import Request
 from nofluke.columns.roles import FEWEST_STEPS, FILE, Roles, may_count_steps
 from nofluke.columns.soundness import is_ordered
 from nofluke.columns.unlabelled_rows import BY_POSITION
-from nofluke.columns.values import SAMPLE, holds_times, readable
+from nofluke.columns.values import SAMPLE, holds_times, is_binary, readable, serial_correlation
 from nofluke.columns.windows import counted_lead, counted_origin
 from nofluke.core.errors import NoflukeError
 from nofluke.core.questions import Choice, Question
+from nofluke.core.results import Guess
 from nofluke.table import Labels
 
 _LONGEST_SHUFFLE = 8  # more rows than this do not come in rising order by chance
+_RUNS_TO_SEE = 10
+_ROWS_AS_STEPS = Guess(
+    code="role_guessed",
+    message="A run's scores follow on from each other, so its rows were taken as its steps.",
+    about="step",
+    taken=BY_POSITION,
+    remedy="a column of steps",
+)
 
 
 def assign_step(roles: Roles, request: Request) -> None:
@@ -34,6 +43,9 @@ def assign_step(roles: Roles, request: Request) -> None:
                 "several seeds of each model, in files such as cnn_seed1.csv."
             )
         column = roles.number_rows("(epoch)", [c for c in roles.free if c == FILE])
+    if column is None and request.may_have_steps and _are_unnumbered_curves(roles):
+        column = roles.number_rows("(row)", [c for c in roles.free if c == FILE])
+        roles.notes.append(_ROWS_AS_STEPS)
     if column is None:
         return
     if not roles.table.is_numeric(column):
@@ -56,6 +68,27 @@ def _is_bare_history(roles: Roles) -> bool:
         return False
     losses = readable(roles.table, "loss")[:SAMPLE]
     return len(losses) >= FEWEST_STEPS and float(np.mean(np.diff(losses) < 0)) > 0.75
+
+
+def _are_unnumbered_curves(roles: Roles) -> bool:
+    """Many rows for each run, with nothing but scores in them, each much like the last."""
+    table, free = roles.table, [column for column in roles.free if column != FILE]
+    if roles.keys.keys() - {"model", "dataset"} != {"run"} or table.hints.is_log:
+        return False
+    if not all(map(vocabulary.metric_words, free)) or "label" in roles.columns:
+        return False
+    runs = roles.cells(*(column for column in roles.free if column == FILE))
+    if runs.counts().min() < FEWEST_STEPS:
+        return False
+    scores = [roles.columns["score"]] if "score" in roles.columns else free
+    curves = [
+        readable(table, column)[runs.codes == run]
+        for column in scores[:1]
+        for run in range(min(runs.size, _RUNS_TO_SEE))
+    ]
+    # Items that are sorted by topic are alike too, but less so, or are only right or wrong.
+    is_graded = bool(curves) and not all(map(is_binary, curves))
+    return is_graded and float(np.mean(list(map(serial_correlation, curves)))) > 0.5
 
 
 def _step_by_itself(roles: Roles, request: Request) -> str | None:

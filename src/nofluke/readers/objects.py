@@ -122,12 +122,14 @@ def _read_nested(data: Mapping[Any, Mapping[Any, Any]], source: str) -> Table:
             [{"model": model, **row} for model in data for row in _leaf_records(data[model])],
             source,
         )
-    records = [
-        {"model": model, _level_name(inner) or "dataset": task, **record}
-        for model, inner in data.items()
-        for task, leaf in inner.items()
-        for record in _leaf_records(leaf)
-    ]
+    records = []
+    for model, inner in data.items():
+        level = _level_name(inner) or "dataset"
+        for task, leaf in inner.items():
+            for record in _leaf_records(leaf):
+                if level == "run" and "run" in record:  # a list within a run numbers something else
+                    record["iteration"] = record.pop("run")
+                records.append({"model": model, level: task, **record})
     return read_objects(records, source)
 
 
