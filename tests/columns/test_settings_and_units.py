@@ -5,6 +5,7 @@ from itertools import product
 import pytest
 from typed_tables import codes, refusal, study
 
+from nofluke import compare
 from nofluke.readers import read
 
 
@@ -95,3 +96,22 @@ def test_a_grouped_frame_may_have_a_numeric_level_in_its_index(tmp_path):
     path.write_text("\n".join(rows))
     table = read(path)
     assert (table.columns[:4], len(table)) == (("encoder", "share", "f1 mean", "f1 std"), 4)
+
+
+def test_answers_that_are_numbers_are_no_scores():
+    rows = [
+        {"model": m, "item": i, "correct_answer": 3 * i, "wrong_answer": 3 * i + 1}
+        | {"extracted_answer": 3 * i + (i % k == 0), "verdict": "correct" if i % 2 else "wrong"}
+        for (m, k), i in product({"a": 3, "b": 4}.items(), range(24))
+    ]
+    assert study(rows).score == "verdict"
+    in_words = [row | {"correct_answer": "blue"} if row["item"] == 5 else row for row in rows]
+    assert study(in_words).score == "verdict"
+    for row in rows:
+        del row["verdict"]
+    assert [each.estimate for each in compare(rows).models] == pytest.approx([3 / 4, 2 / 3])
+
+
+def test_agreement_is_a_rate():
+    found = study("model,agreement,n; a,56.0,300; b,89.7,300")
+    assert (found.design, found.scale) == ("summaries", 100)

@@ -15,6 +15,7 @@ from nofluke.stats.agreement import Disagreement, Level, coefficient, for_cohen
 from nofluke.table.cells import is_number
 
 _MOST_GRADES = 20  # numbers with more distinct values are measurements, not classes
+_ENOUGH_ITEMS = 20_000
 _FEWEST_DISPUTES = 15
 _NEAR = 0.65  # the squared gap between labels that differ, as a share of that by chance
 _SURE = 0.99
@@ -113,9 +114,14 @@ def _level(votes: Votes, grades: Floats | None) -> tuple[Level, tuple[Guess, ...
 
 def _misses_are_near(items: Ints, values: Floats) -> bool:
     """Raters who differ on grades choose neighbours, which numbered classes do not have."""
-    nominal, ordinal = (Disagreement.of(items, values, level) for level in ("nominal", "ordinal"))
+    some = items % (1 + items.max() // _ENOUGH_ITEMS) == 0
+    try:
+        nominal = Disagreement.of(items[some], values[some], "nominal")
+    except NoflukeError:  # no two labels to compare
+        return False
     if np.count_nonzero(nominal.within) < _FEWEST_DISPUTES:
         return False
+    ordinal = Disagreement.of(items[some], values[some], "ordinal")
     misses, gaps = (np.divide(*found.for_alpha())[0] for found in (nominal, ordinal))
     return bool(gaps < _NEAR * misses)
 

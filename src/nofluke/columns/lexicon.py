@@ -71,7 +71,7 @@ HIGHER_METRICS = word_set(
 NEUTRAL = word_set("score scores value result metric performance mean")
 RATES = word_set(
     "accuracy acc error errors err correct pass passed success solved resolved match em rate "
-    "proportion"
+    "proportion agreement"
 )
 SHARES = (RATES - {"error", "errors", "err"}) | word_set(
     "f1 auc auroc auprc precision recall brier"

@@ -9,7 +9,7 @@ import polars as pl
 from nofluke.columns import vocabulary
 from nofluke.columns.request import Request
 from nofluke.columns.roles import Roles
-from nofluke.columns.score_columns import measures, numbers_rows
+from nofluke.columns.score_columns import measures, numbers_rows, verdict_columns
 from nofluke.columns.values import (
     SAMPLE,
     holds_times,
@@ -197,7 +197,7 @@ def _looks_like_predictions(roles: Roles, request: Request) -> bool:
     is_wide = "model" not in roles.keys and roles.table.is_numeric(labels[0])
     if is_wide and any(_is_a_models_output(roles.table, column) for column in worded):
         worded = [column for column in worded if vocabulary.metric_words(column) != {"score"}]
-    if roles.table.hints.scores or worded:
+    if roles.table.hints.scores or worded or verdict_columns(roles):
         return False
     if "model" in roles.keys:
         return bool(roles.named("prediction") or roles.named("probability"))

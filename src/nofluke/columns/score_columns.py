@@ -21,6 +21,8 @@ from nofluke.core.remedies import option
 from nofluke.table import Labels, Table
 from nofluke.table.cells import is_number
 
+_MARKS = vocabulary.word_set("verdict grade correctness judgement judgment")
+
 
 def measures(roles: Roles) -> list[str]:
     """The free columns of numbers, but for row numbers and settings."""
@@ -34,16 +36,27 @@ def measures(roles: Roles) -> list[str]:
         and table.is_numeric(column)
         and not numbers_rows(table, column)
     ]
-    if all(map(vocabulary.is_bookkeeping, numeric)) and not _has_labels(roles):
-        numeric += [
-            c
-            for c in roles.free
-            if table.holds_verdicts(c) and vocabulary.stem(c) not in ("status", "state")
-        ]
+    if "model" in roles.keys:
+        numeric = [column for column in numeric if not _holds_answers(table, column)]
+    if all(map(vocabulary.is_bookkeeping, numeric)):
+        numeric += verdict_columns(roles)
     plain = [column for column in numeric if not vocabulary.is_setting(column)]
     if "model" in roles.keys or metric_columns(plain):
         return plain
     return [c for c in numeric if c in plain or _resembles(table, c, plain)]
+
+
+def _holds_answers(table: Table, column: str) -> bool:
+    """With two values, correct_answer may say whether an answer was."""
+    return vocabulary.holds_answers(column) and table.frame[column].drop_nulls().n_unique() > 2
+
+
+def verdict_columns(roles: Roles) -> list[str]:
+    """Words such as pass and fail. Beside labels they may be classes, so the header decides."""
+    found = [c for c in roles.free if vocabulary.stem(c) not in ("status", "state")]
+    if _has_labels(roles):
+        found = [c for c in found if "model" in roles.keys and vocabulary.stem(c) in _MARKS]
+    return list(filter(roles.table.holds_verdicts, found))
 
 
 def _has_labels(roles: Roles) -> bool:

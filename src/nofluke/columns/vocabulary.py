@@ -211,6 +211,12 @@ def says_prediction(name: str) -> bool:
     return not lexicon.PREDICTED.isdisjoint(words(name))
 
 
+def holds_answers(name: str) -> bool:
+    """As wrong_answer does. It may be a number, and is no score for all that."""
+    kinds = "correct|incorrect|wrong|gold|true|expected|extracted|parsed|final|model|pred(icted)?"
+    return re.fullmatch(f"({kinds})answer", stem(name)) is not None
+
+
 def are_measures(names: Sequence[str]) -> bool:
     """Whether labels name kinds of score: accuracy and f1, mean and sd, train and test."""
     kinds = [
