@@ -5,6 +5,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+from schema_checks import validator
 from shared_data import shared
 from statsmodels.stats import inter_rater
 from typed_tables import codes, columns
@@ -273,3 +274,63 @@ def test_questions_about_one_item_are_not_pooled():
     table = {"item_id": np.arange(40) // 4, "question": ["fluent", "fluent", "true", "true"] * 10}
     with pytest.raises(NoflukeError, match="twice"):
         nofluke.agree(table | {"rater": list("ab") * 20, "label": list("xxyyx") * 8})
+
+
+def coefficients(data, **options):
+    found = nofluke.agree(data, **options).to_dict()
+    return found["agreement"]["estimate"], found["kappa"]["estimate"]
+
+
+def test_counts_of_votes_for_each_class():
+    labels = crowd()[1]
+    counts = inter_rater.aggregate_raters(labels)[0]
+    table = {"item": range(len(counts))} | dict(zip(("x", "y", "z"), counts.T, strict=True))
+    alpha, kappa = coefficients(table)
+    assert alpha == pytest.approx(coefficients(wide(labels))[0])
+    assert kappa == pytest.approx(inter_rater.fleiss_kappa(counts))
+    result = nofluke.agree(table)
+    assert result.table()["label"].to_list() == ["xyz"[k] for k in counts.argmax(axis=1)]
+    assert "unnamed raters" in str(result)
+    validator("agree").validate(result.to_dict())
+
+
+def test_two_raters_cross_table():
+    counts = np.array([[30, 5, 2], [4, 25, 6], [1, 3, 20]])
+    table = {"first": ["x", "y", "z"]} | dict(zip(("x", "y", "z"), counts.T, strict=True))
+    assert coefficients(table)[1] == pytest.approx(inter_rater.cohens_kappa(counts).kappa)
+    with pytest.raises(NoflukeError, match="limit"):
+        nofluke.agree(table | {"x": counts[:, 0] * 10**9})
+
+
+def test_letter_case_and_codings_make_no_new_labels():
+    labels = crowd()[1][:, :3]
+    words = wide(np.array(["neg", "neu", "pos"])[labels])
+    assert coefficients(words | {"r1": np.char.upper(words["r1"])}) == coefficients(words)
+    yes = labels > 0
+    mixed = {"human": np.where(yes[:, 0], "Yes", "no"), "a": yes[:, 1], "b": yes[:, 2] * 1}
+    mixed["a"] = np.where(yes[:, 1], "True", "False")
+    assert coefficients(mixed | {"b": mixed["a"]})[0] > coefficients(mixed)[0]
+    assert coefficients(mixed) == pytest.approx(coefficients(wide(yes * 1)))
+
+
+@pytest.mark.parametrize("mark", [-1, 99, -999])
+def test_a_placeholder_is_no_label(mark):
+    labels = crowd()[1][:, :3]
+    is_gap = np.random.default_rng(1).random(labels.shape) < 0.2
+    marked = wide(np.where(is_gap, mark, labels))
+    assert coefficients(marked) == coefficients(wide(np.where(is_gap, np.nan, labels)))
+    assert "possible_sentinels" in codes(nofluke.agree(marked))
+
+
+def test_minus_one_is_a_class_where_raters_agree_on_it():
+    labels = crowd()[1]
+    assert coefficients(wide(labels - 1)) == pytest.approx(coefficients(wide(labels)))
+
+
+def test_the_words_of_a_scale_are_ordinal_and_em_converges():
+    rng = np.random.default_rng(0)
+    grades = np.clip(rng.integers(5, size=(120, 1)) + rng.integers(-1, 2, (120, 3)), 0, 4)
+    scale = np.array(["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"])
+    words = wide(scale[grades])
+    assert coefficients(words) == pytest.approx(coefficients(wide(grades), level="ordinal"))
+    assert codes(nofluke.agree(words)) == ["overconfident_labels"]

@@ -1,10 +1,11 @@
 """Do the raters agree, and what are the true labels?"""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from nofluke.columns.label_spellings import grades_of, scale_ranks
 from nofluke.columns.votes import Votes
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError, counted, listing
@@ -12,12 +13,12 @@ from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Guess, Interval
 from nofluke.mixture.raters import Consensus, fit_consensus
 from nofluke.stats.agreement import Disagreement, Level, coefficient, for_cohen
-from nofluke.table.cells import is_number
 
 _MOST_GRADES = 20  # numbers with more distinct values are measurements, not classes
 _FEWEST_DISPUTES = 15
 _NEAR = 0.65  # the squared gap between labels that differ, as a share of that by chance
 _SURE = 0.99
+_LABEL_STEPS = 10**8
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -30,6 +31,7 @@ class Agreement:
     expected: float
     consensus: Consensus | None
     means: Floats | None  # each item's, in place of a consensus
+    majorities: list[str] | None  # likewise, where the raters are not known
     known: int  # items whose label was given
     overruled: int  # items whose label is not one with the most votes
     caveats: tuple[Caveat, ...]
@@ -48,7 +50,9 @@ def find_agreement(
     votes: Votes, level: Level | None, known: Mapping[str, str], confidence: float
 ) -> Agreement:
     items, raters, labels = votes.items, votes.raters, votes.labels
-    grades = np.array(labels.names, float) if all(map(is_number, labels.names)) else None
+    grades = grades_of(labels.names)
+    if grades is None and (grades := scale_ranks(labels.names)) is not None:
+        level = level or "ordinal"
     level, guesses = (level, ()) if level else _level(votes, grades)
     if level != "nominal" and grades is None:
         raise NoflukeError(
@@ -59,19 +63,24 @@ def find_agreement(
     found = Disagreement.of(items.codes, values, level)
     observed, expected = found.for_alpha()
 
-    kappa = consensus = means = None
+    kappa = consensus = means = majorities = None
     overruled = 0
     if level != "nominal" and len(labels.names) > _MOST_GRADES:
         means = np.bincount(items.codes, values) / np.bincount(items.codes)
         if known:
             raise NoflukeError(f"{option('labels')} anchors classes, and these are measurements.")
+    elif votes.is_anonymous:
+        if known:
+            raise NoflukeError(f"{option('labels')} needs to know which rater gave each label.")
+        kappa = _kappa(votes, confidence)
+        majorities = [labels.names[code] for code in _tally(votes).argmax(axis=1)]
     else:
         kappa = _kappa(votes, confidence)
         keys = items, raters, labels
         names, codes = tuple(k.names for k in keys), tuple(k.codes.astype(np.int64) for k in keys)
-        consensus = fit_consensus(names, codes, known)
-        tally = np.zeros_like(consensus.probabilities)
-        np.add.at(tally, (items.codes, labels.codes), 1)
+        # Few labels need the most steps, and can afford them.
+        steps = int(np.clip(_LABEL_STEPS // len(labels.codes), 1000, 20_000))
+        consensus, tally = fit_consensus(names, codes, known, max_iter=steps), _tally(votes)
         chosen = tally[np.arange(len(tally)), consensus.probabilities.argmax(axis=1)]
         overruled = int(np.sum(chosen < tally.max(axis=1)))
     return Agreement(
@@ -83,10 +92,17 @@ def find_agreement(
         expected=float(expected[0]),
         consensus=consensus,
         means=means,
+        majorities=majorities,
         known=len(known),
         overruled=overruled,
         caveats=(*guesses, *votes.caveats, *(_caveats(votes, consensus) if consensus else ())),
     )
+
+
+def _tally(votes: Votes) -> Ints:
+    tally = np.zeros((len(votes.items.names), len(votes.labels.names)), dtype=np.int64)
+    np.add.at(tally, (votes.items.codes, votes.labels.codes), 1)
+    return tally
 
 
 def _level(votes: Votes, grades: Floats | None) -> tuple[Level, tuple[Guess, ...]]:
@@ -122,7 +138,7 @@ def _misses_are_near(items: Ints, values: Floats) -> bool:
 
 def _kappa(votes: Votes, confidence: float) -> Interval:
     items, raters, labels = votes.items.codes, votes.raters.codes, votes.labels.codes
-    if len(votes.raters.names) > 2:
+    if len(votes.raters.names) > 2 or votes.is_anonymous:
         found = Disagreement.of(items, labels.astype(float), "nominal")
         return coefficient("fleiss_kappa", *found.for_fleiss(), confidence)
     sides = np.full((2, len(votes.items.names)), -1)
@@ -131,7 +147,12 @@ def _kappa(votes: Votes, confidence: float) -> Interval:
 
 
 def _caveats(votes: Votes, consensus: Consensus) -> Iterator[Caveat]:
-    yield from consensus.caveats
+    unsettled = (  # the driver's own message names a keyword that `agree` does not have
+        f"The likelihood was still rising after {consensus.iterations:,} steps, so the votes "
+        "barely determine the labels."
+    )
+    for caveat in consensus.caveats:
+        yield replace(caveat, message=unsettled) if caveat.code == "not_converged" else caveat
     if np.mean(np.bincount(votes.items.codes) >= 3) < 0.2:
         yield Caveat(
             code="few_raters",

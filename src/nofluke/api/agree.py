@@ -53,7 +53,8 @@ class AgreeResult(Result[Agreement]):
 
     def _records(self) -> dict[str, Records]:
         found, votes, consensus = self._found, self._found.votes, self._found.consensus
-        labels = {"item": votes.items.names, "label": found.means, "probability": None}
+        simple = found.majorities or found.means
+        labels = {"item": votes.items.names, "label": simple, "probability": None}
         raters: dict[str, Any] = {"name": votes.raters.names, "n": found.counts, "accuracy": None}
         if consensus is not None:
             labels["label"] = consensus.labels
@@ -61,7 +62,7 @@ class AgreeResult(Result[Agreement]):
             raters["accuracy"] = accuracies(consensus)
         return {
             "labels": _rows(labels),
-            "raters": _rows(raters),
+            "raters": [] if votes.is_anonymous else _rows(raters),
             "coefficients": [{"name": c.method, **bounds_of(c)} for c in found.coefficients],
         }
 
@@ -79,7 +80,8 @@ def agree(data: object, **options: Any) -> AgreeResult:
     Parameters
     ----------
     data : path, list of paths, frame or mapping
-        A row for each item and rater, or a row for each item with a column for each rater.
+        A row for each item and rater; a row for each item with a column for each rater, or with
+        each class's count of votes; or two raters' cross table.
     {options}
 
     Returns

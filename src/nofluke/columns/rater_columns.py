@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from nofluke.columns import vocabulary
+from nofluke.columns.label_spellings import are_answers, in_one_spelling
 from nofluke.columns.lexicon import RATERS, word_set
 from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.values import is_binary, is_whole, readable
@@ -70,15 +71,19 @@ def pooled_labels(table: Table, columns: Sequence[str]) -> Labels:
 
 def _as_text(table: Table, columns: Sequence[str]) -> Labels:
     cells = pl.concat([table.frame[column].cast(pl.String) for column in columns])
-    return labels_of(
-        cells.set(cells.is_in(["NA", "N/A", "n/a", "NaN", "nan", "-"]).fill_null(False), None)
-    )
+    is_gap = cells.is_in(["NA", "N/A", "n/a", "NaN", "nan", "-"]).fill_null(False)
+    return in_one_spelling(labels_of(cells.set(is_gap, None)))
 
 
 def _sharing_labels(table: Table, columns: Sequence[str]) -> dict[str, set[str]]:
     """Raters draw on the same labels, or on the same range of numbers."""
     names = {c: set(pooled_labels(table, [c]).names) for c in columns if may_be_a_rater(table, c)}
-    names = {column: own for column, own in names.items() if own}
+    names = {column: set(map(str.casefold, own)) for column, own in names.items() if own}
+    answers = [column for column, own in names.items() if are_answers(own)]
+    if any(
+        _says_rater(c) and sum(bool(names[c] & own) for own in names.values()) == 1 for c in answers
+    ):
+        names |= {column: {"yes", "no"} for column in answers}  # one rater codes them another way
     numbers = {c: readable(table, c) for c, own in names.items() if all(map(is_number, own))}
     spans = {column: np.nanquantile(own, (0, 0.5, 1)) for column, own in numbers.items()}
     verdicts = {column for column, own in numbers.items() if is_binary(own)}

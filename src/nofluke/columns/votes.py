@@ -9,7 +9,8 @@ import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.joint_headers import headers_of_score, joined_criteria
-from nofluke.columns.keys import determines, joint, key_of, subset
+from nofluke.columns.keys import Key, determines, joint, key_of, subset
+from nofluke.columns.label_spellings import placeholders
 from nofluke.columns.labels_file import label_column
 from nofluke.columns.lexicon import RATERS, word_set
 from nofluke.columns.rater_columns import (
@@ -18,8 +19,9 @@ from nofluke.columns.rater_columns import (
     pooled_labels,
     rater_columns,
 )
-from nofluke.columns.roles import FILE, with_joined
+from nofluke.columns.roles import FILE, places_within, with_joined
 from nofluke.columns.spelling import similar_names
+from nofluke.columns.tallies import class_counts, with_a_row_an_item
 from nofluke.columns.values import holds_times
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
@@ -48,16 +50,21 @@ class Votes:
     raters: Labels
     labels: Labels
     caveats: tuple[Caveat, ...]
+    is_anonymous: bool = False  # `raters` then only numbers the labels of each item
 
 
 def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
     """`given` may name the columns of the item, the rater and the label."""
+    if not given.get("rater") and not given.get("label"):
+        table = with_a_row_an_item(table)
     table, given = _for_one_criterion(table, given)
     roles = {role: table.find(name) for role, name in given.items() if name is not None}
     if len(set(roles.values())) < len(roles):
         raise NoflukeError("The item, the rater and the label each need a column of their own.")
     if "rater" not in roles and (rater := _rater_column(table, roles)):
         roles["rater"] = rater
+    if roles.keys() <= {"item"} and (anonymous := _counted_votes(table, roles)):
+        return anonymous
     notes: tuple[Caveat, ...] = ()
     if _has_a_row_for_each_rater(table, roles):
         down = {"item": roles.get("rater", table.columns[0])}
@@ -68,6 +75,10 @@ def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
     else:
         items, raters, labels, notes = _wide(table, roles, takes_all=False)
     is_given = labels.codes >= 0
+    if marks := placeholders(items.codes, labels):
+        is_given &= ~np.isin(labels.codes, list(map(labels.names.index, marks)))
+        message = f"{listing(marks)} counted as no label. If it is one, give it another number."
+        notes += (Caveat(code="possible_sentinels", message=message),)
     for role, names in (("item", items), ("rater", raters)):
         if (blank := is_given & (names.codes < 0)).any():
             raise NoflukeError(f"{table.place(blank.argmax() % len(table))}: the {role} is blank.")
@@ -101,6 +112,24 @@ def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
     )
 
 
+def _counted_votes(table: Table, roles: Mapping[str, str]) -> Votes | None:
+    item = roles.get("item") or next(iter([*_named(table, "item", roles), *table.unnamed]), None)
+    found = class_counts(table, [column for column in table.columns if column != item])
+    if found is None or (item and not _is_unique(table, item)):
+        return None
+    classes, rows, columns = found
+    ids = table.frame[item] if item else pl.int_range(1, len(table) + 1, eager=True)
+    return Votes(
+        source=table.source,
+        roles={"item": item} if item else {},
+        items=labels_of(ids.gather(rows)),
+        raters=labels_of(pl.Series(places_within(Key(rows, len(table))) + 1)),
+        labels=labels_of(pl.Series(classes).gather(columns)),
+        caveats=table.caveats,
+        is_anonymous=True,
+    )
+
+
 def known_labels(truth: Table, votes: Votes) -> dict[str, str]:
     """Of those items that the raters saw."""
     item = next(iter(_named(truth, "item", {})), truth.columns[0])
@@ -108,8 +137,9 @@ def known_labels(truth: Table, votes: Votes) -> dict[str, str]:
         raise NoflukeError(f"{truth.source} needs a column of items beside the known labels.")
     label = label_column(replace(truth, frame=truth.frame.drop(item)), None)
     items, labels, seen = truth.labels(item), pooled_labels(truth, [label]), set(votes.items.names)
+    spelt = {name.casefold(): name for name in votes.labels.names}
     pairs = {
-        (items.names[i], labels.names[j])
+        (items.names[i], spelt.get(labels.names[j].casefold(), labels.names[j]))
         for i, j in zip(items.codes, labels.codes, strict=True)
         if min(i, j) >= 0 and items.names[i] in seen
     }

@@ -41,6 +41,7 @@ RATED_MODELS = Limit(2_000, "models in battles", f"Keep fewer with {option('wher
 CLASS_CELLS = Limit(
     10**8, "probabilities (items × classes, or raters × classes²)", "Merge rare classes."
 )
+COUNTED_LABELS = Limit(10_000_000, "labels in a table of counts", "Check that they are counts.")
 RESAMPLES = Limit(10_000_000, "resamples", "Ask for fewer.")
 RESTARTS = Limit(100_000, "restarts", "Ask for fewer.")
 SIMULATED_SCORES = Limit(1_000_000, "simulated scores a model", "Use t_test_power.")

@@ -32,10 +32,12 @@ def agreement_document(found: Agreement, *, full: bool) -> Document:
         labels.append(_raters(found, consensus, None if full else _MOST_RATERS))
         labels += [_confusions(consensus)] * full
     columns = [role if role == name else f"{role} = {name}" for role, name in votes.roles.items()]
-    if "label" not in votes.roles:
+    if votes.is_anonymous:
+        columns.append("a count of votes for each class")
+    elif "label" not in votes.roles:
         columns.append(f"a column for each {'item' if 'rater' in votes.roles else 'rater'}")
     names = votes.labels.names
-    given = listing(names, most=8) if consensus else f"{len(names):,} different numbers"
+    given = listing(names, most=8) if found.means is None else f"{len(names):,} different numbers"
     return Document(
         title="Agreement",
         facts=(
@@ -52,8 +54,9 @@ def agreement_document(found: Agreement, *, full: bool) -> Document:
 
 def _extent(found: Agreement) -> str:
     votes = found.votes
+    raters = "unnamed" if votes.is_anonymous else f"{len(votes.raters.names):,}"
     return (
-        f"{counted(len(votes.labels.codes), 'label')} from {len(votes.raters.names):,} raters on "
+        f"{counted(len(votes.labels.codes), 'label')} from {raters} raters on "
         f"{counted(len(votes.items.names), 'item')}"
     )
 
@@ -100,6 +103,8 @@ def _coefficients(found: Agreement) -> Grid:
 
 
 def _labels_sentence(found: Agreement) -> str:
+    if found.majorities is not None:
+        return "Each item's label is the first with the most votes. --format csv lists them."
     if found.consensus is None:
         return "Each item's label is the mean of its ratings. --format csv lists them."
     anchored = f", anchored on {counted(found.known, 'known label')}" * bool(found.known)

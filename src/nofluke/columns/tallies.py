@@ -1,0 +1,63 @@
+"""Raters' labels that were counted up before they were saved."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from nofluke.columns import vocabulary
+from nofluke.columns.rater_columns import may_be_a_rater
+from nofluke.columns.values import is_whole, readable
+from nofluke.core.arrays import Floats, Ints
+from nofluke.core.limits import COUNTED_LABELS
+from nofluke.table import Table
+from nofluke.table.table import folded
+
+_FEWEST_ITEMS = 5
+
+
+def with_a_row_an_item(table: Table) -> Table:
+    """A cross table has one rater's classes down its side, and the other's across its top."""
+    if len(table) > len(table.columns) or len(table) < 2:
+        return table
+    side, *top = (column for column in table.columns if not vocabulary.is_total(column))
+    down = [folded(str(cell)) for cell in table.frame[side]]
+    if sorted(down) != sorted(map(folded, top)):
+        return table
+    counts = np.column_stack([readable(table, column) for column in top])
+    if not _are_counts(counts):
+        return table
+    rows, columns = _each_label(counts, table.source)
+    sides = {"rater 1": table.frame[side].gather(rows), "rater 2": pl.Series(top).gather(columns)}
+    return replace(
+        table,
+        frame=pl.DataFrame(sides),
+        places=table.places.take(rows),
+        unnamed=(),
+        set_aside=(),
+        unfiltered=None,
+    )
+
+
+def class_counts(table: Table, columns: list[str]) -> tuple[list[str], Ints, Ints] | None:
+    """The classes and each label's row and class, if a column counts the votes for each class."""
+    classes = [c for c in columns if table.is_numeric(c) and may_be_a_rater(table, c)]
+    if len(classes) < 2 or len(table) < _FEWEST_ITEMS or any(map(vocabulary.is_rater, classes)):
+        return None
+    counts = np.column_stack([readable(table, column) for column in classes])
+    if not _are_counts(counts) or counts.min() > 0 or counts.max() < 2:
+        return None
+    # Raters' grades rise together. Votes for one class are lost to the others.
+    are_rivals = counts.sum(axis=1).var() < 0.1 * counts.var(axis=0).sum()
+    are_ranks = np.all(np.sort(counts, axis=1) == np.arange(len(classes)))
+    return (classes, *_each_label(counts, table.source)) if are_rivals and not are_ranks else None
+
+
+def _are_counts(cells: Floats) -> bool:
+    return bool(np.all(cells >= 0)) and is_whole(cells.ravel())
+
+
+def _each_label(counts: Floats, source: str) -> tuple[Ints, Ints]:
+    COUNTED_LABELS.check(int(counts.sum()), source)
+    cells = np.repeat(np.arange(counts.size), counts.ravel().astype(np.int64))
+    return np.divmod(cells, counts.shape[1])
