@@ -166,3 +166,10 @@ def test_the_band_holds_over_all_steps():
 def test_dopamine(options, name, score):
     first = nofluke.compare(shared("corpus/dopamine_seaquest/seaquest.json"), **options).models[0]
     assert (first.name, round(first.estimate, 2)) == (name, score)
+
+
+@pytest.mark.parametrize(("column", "spelling"), [("step", "{}k"), ("saved", "checkpoint-{}000")])
+def test_steps_written_with_words(column, spelling):
+    steps = [spelling.format(step) for step in curves()["step"]]
+    worded = curves().drop("step").with_columns(pl.Series(column, steps))
+    assert np.array_equal(study(worded, at=100_000).scores, REWARD[:, :, 10])

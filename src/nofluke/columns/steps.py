@@ -1,11 +1,13 @@
 """Which column holds the steps of training, and which rows form one run."""
 
 import math
+import re
 from dataclasses import replace
 from functools import reduce
 from operator import and_
 
 import numpy as np
+import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.duplicates import as_settings
@@ -25,6 +27,7 @@ from nofluke.table import Labels
 
 _LONGEST_SHUFFLE = 8  # more rows than this do not come in rising order by chance
 _RUNS_TO_SEE = 10
+_WORDED_STEP = re.compile(r"(?i)(?P<word>[a-z_]*)[ =-]?(?P<number>\d+(\.\d+)?) ?(?P<unit>[kmb]?)")
 _ROWS_AS_STEPS = Guess(
     code="role_guessed",
     message="A run's scores follow on from each other, so its rows were taken as its steps.",
@@ -35,6 +38,7 @@ _ROWS_AS_STEPS = Guess(
 
 
 def assign_step(roles: Roles, request: Request) -> None:
+    _read_worded_steps(roles)
     column = roles.columns.get("step") or _step_by_itself(roles, request)
     if column is None and request.design is None and _is_bare_history(roles):
         if not roles.keys and FILE not in roles.free:
@@ -60,6 +64,27 @@ def assign_step(roles: Roles, request: Request) -> None:
             else [Choice({"where": {column: labels.names[-1]}}, "the last")],
         )
     roles.assign("step", column, labels)
+
+
+def _read_worded_steps(roles: Roles) -> None:
+    """checkpoint-500 and 50k, unless the checkpoints are themselves the models."""
+    if "model" not in roles.keys or "item" in roles.keys or roles.table.hints.is_log:
+        return
+    for column in (*roles.free, *filter(None, [roles.columns.get("step")])):
+        first = _WORDED_STEP.fullmatch(str(roles.table.frame[column][0]))
+        if first is None or roles.table.is_numeric(column):
+            continue
+        is_named = vocabulary.is_step(column) or column == roles.columns.get("step")
+        if is_named or (
+            vocabulary.is_step(first["word"]) and roles.table.frame[column].n_unique() > 2
+        ):
+            labels = roles.table.labels(column)
+            found = [match for name in labels.names if (match := _WORDED_STEP.fullmatch(name))]
+            if len(found) == len(labels.names) and len({m["word"] for m in found}) == 1:
+                steps = [float(m["number"]) * 1000 ** " kmb".find(m["unit"].lower()) for m in found]
+                roles.add(pl.Series(column, [*steps, None]).gather(labels.codes))
+                if not is_named:
+                    roles.columns.setdefault("step", column)
 
 
 def _is_bare_history(roles: Roles) -> bool:
