@@ -48,12 +48,7 @@ def column_uses(
 def tidy_table(found: Observations, roles: Mapping[str, str]) -> pl.DataFrame:
     """A row for each score, under the roles' own names."""
     table, rows = found.layout.table, found.rows()
-    columns = {
-        role: pl.Series([*found.keys[role].names, None], dtype=pl.String).gather(
-            found.keys[role].codes
-        )
-        for role in found.key_roles
-    }
+    columns = {role: found.keys[role].as_series() for role in found.key_roles}
     if found.truth is None:
         columns[found.score if found.score not in columns else "score"] = pl.Series(
             found.values, nan_to_null=True

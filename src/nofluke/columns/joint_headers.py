@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -51,13 +50,9 @@ def a_row_a_model(table: Table, name: str, parts: dict[str, dict[str, str]]) -> 
         )
         for model in next(iter(parts.values()))
     ]
-    return replace(
-        table,
-        frame=pl.concat(frames, how="vertical_relaxed"),
-        places=table.places.take(np.tile(np.arange(len(table)), len(frames))),
-        hints=replace(table.hints, roles={**table.hints.roles, "model": name, "item": "(row)"}),
-        unfiltered=None,
-    )
+    rows = np.tile(np.arange(len(table)), len(frames))
+    table = table.with_frame(pl.concat(frames, how="vertical_relaxed"), rows)
+    return table.hinting(roles={**table.hints.roles, "model": name, "item": "(row)"})
 
 
 def joined_scores(columns: Sequence[str]) -> list[str]:

@@ -38,7 +38,7 @@ def with_labels(table: Table, truth: Table, request: Request) -> tuple[Table, Re
     frame = table.frame.with_columns(truth.frame[label].gather(rows).alias(_LABEL))
     if request.cluster and not table.has(request.cluster) and truth.has(request.cluster):
         frame = frame.with_columns(truth.frame[truth.find(request.cluster)].gather(rows))
-    joined = replace(table, frame=frame, unfiltered=None)
+    joined = table.with_frame(frame)
     if unused := len(truth) - len(np.unique(rows)):
         message = f"No model has a prediction for {counted(unused, 'item')} of {truth.source}."
         joined = joined.noting(Caveat(code="labels_unused", message=message))

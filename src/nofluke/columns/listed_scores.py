@@ -55,13 +55,7 @@ def with_a_row_a_repeat(table: Table, request: Request) -> tuple[Table, Request]
         and (column in lists or table.is_numeric(column))
         and not (vocabulary.is_setting(column) or vocabulary.usual_role(column) == "dataset")
     ]
-    table = replace(
-        table,
-        frame=frame,
-        places=table.places.take(rows),
-        set_aside=(*table.set_aside, *aside),
-        unfiltered=None,
-    )
+    table = table.with_frame(frame, rows).setting_aside(*aside)
     return table, replace(request, score=request.score and scores[0])
 
 

@@ -119,7 +119,7 @@ def _marked(roles: Roles, request: Request) -> Table:
     )
     truth, predicted = read_predictions(layout, request)
     right = np.where(np.isnan(predicted), np.nan, predicted == truth.labels)
-    return replace(table, frame=table.frame.with_columns(accuracy=right), unfiltered=None)
+    return table.with_frame(table.frame.with_columns(accuracy=right))
 
 
 def _usable_rows(table: Table, score: str, request: Request) -> tuple[Table, list[Caveat]]:

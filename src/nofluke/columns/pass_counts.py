@@ -46,10 +46,7 @@ def with_a_row_a_sample(table: Table, request: Request) -> tuple[Table, Request]
     passed = pl.Series(passes, np.where(is_blank[rows], np.nan, number < c[rows]), nan_to_null=True)
     frame = table.frame.drop([samples] if samples else [])[rows]
     frame = frame.with_columns(passed, pl.Series(_SAMPLE, number))
-    return (
-        replace(table, frame=frame, places=table.places.take(rows), unfiltered=None),
-        replace(request, score=passes, sample=_SAMPLE, n=None),
-    )
+    return table.with_frame(frame, rows), replace(request, score=passes, sample=_SAMPLE, n=None)
 
 
 def _column(table: Table, given: str | int | None, usual: re.Pattern[str]) -> str | None:

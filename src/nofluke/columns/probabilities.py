@@ -1,7 +1,6 @@
 """A column of probabilities for each class, as predict_proba gives them, is one prediction."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -41,8 +40,7 @@ def with_one_prediction(table: Table, request: Request) -> Table:
         else:
             likeliest = np.where(np.isnan(values).any(axis=1), len(classes), values.argmax(axis=1))
             predicted = pl.Series([*classes, None]).gather(likeliest)
-        frame = table.frame.with_columns(predicted.alias(name))
-        table = replace(table, frame=frame, set_aside=(*table.set_aside, *columns))
+        table = table.with_columns(predicted.alias(name)).setting_aside(*columns)
     return table
 
 

@@ -109,7 +109,7 @@ class Roles:
             self.keys = {role: key for role, key in kept.items() if role == "model" or _varies(key)}
 
     def add(self, column: pl.Series) -> str:
-        self.table = replace(self.table, frame=self.table.frame.with_columns(column))
+        self.table = self.table.with_columns(column)
         return column.name
 
     def number_rows(self, name: str, within: Sequence[str]) -> str:
@@ -192,10 +192,7 @@ def with_joined(table: Table, columns: Sequence[str]) -> tuple[Table, str]:
     """With one column in the place of these, and its name."""
     name = " / ".join(columns)
     if len(columns) > 1:
-        labels = table.labels(*columns)
-        joined = pl.Series(name, [*labels.names, None], pl.String).gather(labels.codes)
-        aside = (*table.set_aside, *columns)
-        table = replace(table, frame=table.frame.with_columns(joined), set_aside=aside)
+        table = table.with_columns(table.labels(*columns).as_series(name)).setting_aside(*columns)
     return table, name
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 import polars as pl
 
@@ -12,7 +11,7 @@ from nofluke.columns.vocabulary import is_metric, is_step, stem, usual_role, wor
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
-from nofluke.table import Table
+from nofluke.table import Labels, Table
 
 _STAMP = re.compile(r"\d{4}-?\d\d-?\d\d[T_ -]\d\d[\d:_-]*|\d{10}(\.\d+)?")
 _WORDED = re.compile(r"(.*?)(?<![a-z])(?:seed|run|rep|version|trial|s)[ _=-]*(\d+)(.*)", re.I)
@@ -88,15 +87,10 @@ def with_runs_from_names(table: Table, request: Request) -> Table:
         if all(map(_SEEDED.search, labels.names)) and (split := models_and_runs(labels.names)):
             roles = {role: f"{column} ({role})" for role in ("model", "run")[: 2 - bool(others)]}
             parts = (
-                pl.Series(name, [*names, None], pl.String).gather(labels.codes)
-                for name, names in zip(roles.values(), split, strict=False)
+                Labels(labels.codes, tuple(names)).as_series(name)
+                for name, names in zip(roles.values(), split[:2], strict=False)
             )
-            return replace(
-                table,
-                frame=table.frame.with_columns(parts),
-                set_aside=(*table.set_aside, column),
-                hints=replace(table.hints, roles=roles),
-            )
+            return table.with_columns(parts).setting_aside(column).hinting(roles=roles)
     return table
 
 
@@ -111,9 +105,8 @@ def with_repeats_from_folds(table: Table, request: Request) -> Table:
         return table
     roles = {role: f"{column} ({role})" for role in ("fold", "run")}
     parts = table.frame[column].cast(pl.String).str.extract_groups(pattern).struct.unnest()
-    frame = table.frame.with_columns(parts.rename(dict(zip("12", roles.values(), strict=True))))
-    hints = replace(table.hints, roles=roles)
-    return replace(table, frame=frame, set_aside=(*table.set_aside, column), hints=hints)
+    parts = parts.rename(dict(zip("12", roles.values(), strict=True)))
+    return table.with_columns(parts).setting_aside(column).hinting(roles=roles)
 
 
 def _are_seeds(models: Sequence[str], numbers: Sequence[str]) -> bool:

@@ -1,7 +1,5 @@
 """The rows that share a value of one column: a slice of the data, or one kind of score."""
 
-from dataclasses import replace
-
 from nofluke.columns import vocabulary
 from nofluke.columns.request import Slice
 from nofluke.columns.selection import select_rows
@@ -24,13 +22,11 @@ def sliced(table: Table, chosen: Slice | None) -> Table:
     column = chosen.column
     if chosen.is_score and not any(map(vocabulary.names_measure, table.columns)):
         # Under its usual header, the column names the score and so gives its direction.
-        table = replace(
-            table, frame=table.frame.with_columns(measure=table.frame[column]), unfiltered=None
-        )
+        table = table.with_frame(table.frame.with_columns(measure=table.frame[column]))
     if chosen.value is not None:
         table = select_rows(table, {column: chosen.value})
     # A column of text may tell the whole's units apart. Otherwise it would pass for a score.
     is_spent = chosen.value is not None or table.is_numeric(column)
     if is_spent and not vocabulary.names_measure(column) and not vocabulary.usual_role(column):
-        return replace(table, set_aside=(*table.set_aside, column))
+        return table.setting_aside(column)
     return table

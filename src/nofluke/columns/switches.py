@@ -1,7 +1,6 @@
 """Columns that say whether a component is on or off, as in an ablation."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -42,4 +41,4 @@ def with_blanks_off(table: Table) -> Table:
         for column in texts
         if len(names := table.labels(column).names) == 1 and names[0] in _TICKS
     ]
-    return replace(table, frame=table.frame.with_columns(filled)) if filled else table
+    return table.with_columns(filled) if filled else table

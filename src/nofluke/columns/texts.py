@@ -49,8 +49,7 @@ def with_text_roles(table: Table, references: list[str], request: Request) -> tu
     cells = pl.col(references).cast(pl.String)
     joined = pl.concat_str(cells, separator=BETWEEN_REFERENCES, ignore_nulls=True)
     joined = pl.when(pl.any_horizontal(cells.is_not_null())).then(joined).alias(label)
-    frame = table.frame.select(pl.exclude(references), joined)
-    table = replace(table, frame=frame, unfiltered=None)
+    table = table.with_frame(table.frame.select(pl.exclude(references), joined))
     request = replace(request, label=label, labels=None)
     stated = {folded(given) for given in vars(request).values() if isinstance(given, str)}
     free = [c for c in table.columns if c != label and folded(c) not in stated]

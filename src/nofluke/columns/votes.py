@@ -163,7 +163,7 @@ def _for_one_criterion(
         return table, given
     rated = {c for name in criteria for c in headers_of_score(table.columns, name)}
     rest = (c for c in table.columns if c not in own and (c in rated or not _is_unique(table, c)))
-    return replace(table, set_aside=(*table.set_aside, *rest)), {**given, "label": None}
+    return table.setting_aside(*rest), {**given, "label": None}
 
 
 def _named(table: Table, role: str, roles: Mapping[str, str]) -> list[str]:

@@ -1,7 +1,5 @@
 """Times written with their unit: 12 ms, 1.5 s."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from nofluke.columns.direction import names_a_score
@@ -26,7 +24,7 @@ def with_durations_as_numbers(table: Table) -> Table:
         return table
     units = [table.frame[column].str.extract(_TIMED, 2) for column in timed]
     usual = pl.concat(units).drop_nulls().mode().sort()[0]
-    bare = replace(table, frame=table.frame.with_columns(pl.col(timed).str.replace(_TIMED, "$1")))
+    bare = table.with_columns(pl.col(timed).str.replace(_TIMED, "$1"))
     scales = {unit: seconds / _SECONDS[usual] for unit, seconds in _SECONDS.items()}
     numbers = (
         pl.Series(column, bare.numbers(column), nan_to_null=True)
@@ -34,12 +32,7 @@ def with_durations_as_numbers(table: Table) -> Table:
         for column, own in zip(timed, units, strict=True)
     )
     ways = {**dict.fromkeys(timed, False), **table.hints.higher_is_better}
-    table = replace(
-        table,
-        frame=table.frame.with_columns(numbers),
-        hints=replace(table.hints, higher_is_better=ways),
-        unfiltered=None,
-    )
+    table = table.with_frame(table.frame.with_columns(numbers)).hinting(higher_is_better=ways)
     if pl.concat(units).drop_nulls().n_unique() == 1:
         return table
     return table.noting(Caveat(code="units_converted", message=f"All times are given in {usual}."))

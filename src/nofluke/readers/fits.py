@@ -1,13 +1,12 @@
 """The table of `nofluke.sklearn.evaluate`: one row a fit. It is known by its columns."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from nofluke.readers.scikit_learn import directions
-from nofluke.table import Hints, Table
+from nofluke.table import Table
 
 _BEFORE_SCORES = {"dataset": pl.String, "model": pl.String, "run": pl.Int64, "fold": pl.Int64}
 _AFTER_SCORES = {"n_train": pl.Int64, "n_test": pl.Int64, "failure": pl.String}
@@ -49,7 +48,7 @@ def read_fits(table: Table) -> Table:
     others = [name for name in table.columns if name not in (*FIXED_COLUMNS, *table.unnamed)]
     scores = [name for name in others if table.is_numeric(name) or table.is_blank(name)]
     roles = {role: role for role in _BEFORE_SCORES if role in table.columns}
-    hints = Hints(
+    return table.hinting(
         roles=roles | ({"score": scores[0]} if scores else {}),
         scores=tuple(scores),
         higher_is_better=directions(table, scores),
@@ -57,4 +56,3 @@ def read_fits(table: Table) -> Table:
         split_sizes=("n_train", "n_test"),
         failures="failure",
     )
-    return dataclasses.replace(table, hints=hints)

@@ -1,7 +1,6 @@
 """JMH's CSV: each benchmark's mean over its samples, with the half-width of a 99.9% interval."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -9,7 +8,7 @@ from scipy import special
 
 from nofluke.readers import delimited
 from nofluke.readers.formats import File
-from nofluke.table import Hints, Table
+from nofluke.table import Table
 
 _ERROR = "Score Error (99.9%)"
 _HEADER = re.compile(r"\W*Benchmark\W+Mode\W+Threads\W+Samples\W+Score\W+Score Error \(99\.9%\)")
@@ -28,12 +27,11 @@ def read(file: File) -> Table:
     # Modes differ in direction, so each of several gets a column of its own.
     own = {mode: pl.when(Mode=mode).then("Score") for mode in modes if len(modes) > 1}
     higher = {mode: mode == "thrpt" for mode in own} or {"Score": modes == ("thrpt",)}
-    hints = Hints(
+    table = table.with_frame(table.frame.with_columns(**own, sd=sds, runs=samples))
+    return table.setting_aside(_ERROR).hinting(
         roles={"dataset" if file.rivals else "model": "Benchmark"},
         scores=tuple(higher),
         higher_is_better=higher,
         settings=tuple(c for c in table.columns if c.startswith("Param: ") or c == "Threads"),
         choose_one=("Mode", "Unit"),
     )
-    frame = table.frame.with_columns(**own, sd=sds, runs=samples)
-    return replace(table, frame=frame, hints=hints, unfiltered=None, set_aside=(_ERROR,))

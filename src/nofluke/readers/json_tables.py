@@ -1,7 +1,6 @@
 """Tables saved as JSON or JSON Lines."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -28,7 +27,7 @@ def read(file: File) -> Table:
         return _read_lines(text, file.source)
     data = parse_json(text.encode(), file.source, build=without_repeats)
     table = read_document(data, file.source, rivals=file.rivals)
-    return replace(table, hints=replace(table.hints, is_score_unnamed="score" not in text.lower()))
+    return table.hinting(is_score_unnamed="score" not in text.lower())
 
 
 def _read_lines(text: str, source: str) -> Table:

@@ -1,7 +1,5 @@
 """A spreadsheet saves a merged cell as its text and then blanks."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
@@ -22,7 +20,7 @@ def with_merged_cells_filled(table: Table) -> Table:
             continue
         beside = (table.frame[other] for other in table.columns[place + 1 : _LEADING + 1])
         if any(_recurs(other, size) for other in beside):
-            table = replace(table, frame=table.frame.with_columns(cells.forward_fill()))
+            table = table.with_columns(cells.forward_fill())
     return table
 
 

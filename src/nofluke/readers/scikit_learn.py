@@ -15,7 +15,7 @@ from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.results import Caveat
 from nofluke.readers.columns import columns_of, table_of
-from nofluke.table import Hints, Table
+from nofluke.table import Table
 from nofluke.table.labels import name_of
 
 _SPLIT = re.compile(r"split[_ ]?(\d+)[_ ]test[_ ](.+)", re.IGNORECASE)
@@ -54,15 +54,9 @@ def read_search(search: Any) -> Table:
         if (made := re.match(r"make_scorer\((\w+)", repr(scorer)))
         and _is_plain_loss(made[1], table.numbers(name))
     }
-    hints = dataclasses.replace(
-        table.hints,
-        roles=roles,
-        higher_is_better={**table.hints.higher_is_better, **plain_losses},
-        test_fraction=fraction,
-    )
-    return dataclasses.replace(
-        table, frame=table.frame.rename({"fold": roles["fold"]}), hints=hints
-    )
+    ways = {**table.hints.higher_is_better, **plain_losses}
+    table = table.with_frame(table.frame.rename({"fold": roles["fold"]}))
+    return table.hinting(roles=roles, higher_is_better=ways, test_fraction=fraction)
 
 
 def read_cv_results(wide: Table, scoring: str = "score", folds: int | None = None) -> Table:
@@ -101,8 +95,8 @@ def read_cv_results(wide: Table, scoring: str = "score", folds: int | None = Non
         wide.source,
         places=wide.places.take(np.repeat(np.flatnonzero(~failed), len(numbers))),
     )
-    hints = dataclasses.replace(_hints(table, list(keys), list(scores)), searched=True)
-    return dataclasses.replace(table, hints=hints, caveats=wide.caveats, inputs=wide.inputs)
+    table = _as_folds(table, list(keys), list(scores)).hinting(searched=True)
+    return dataclasses.replace(table, caveats=wide.caveats, inputs=wide.inputs)
 
 
 def read_cross_validate(results: Mapping[Any, Mapping[str, Any]], source: str) -> Table:
@@ -119,19 +113,12 @@ def read_cross_validate(results: Mapping[Any, Mapping[str, Any]], source: str) -
         run, fold = np.divmod(np.array(columns["fold"]) - 1, folds)
         columns |= {"fold": list(fold + 1), "run": list(run + 1)}
         keys.append("run")
-    table = table_of(columns.items(), source)
-    hints = dataclasses.replace(
-        _hints(table, keys, metrics),
-        test_fraction=_test_fraction(splits) if splits else None,
-    )
+    table = _as_folds(table_of(columns.items(), source), keys, metrics)
     failed = np.any([np.isnan(table.numbers(metric)) for metric in metrics], axis=0)
     if failed.any():
         reasons = pl.Series("failure", np.where(failed, "the fit or its scorer failed", ""))
-        table = dataclasses.replace(
-            table, frame=table.frame.with_columns(reasons.replace("", None))
-        )
-        hints = dataclasses.replace(hints, failures="failure")
-    return dataclasses.replace(table, hints=hints)
+        table = table.with_columns(reasons.replace("", None)).hinting(failures="failure")
+    return table.hinting(test_fraction=_test_fraction(splits) if splits else None)
 
 
 def directions(table: Table, scores: Sequence[str]) -> dict[str, bool]:
@@ -178,9 +165,9 @@ def _snake(name: str) -> str:
     return name.lower().replace(" ", "_")
 
 
-def _hints(table: Table, keys: list[str], metrics: list[str]) -> Hints:
+def _as_folds(table: Table, keys: list[str], metrics: list[str]) -> Table:
     roles = {key: key for key in keys} | ({"score": metrics[0]} if len(metrics) == 1 else {})
-    return Hints(
+    return table.hinting(
         roles=roles,
         scores=tuple(metrics),
         higher_is_better=directions(table, metrics),

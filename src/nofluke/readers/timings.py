@@ -79,8 +79,7 @@ def _pytest_benchmark(benchmarks: Sequence[Record], file: File) -> Table:
         timed.append((labels, stats.get("data") or [], stats, stats["rounds"]))
     if file.rivals:
         return _table(timed, {"dataset": "benchmark"}, file.source)
-    table = _table(timed, {"model": "benchmark"}, file.source)
-    return replace(table, hints=replace(table.hints, choose_one=("group",)))
+    return _table(timed, {"model": "benchmark"}, file.source).hinting(choose_one=("group",))
 
 
 def _google_benchmark(records: Sequence[Record], file: File) -> Table:

@@ -1,6 +1,5 @@
 """Rows and columns that sum up the others, such as Average, Rank and Wins."""
 
-import dataclasses
 import re
 
 import numpy as np
@@ -104,8 +103,7 @@ def _without_columns(table: Table) -> Table:
     )
     if len(scores) < 2 or is_long or is_summary:
         return table
-    aside = dataclasses.replace(table, set_aside=(*table.set_aside, *totals))
-    return aside.noting(_caveat("column", totals))
+    return table.setting_aside(*totals).noting(_caveat("column", totals))
 
 
 def _caveat(what: str, names: list[str]) -> Caveat:

@@ -1,6 +1,5 @@
 """WMT's files of scores, such as en-de.mqm.seg.score. Their names say what the columns are."""
 
-import dataclasses
 import re
 from collections.abc import Sequence
 
@@ -9,7 +8,7 @@ import polars as pl
 from nofluke.core.errors import NoflukeError
 from nofluke.readers.formats import File
 from nofluke.readers.grid import Row, table_from_grid
-from nofluke.table import Hints, Table
+from nofluke.table import Table
 from nofluke.table.cells import parse_cell
 
 _NAME = re.compile(r".*\.(sys|seg)\.score(\.gz)?")
@@ -34,8 +33,7 @@ def read(file: File) -> Table:
     roles = {"model": "system", "score": "score"} | ({"item": "segment"} if level == "seg" else {})
     if level == "seg" and "segment" not in names:
         table = _numbered_within_systems(table)
-    hints = Hints(roles=roles, choose_one=tuple(names[:3]) if width > 2 else ())
-    return dataclasses.replace(table, hints=hints)
+    return table.hinting(roles=roles, choose_one=tuple(names[:3]) if width > 2 else ())
 
 
 def _layout(file: File, first: Sequence[str]) -> tuple[str, int]:
@@ -52,4 +50,4 @@ def _numbered_within_systems(table: Table) -> Table:
             "lines, so their segments cannot be paired. Write None for each missing score."
         )
     segments = pl.int_range(1, pl.len() + 1).over("system")
-    return dataclasses.replace(table, frame=table.frame.with_columns(segment=segments))
+    return table.with_columns(segment=segments)

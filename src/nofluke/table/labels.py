@@ -41,6 +41,9 @@ class Labels:
         wanted = _identity(name_of(value))
         return next((i for i, name in enumerate(self.names) if _identity(name) == wanted), None)
 
+    def as_series(self, name: str = "") -> pl.Series:
+        return pl.Series(name, [*self.names, None], pl.String).gather(self.codes)
+
 
 def name_of(value: object) -> str:
     if isinstance(value, str):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import SupportsInt
+from typing import Any, SupportsInt
 
 import numpy as np
 import polars as pl
@@ -162,6 +162,20 @@ class Table:
             places=self.places.take(mask),
             unfiltered=self._whole,
         )
+
+    def with_frame(self, frame: pl.DataFrame, rows: Ints | None = None) -> "Table":
+        """With other cells, forgetting rows left out. Each new row stems from one of `rows`."""
+        places = self.places if rows is None else self.places.take(rows)
+        return dataclasses.replace(self, frame=frame, places=places, unfiltered=None)
+
+    def with_columns(self, *columns: Any, **named: Any) -> "Table":
+        return dataclasses.replace(self, frame=self.frame.with_columns(*columns, **named))
+
+    def setting_aside(self, *columns: str) -> "Table":
+        return dataclasses.replace(self, set_aside=(*self.set_aside, *columns))
+
+    def hinting(self, **hints: Any) -> "Table":
+        return dataclasses.replace(self, hints=dataclasses.replace(self.hints, **hints))
 
     def rivals(self, column: str) -> list[str]:
         """The values of a `choose_one` column that share a task, and so must not be pooled."""

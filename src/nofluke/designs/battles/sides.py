@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -72,7 +71,7 @@ def _as_matches(table: Table, request: Request) -> Table | None:
     if "model" in map(vocabulary.usual_role, table.columns):
         return None  # the models are scored on tasks such as 'cat vs dog'
     parts = match.str.extract_groups(_VERSUS).struct.rename_fields(DUELLISTS).struct.unnest()
-    matches = replace(table, frame=table.frame.hstack(parts), unfiltered=None)
+    matches = table.with_frame(table.frame.hstack(parts))
     words = [set(vocabulary.words(column)) for column in table.frame.columns]
     if any("wins" in own and own.isdisjoint(COLOURS) for own in words):
         return matches
@@ -111,7 +110,7 @@ def _as_duel(table: Table, request: Request) -> Table | None:
     if len(names) != 2:
         return None
     sides = (pl.lit(name).alias(side) for name, side in zip(names, DUELLISTS, strict=True))
-    return replace(table, frame=table.frame.with_columns(sides), unfiltered=None)
+    return table.with_frame(table.frame.with_columns(sides))
 
 
 def _has_only_votes(table: Table) -> bool:

@@ -1,7 +1,6 @@
 """The columns of a table of forecasts: the time, the series, the window and the actual value."""
 
 import re
-from dataclasses import replace
 
 import polars as pl
 
@@ -52,8 +51,8 @@ def _days_with_hours(roles: Roles) -> str | None:
         return None
     day, clock = (pl.col(column).cast(pl.String).str.strip_chars() for column in (*days, *clocks))
     moment = day.str.replace(_MIDNIGHT, "") + " " + clock.str.replace(r"^(\d+)(\.0)?$", "$1:00")
-    name = roles.add(table.frame.select(moment.alias(f"{days[0]} / {clocks[0]}")).to_series())
-    roles.table = replace(roles.table, set_aside=(*table.set_aside, *days, *clocks))
+    name = f"{days[0]} / {clocks[0]}"
+    roles.table = table.with_columns(moment.alias(name)).setting_aside(*days, *clocks)
     if said or (not table.hints.is_log and time_column(roles) == name):
         return name
     roles.table = table

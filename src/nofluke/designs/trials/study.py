@@ -183,7 +183,7 @@ def _without_infinities(table: Table, column: str) -> Table:
     """Objectives return an infinity for a trial that diverged."""
     is_infinite = pl.col(column).cast(pl.String).str.contains(r"(?i)^\s*[-+]?inf(inity)?\s*$")
     finite = pl.when(is_infinite).then(None).otherwise(pl.col(column)).alias(column)
-    return replace(table, frame=table.frame.with_columns(finite), unfiltered=None)
+    return table.with_frame(table.frame.with_columns(finite))
 
 
 def _fates(table: Table, scores: Floats) -> np.ndarray:
