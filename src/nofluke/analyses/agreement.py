@@ -10,7 +10,7 @@ from nofluke.columns.votes import Votes
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat, Guess, Interval
+from nofluke.core.results import Caveat, Guess, Interval, guess_of
 from nofluke.mixture.raters import Consensus, fit_consensus
 from nofluke.stats.agreement import Disagreement, Level, coefficient, for_cohen
 
@@ -117,13 +117,11 @@ def _level(votes: Votes, grades: Floats | None) -> tuple[Level, tuple[Guess, ...
     other = f"grades, where a near miss should count, pass {option('level', 'ordinal')}"
     if level != "nominal":
         other = f"classes, pass {option('level', 'nominal')}"
-    guess = Guess(
+    guess = guess_of(
+        {"level": level},
         code="level_guessed",
         message=f"The labels are {len(grades):,} whole numbers, taken as {level}. If they are "
         f"{other}.",
-        about="level",
-        taken=level,
-        remedy=option("level", level),
     )
     return level, (guess,)
 

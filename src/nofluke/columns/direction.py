@@ -1,11 +1,12 @@
 """Whether higher or lower scores are better, and whether that is known."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from nofluke.columns import vocabulary
 from nofluke.columns.lexicon import HIGHER_METRICS, LOWER_METRICS, word_set
+from nofluke.columns.request import Request
 from nofluke.columns.vocabulary import words
 from nofluke.core import checks
 from nofluke.core.errors import NoflukeError
@@ -146,12 +147,14 @@ def direction_guess(score: str, higher_is_better: bool) -> Guess:
     )
 
 
-def stated_direction(
-    stated: Mapping[str, str] | str | Sequence[str] | None,
-    names: Iterable[str],
-    others: Iterable[str],
+def settled_direction(
+    request: Request, names: Iterable[str], others: Iterable[str], known: bool | None = None
 ) -> bool | None:
-    """What --direction says of the score with these `names`. It may speak of `others` too."""
+    """For the score with these `names`: by --direction, by --higher-is-better, or as `known`.
+
+    --direction may speak of `others` too.
+    """
+    stated = request.direction
     if not isinstance(stated, Mapping):
         pairs = [str(text).rpartition("=")[::2] for text in as_list(stated or None)]
     else:
@@ -167,7 +170,8 @@ def stated_direction(
             )
     if len(said) > 1:
         raise NoflukeError(f"{option('direction')} gives both ways for '{own[0]}'. Give one.")
-    return said.pop() if said else None
+    ways = (*said, request.higher_is_better, known)
+    return next((bool(way) for way in ways if way is not None), None)
 
 
 def _is_called(column: str, name: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from nofluke.columns import vocabulary
-from nofluke.columns.direction import by_company, direction_guess, direction_of, stated_direction
+from nofluke.columns.direction import by_company, direction_guess, direction_of, settled_direction
 from nofluke.columns.keys import grouped, subset
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
@@ -112,10 +112,9 @@ def _measure(
 ) -> tuple[Observations, Measure]:
     table, column = found.layout.table, found.layout.roles.get("measure")
     known = [*others, *table.columns, *(table.names_ever(column) if column else ())]
-    said = stated_direction(request.direction, [name, found.score], known)
-    for way in (said, request.higher_is_better, by_company(name, known)):
-        if way is not None:
-            return found, Measure(name=name, higher_is_better=bool(way))
+    way = settled_direction(request, [name, found.score], known, by_company(name, known))
+    if way is not None:
+        return found, Measure(name=name, higher_is_better=way)
     higher_is_better, is_sure = direction_of(name, "")
     if not higher_is_better and np.any(scores < 0) and not np.any(scores > 0):
         higher_is_better, is_sure = True, False  # a loss that was negated already

@@ -13,7 +13,7 @@ from nofluke.columns.direction import (
     direction_guess,
     direction_of,
     file_words,
-    stated_direction,
+    settled_direction,
 )
 from nofluke.columns.duplicates import refuse_duplicates
 from nofluke.columns.extra_rows import without_extra_rows
@@ -87,10 +87,8 @@ def observe(table: Table, request: Request) -> Observations:
     if other := reconsidered(found, request):
         return observe(table, other)
     found = with_measures(found, request)
-    if (
-        guess := found.direction_guess
-    ) and not higher_is_better:  # the less usual way is said twice
-        found = found.guessing(guess)
+    if found.direction_guess and not higher_is_better:  # the less usual way is said twice
+        found = found.guessing(found.direction_guess)
     return checked_against_values(_minding_gold(found, request), request)
 
 
@@ -120,13 +118,8 @@ def _direction(layout: Layout, truth: Truth | None, request: Request) -> tuple[b
         else table.hints.higher_is_better.get(layout.columns[0])
     )
     known = by_company(layout.score, chain(table.columns, *measures)) if known is None else known
-    for said in (
-        stated_direction(request.direction, names, list(others)),
-        request.higher_is_better,
-        known,
-    ):
-        if said is not None:
-            return bool(said), True
+    if (way := settled_direction(request, names, list(others), known)) is not None:
+        return way, True
     if truth is not None:  # a function's name is weak evidence: my_error may return an accuracy
         return direction_of(truth.metric.name, "")[0], False
     if layout.is_named:
@@ -142,8 +135,7 @@ def _minding_gold(found: Observations, request: Request) -> Observations:
     roles = found.layout.roles
     if "gold" in roles:  # the estimates are on gold's scale, and go its way
         names = [roles["gold"], found.score]
-        said = stated_direction(request.direction, names, found.layout.table.frame.columns)
-        said = request.higher_is_better if said is None else said
+        said = settled_direction(request, names, found.layout.table.frame.columns)
         ways = [direction_of(name, found.source) for name in names]
         higher, is_sure = (said, True) if said is not None else max(ways, key=lambda way: way[1])
         guess = None if is_sure else direction_guess(names[0], higher)

@@ -18,7 +18,7 @@ from nofluke.core.arrays import Ints
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat, Guess
+from nofluke.core.results import Caveat, guess_of
 from nofluke.table import Labels, Table
 
 KEY_ROLES = ("dataset", "item", "fold", "run", "sample", "cluster")
@@ -121,23 +121,14 @@ class Roles:
         self.note_guess(role, column)
 
     def note_guess(self, role: str, column: str) -> None:
-        self.notes.append(
-            Guess(
-                code="role_guessed",
-                message=f"Going by its values, '{column}' was taken to hold the "
-                f"{NOUNS.get(role, role)}s. If so, {option(role, column)} says it; if not, give "
-                "the column its role.",
-                about=role,
-                taken=column,
-                remedy=option(role, column),
-            )
+        message = (
+            f"Going by its values, '{column}' was taken to hold the {NOUNS[role]}s. If so, "
+            f"{option(role, column)} says it; if not, give the column its role."
         )
+        self.notes.append(guess_of({role: column}, code="role_guessed", message=message))
 
     def note_design(self, design: str, *, code: str, message: str) -> None:
-        remedy = option("design", design)
-        self.notes.append(
-            Guess(code=code, message=message, about="design", taken=design, remedy=remedy)
-        )
+        self.notes.append(guess_of({"design": design}, code=code, message=message))
 
     def recast(self, old: str, new: str) -> None:
         self.columns[new] = self.columns.pop(old)

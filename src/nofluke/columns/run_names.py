@@ -9,8 +9,7 @@ import polars as pl
 from nofluke.columns.request import Request
 from nofluke.columns.vocabulary import is_metric, is_step, stem, usual_role, word_set
 from nofluke.core.errors import listing
-from nofluke.core.remedies import option
-from nofluke.core.results import Guess
+from nofluke.core.results import Guess, guess_of
 from nofluke.table import Labels, Table
 
 _STAMP = re.compile(r"\d{4}-?\d\d-?\d\d[T_ -]\d\d[\d:_-]*|\d{10}(\.\d+)?")
@@ -121,11 +120,9 @@ def _are_seeds(models: Sequence[str], numbers: Sequence[str]) -> bool:
 
 
 def runs_guess(names: Sequence[str]) -> Guess:
-    return Guess(
+    return guess_of(
+        {"run": "run"},
         code="paths_taken_as_roles",
         message=f"Names such as {listing(list(dict.fromkeys(names))[:2])} were taken as runs of "
         "one model, and not as settings.",
-        about="run",
-        taken="run",
-        remedy=option("run", "run"),
     )

@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from nofluke.core.errors import listing
 from nofluke.core.lazy import deferred
-from nofluke.core.remedies import as_flags, remedies_in
+from nofluke.core.remedies import as_flags, options, remedies_in
 from nofluke.core.working import Derivation, Hypothesis, Recipe, Step, Working, decision
 
 Alternative = Literal["two-sided", "less", "greater"]
@@ -56,6 +57,12 @@ class Guess(Caveat):
 
     def as_json(self) -> dict[str, str]:
         return {"about": self.about, "taken": self.taken, "remedy": as_flags(self.remedy)}
+
+
+def guess_of(taken: Mapping[str, str], *, code: str, message: str) -> Guess:
+    """A guess at the values of options, which passing those values would make certain."""
+    about, values = listing(taken), listing(taken.values())
+    return Guess(code=code, message=message, about=about, taken=values, remedy=options(taken))
 
 
 @dataclass(frozen=True, kw_only=True)

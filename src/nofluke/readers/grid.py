@@ -10,8 +10,7 @@ import numpy as np
 import polars as pl
 
 from nofluke.core.errors import NoflukeError, counted, listing
-from nofluke.core.remedies import option
-from nofluke.core.results import Caveat, Guess
+from nofluke.core.results import Caveat, guess_of
 from nofluke.readers.columns import table_of
 from nofluke.readers.headers import (
     first_value,
@@ -147,15 +146,7 @@ def _without_header(rows: Sequence[Row], start: int, source: str, unit: str) -> 
     message = (
         "There is no header, so the last column was taken as the score, and the rest as labels."
     )
-    return table.noting(
-        Guess(
-            code="no_header",
-            message=message,
-            about="score",
-            taken=names[-1],
-            remedy=option("score", names[-1]),
-        )
-    )
+    return table.noting(guess_of({"score": names[-1]}, code="no_header", message=message))
 
 
 def check_width(row: Row, header: Row, source: str, unit: str) -> None:

@@ -16,7 +16,7 @@ from nofluke.columns.vocabulary import (
 )
 from nofluke.core.errors import listing
 from nofluke.core.remedies import option, options
-from nofluke.core.results import Caveat, Guess
+from nofluke.core.results import Caveat, guess_of
 from nofluke.readers.formats import stem_of
 from nofluke.table import Table
 from nofluke.table.table import folded
@@ -212,14 +212,7 @@ def _have_own_models(tables: Sequence[Table]) -> bool:
 
 
 def path_guess(message: str, **roles: str) -> Caveat:
-    about, taken = listing(roles), listing(roles.values())
-    return Guess(
-        code="paths_taken_as_roles",
-        message=message,
-        about=about,
-        taken=taken,
-        remedy=options(roles),
-    )
+    return guess_of(roles, code="paths_taken_as_roles", message=message)
 
 
 def _levels(paths: Sequence[Path]) -> list[Level]:

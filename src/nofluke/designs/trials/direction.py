@@ -3,7 +3,7 @@
 import numpy as np
 
 from nofluke.columns import vocabulary
-from nofluke.columns.direction import direction_of, named_direction, stated_direction
+from nofluke.columns.direction import direction_of, named_direction, settled_direction
 from nofluke.columns.request import Request
 from nofluke.columns.values import rank_correlation, readable
 from nofluke.core.arrays import Floats
@@ -43,12 +43,8 @@ def search_direction(
     """Whether higher is better, and whether that is more than a guess."""
     name = objective_name(table, column)
     others = [*table.columns, *map(without_prefix, table.columns)]
-    for said in (
-        stated_direction(request.direction, [column, name], others),
-        request.higher_is_better,
-    ):
-        if said is not None:
-            return bool(said), True
+    if (way := settled_direction(request, [column, name], others)) is not None:
+        return way, True
     higher, is_sure = direction_of(name, table.source)
     if is_sure or not higher or named_direction(name):
         return higher, is_sure
