@@ -9,6 +9,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.layout import ACROSS, Layout
 from nofluke.columns.observations import Observations
 from nofluke.columns.request import Request
+from nofluke.columns.roles import holds_setting
 from nofluke.columns.score_columns import fixed_by, numbers_rows
 from nofluke.columns.values import holds_times
 from nofluke.columns.vocabulary import NOUNS
@@ -100,8 +101,7 @@ def _why_unused(table: Table, column: str, layout: Layout | None) -> str:
         }
         if role := fixed_by(keys, table, column):
             return f"fixed for each {NOUNS[role]}"
-    is_tuned = column.startswith(("params_", "config/"))
-    if is_tuned or column in table.hints.settings or vocabulary.is_setting(column):
+    if column.startswith(("params_", "config/")) or holds_setting(table, column):
         return "a setting"
     if not is_numeric:
         return "text that is not needed to tell the rows apart"

@@ -6,9 +6,10 @@ from nofluke.columns import vocabulary
 from nofluke.columns.direction import is_a_score
 from nofluke.columns.keys import Key, determines, joint, key_of, name_at, subset
 from nofluke.columns.observations import Observations
-from nofluke.columns.roles import FEWEST_STEPS, looks_like_scores
+from nofluke.columns.roles import FEWEST_STEPS, holds_setting, looks_like_scores
 from nofluke.columns.sweeps import is_swept, names_levels
 from nofluke.columns.values import is_binary, is_counter, is_whole, readable
+from nofluke.columns.vocabulary import lists_measures
 from nofluke.columns.windows import holds_windows
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
@@ -111,8 +112,7 @@ def seems_swept(table: Table, column: str) -> bool:
 
 
 def _is_setting(found: Observations, column: str) -> bool:
-    hinted = column in found.layout.table.hints.settings
-    return (hinted or vocabulary.is_setting(column)) and vocabulary.usual_role(column) is None
+    return holds_setting(found.layout.table, column) and vocabulary.usual_role(column) is None
 
 
 def _telling_apart(found: Observations, key: Key) -> dict[str, Labels]:
@@ -142,7 +142,9 @@ def _telling_apart(found: Observations, key: Key) -> dict[str, Labels]:
         if finer.size > key.size:
             apart[column], key = labels[column], finer
     # An outcome with few values tells some rows apart by chance, and the true cause all of them.
-    for column in [c for c in apart if not (_is_setting(found, c) or _is_measure(c, apart[c]))]:
+    for column in list(apart):
+        if _is_setting(found, column) or lists_measures(column, apart[column].names):
+            continue
         rest = [each for other, each in apart.items() if other != column]
         if joint(start, *map(key_of, rest)).size == key.size:
             del apart[column]
@@ -163,9 +165,9 @@ def _is_unique(found: Observations, labels: Labels) -> bool:
 
 def _question(problem: str, found: Observations, apart: dict[str, Labels], entry: int) -> Question:
     differ = f"{problem}. They differ in {listing(map(repr, apart))}"
-    column = next((c for c in apart if _is_measure(c, apart[c])), next(iter(apart)))
+    column = next((c for c in apart if lists_measures(c, apart[c].names)), next(iter(apart)))
     names, repeat = apart[column].names, "sample" if "item" in found.keys else "run"
-    if _is_measure(column, apart[column]):
+    if lists_measures(column, names):
         values = sorted(names, key=lambda name: (name != "test", vocabulary.is_training(name)))
         choices = [Choice({"where": {column: value}}) for value in values]
         problem = (
@@ -231,10 +233,6 @@ def _question(problem: str, found: Observations, apart: dict[str, Labels], entry
 
 def _sum_up_repeats(found: Observations) -> bool:
     return len(found.keys) == 1 and any(map(vocabulary.is_spread, found.layout.table.columns))
-
-
-def _is_measure(column: str, labels: Labels) -> bool:
-    return vocabulary.names_measure(column) or vocabulary.are_measures(labels.names)
 
 
 def as_settings(found: Observations, settings: dict[str, Labels], entry: int) -> list[Choice]:

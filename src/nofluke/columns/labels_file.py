@@ -11,7 +11,7 @@ from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE, find_roles, places_within
 from nofluke.core.arrays import Ints
 from nofluke.core.errors import NoflukeError, counted, listing
-from nofluke.core.questions import Choice, Question
+from nofluke.core.questions import sole_column
 from nofluke.core.results import Caveat
 from nofluke.table import Labels, Table
 from nofluke.table.table import folded
@@ -55,10 +55,7 @@ def label_column(truth: Table, named_as: str | None) -> str:
         column for column in truth.columns if not is_id_column(truth, column)
     ] or truth.columns
     named = [c for c in others if vocabulary.usual_role(c) == "label" or vocabulary.says_truth(c)]
-    if len(candidates := named or others) > 1:
-        problem = f"{truth.source} does not say which column holds the labels."
-        raise Question(problem, [Choice({"label": column}) for column in candidates])
-    return candidates[0]
+    return sole_column(truth.source, "label", named or others)
 
 
 def is_id_column(table: Table, column: str) -> bool:

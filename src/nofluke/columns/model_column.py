@@ -83,11 +83,7 @@ def _only_text_column(roles: Roles, is_long: bool) -> str | None:
     table, others = roles.table, bool(roles.keys)
     if others and roles.cells().size == len(table):
         return None  # the rows are told apart already
-    texts = [
-        c
-        for c in roles.free
-        if not (table.is_numeric(c) or vocabulary.usual_role(c) or holds_times(table, c))
-    ]
+    texts = [c for c in roles.texts if not (vocabulary.usual_role(c) or holds_times(table, c))]
     labelled = {column: table.labels(column) for column in texts}
     varying = [column for column, labels in labelled.items() if len(labels.names) > 1]
     repeating = [column for column in varying if len(labelled[column].names) < len(table)]
@@ -105,7 +101,7 @@ def _only_text_column(roles: Roles, is_long: bool) -> str | None:
     may_be_models = vocabulary.suggests_models(column) or vocabulary.share_of_models(names) > 0
     if is_uneven and not (others or may_be_models):
         return None  # a trait of the items: models predict the same ones
-    if role_of_names(names) or vocabulary.are_measures(names) or vocabulary.names_measure(column):
+    if role_of_names(names) or vocabulary.lists_measures(column, names):
         return None
     if is_long:
         return column
@@ -156,8 +152,7 @@ def _are_bounds(columns: Sequence[str]) -> bool:
 
 def _repeats(roles: Roles) -> bool:
     table = roles.table
-    texts = (column for column in roles.free if not table.is_numeric(column))
-    return any(1 < len(table.labels(column).names) < len(table) for column in texts)
+    return any(1 < len(table.labels(column).names) < len(table) for column in roles.texts)
 
 
 def numbered_columns(columns: Sequence[str]) -> list[str]:

@@ -97,7 +97,7 @@ def orders_rows(roles: Roles, column: str, *, fewest: int) -> bool:
 def _is_one_run_a_row(roles: Roles, own: Key) -> bool:
     """Where a column of unusual name holds the models, each row may have a time of its own."""
     table = roles.table
-    texts = (c for c in roles.free if not table.is_numeric(c) and not holds_times(table, c))
+    texts = (c for c in roles.texts if not holds_times(table, c))
     return own.size == len(table) and any(
         1 < table.frame[c].n_unique() <= len(table) / 2
         and (vocabulary.likely_role(c) == "model" or c == FILE)

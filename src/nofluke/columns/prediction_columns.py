@@ -19,7 +19,7 @@ from nofluke.columns.values import (
     readable,
 )
 from nofluke.core.errors import NoflukeError
-from nofluke.core.questions import Choice, Question
+from nofluke.core.questions import Choice, Question, sole_column
 from nofluke.core.remedies import option
 from nofluke.stats.metrics import metric_of
 from nofluke.table import Table
@@ -65,13 +65,13 @@ def find_predictions(roles: Roles, request: Request) -> None:
                 f"{option(asked[0])} needs the true labels, and no column of {roles.table.source} "
                 f"has a usual name for them. Name it with {option('label')}{remedy}."
             )
-        roles.assign("label", _only_one(roles, "label", labels))
+        roles.assign("label", sole_column(roles.table.source, "label", labels))
     if "model" in roles.keys and "prediction" not in roles.columns:
         found = roles.named("prediction") or roles.named("probability") or roles.free
         if metric_of(request.metric).takes_scores:  # prob_positive, rather than a class
             worded = (c for c in roles.free if _PROBABILITY.intersection(vocabulary.words(c)))
             found = roles.named("probability") or list(worded) or found
-        roles.assign("prediction", _only_one(roles, "prediction", found))
+        roles.assign("prediction", sole_column(roles.table.source, "prediction", found))
 
 
 def _zero_beside_errors(roles: Roles) -> list[str]:
@@ -215,13 +215,3 @@ def holds_predictions(roles: Roles) -> bool:
     """Whether there is a column of labels, and one of predictions to score against them."""
     given = {*roles.columns, *map(vocabulary.usual_role, roles.free)}
     return "label" in given and not given.isdisjoint(("prediction", "probability"))
-
-
-def _only_one(roles: Roles, role: str, candidates: Sequence[str]) -> str:
-    if len(candidates) == 1:
-        return candidates[0]
-    raise Question(
-        f"{roles.table.source} does not say which column holds the {role}s.",
-        [Choice({role: column}) for column in candidates],
-        otherwise="" if candidates else f"Pass {option(role)}.",
-    )

@@ -24,15 +24,8 @@ from nofluke.table import Labels, Table
 KEY_ROLES = ("dataset", "item", "fold", "run", "sample", "cluster")
 FILE = "file"  # the column that tells several files apart, where none has a column of models
 FEWEST_STEPS = 12  # for a column that is not called a step to be taken for one
-_BESIDE_PREDICTIONS = (
-    "answer",
-    "expected",
-    "reference",
-    "y",
-    "observed",
-    "obs",
-    "real",
-)  # these then hold the labels
+# These hold the labels, where another column holds predictions.
+_BESIDE_PREDICTIONS = vocabulary.word_set("answer expected reference y observed obs real")
 _OTHER_ROLES = ("score", "label", "prediction", "sd", "n", "step", "measure")
 
 
@@ -53,6 +46,11 @@ class Roles:
     @property
     def free(self) -> list[str]:
         return [column for column in self.table.columns if column not in self.taken]
+
+    @property
+    def texts(self) -> list[str]:
+        """The free columns that hold no numbers."""
+        return [column for column in self.free if not self.table.is_numeric(column)]
 
     @property
     def has_own_key(self) -> bool:
@@ -119,6 +117,9 @@ class Roles:
     def guess(self, role: str, column: str) -> None:
         self.assign(role, column, self.table.labels(column))
         self.note_guess(role, column)
+
+    def note(self, code: str, message: str) -> None:
+        self.notes.append(Caveat(code=code, message=message))
 
     def note_guess(self, role: str, column: str) -> None:
         message = (
@@ -227,7 +228,7 @@ def _may_name_models(roles: Roles, usual: str) -> bool:
     table = roles.table
     if table.hints.is_log or len(table.names_ever(usual)) > 1:
         return False
-    texts = (c for c in roles.free if vocabulary.suggests_models(c) and not table.is_numeric(c))
+    texts = filter(vocabulary.suggests_models, roles.texts)
     return any(1 < table.frame[column].n_unique() <= len(table) / 2 for column in texts)
 
 
@@ -244,6 +245,11 @@ def _candidates(roles: Roles, role: str) -> list[str]:
         ids = [column for column in roles.free if vocabulary.stem(column) == "id"]
         return named + [column for column in ids if _is_shared(roles, column)]
     return named
+
+
+def holds_setting(table: Table, column: str) -> bool:
+    """By the source's word, or by its name."""
+    return column in table.hints.settings or vocabulary.is_setting(column)
 
 
 def may_count_steps(table: Table, column: str) -> bool:
@@ -280,8 +286,8 @@ def _by_name(roles: Roles, role: str, candidates: list[str]) -> tuple[str, Label
     if role == "run":  # a seed and a unique id say the same thing within a cell
         cell = [key_of(roles.keys[r]) for r in ("model", "dataset", "fold") if r in roles.keys]
         if "model" not in roles.keys:
-            texts = filter(vocabulary.suggests_models, roles.free)
-            cell += [key_of(roles.table.labels(c)) for c in texts if not roles.table.is_numeric(c)]
+            texts = filter(vocabulary.suggests_models, roles.texts)
+            cell += [key_of(roles.table.labels(column)) for column in texts]
         # A name for the experiment as a whole tells none of its runs apart.
         keys = {c: k for c, k in keys.items() if not (cell and determines(joint(*cell), k))} or keys
         within = {column: joint(*cell, key) for column, key in keys.items()}

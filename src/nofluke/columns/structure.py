@@ -11,7 +11,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.direction import names_a_score
 from nofluke.columns.keys import Key, determines, joint, key_of
 from nofluke.columns.request import Request
-from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.roles import FILE, Roles, holds_setting
 from nofluke.columns.score_columns import measures
 from nofluke.columns.sweeps import is_swept
 from nofluke.columns.units import role_of_names
@@ -113,12 +113,12 @@ def files_are_models(roles: Roles, request: Request) -> bool:
     down, across = map(vocabulary.share_of_models, (files.names, headers))
     if down < 0 or across > 0:
         return False
-    texts = (table.labels(c) for c in roles.free if c != FILE and not table.is_numeric(c))
+    texts = (table.labels(c) for c in roles.texts if c != FILE)
     has_same_items = any(
         len(each.names) >= _FEWEST_ITEMS and len(each.names) * len(files.names) == len(table)
         for each in (*texts, *(roles.keys[role] for role in ("item",) if role in roles.keys))
     )
-    if are_counted(headers) and any(not table.is_numeric(c) for c in roles.free if c != FILE):
+    if are_counted(headers) and any(column != FILE for column in roles.texts):
         return True  # a row of resamples for each data set
     scores = sum(map(names_a_score, headers))
     return down > 0 or 2 * scores > len(headers) or (has_same_items and scores > 0)
@@ -128,7 +128,7 @@ def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> N
     """What is left of the grid: names may be data sets, and a counter within them repeats."""
     table = roles.table
     left = [c for c in roles.grid if c in roles.free and not _says_what_is_scored(roles, c)]
-    left = [c for c in left if c not in table.hints.settings and not vocabulary.is_setting(c)]
+    left = [c for c in left if not holds_setting(table, c)]
     counters = [c for c in left if table.is_numeric(c) and is_counter(readable(table, c))]
     counters = [c for c in counters if len(c) == 1 or not is_swept(table, c)]  # k may be either
     texts = [
@@ -159,11 +159,7 @@ def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> N
 
 def _says_what_is_scored(roles: Roles, column: str) -> bool:
     names = roles.table.labels(column).names
-    return (
-        vocabulary.names_measure(column)
-        or vocabulary.is_step(column)
-        or vocabulary.are_measures(names)
-    )
+    return vocabulary.is_step(column) or vocabulary.lists_measures(column, names)
 
 
 def _shifts_scores(roles: Roles, column: str, values: Floats) -> bool:

@@ -14,8 +14,7 @@ from nofluke.columns.layout import Layout
 from nofluke.columns.request import Request
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError
-from nofluke.core.questions import Choice, Question
-from nofluke.core.remedies import option
+from nofluke.core.questions import sole_column
 from nofluke.stats.metrics import Metric, SummedMetric
 from nofluke.table import Table
 from nofluke.table.table import folded
@@ -63,13 +62,8 @@ def with_text_roles(table: Table, references: list[str], request: Request) -> tu
     if len(outputs) > 1 and not (has_models or len(table.inputs) > 1):
         table = a_row_a_model(table, "(system)", {"(output)": {c: c for c in outputs}})
         return table, replace(request, prediction="(output)")
-    if len(candidates := named or outputs) != 1:
-        raise Question(
-            f"{table.source} does not say which column holds the outputs.",
-            [Choice({"prediction": column}) for column in candidates],
-            otherwise="" if candidates else f"Pass {option('prediction')}.",
-        )
-    return table, replace(request, prediction=candidates[0])
+    column = sole_column(table.source, "prediction", named or outputs, noun="output")
+    return table, replace(request, prediction=column)
 
 
 def _may_be_output(table: Table, column: str, label: str) -> bool:

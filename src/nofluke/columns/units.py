@@ -9,7 +9,7 @@ import numpy as np
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of
 from nofluke.columns.request import Request
-from nofluke.columns.roles import Roles, with_joined
+from nofluke.columns.roles import Roles, holds_setting, with_joined
 from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.sweeps import are_levels, is_swept, sweep_question
 from nofluke.columns.unlabelled_rows import (
@@ -97,8 +97,8 @@ def name_units(roles: Roles, scores: Sequence[str], request: Request) -> None:
 
 def _name_tasks_of_runs(roles: Roles) -> None:
     """Where each task has seeds of its own, the runs alone would tell the rows apart."""
-    for column in roles.free:
-        if vocabulary.likely_role(column) == "dataset" and not roles.table.is_numeric(column):
+    for column in roles.texts:
+        if vocabulary.likely_role(column) == "dataset":
             labels = roles.table.labels(column)
             models = key_of(roles.keys.get("model", labels))
             cells = joint(models, key_of(labels)).size
@@ -138,7 +138,7 @@ def _name_repeats(roles: Roles) -> None:
         roles.assign("dataset", column, roles.table.labels(column))
     elif "dataset" not in roles.keys and (found := _row_labels(roles, known, None)):
         roles.guess("dataset", found[0])
-    elif {"model", "item"}.isdisjoint(roles.keys) and all(map(roles.table.is_numeric, roles.free)):
+    elif {"model", "item"}.isdisjoint(roles.keys) and not roles.texts:
         by_position(roles, known, "item")
 
 
@@ -206,7 +206,7 @@ def _are_grades(values: Floats) -> bool:
 def _are_serial(names: Sequence[str], most: int = 1) -> bool:
     """Whether names are a stem and a number, as ids are, but not as in dataset_7."""
     stems = {re.sub(r"\d+", "", name) for name in names}
-    stem = "".join(vocabulary.words(min(stems)))
+    stem = vocabulary.bare(min(stems))
     is_dataset = stem in ("d", "ds", "f", "set") or vocabulary.likely_role(stem) == "dataset"
     return len(stems) <= most and not is_dataset
 
@@ -221,7 +221,7 @@ def _row_labels(roles: Roles, known: Key, wanted: str | None) -> tuple[str, Labe
     is_long = "model" in roles.keys
     ranked = []
     for column in roles.free:
-        if column in table.hints.settings or vocabulary.is_setting(column):
+        if holds_setting(table, column):
             continue
         is_text = not table.is_numeric(column)
         is_key = column in roles.grid and not vocabulary.is_step(column)
@@ -232,9 +232,7 @@ def _row_labels(roles: Roles, known: Key, wanted: str | None) -> tuple[str, Labe
             continue
         if not is_text and is_long and column in table.unnamed:
             continue
-        if roles.keys and (
-            vocabulary.names_measure(column) or vocabulary.are_measures(labels.names)
-        ):
+        if roles.keys and vocabulary.lists_measures(column, labels.names):
             continue
         distinct = joint(known, key_of(labels)).size
         is_id = vocabulary.is_id(column)

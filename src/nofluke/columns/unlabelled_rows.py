@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, determines, joint, key_of
-from nofluke.columns.roles import FILE, Roles, places_within
+from nofluke.columns.roles import FILE, Roles, holds_setting, places_within
 from nofluke.columns.sweeps import is_swept, sweep_question
 from nofluke.columns.vocabulary import NOUNS
 from nofluke.core.errors import listing
@@ -143,8 +143,7 @@ def _is_not_a_repeat(roles: Roles, known: Key, column: str) -> bool:
         return known.size * len(labels.names) == len(roles.table)
     if column in roles.grid and not roles.table.is_numeric(column) and len(roles.grid) > 2:
         return True  # crossed with the models and with something else
-    is_setting = column in roles.table.hints.settings or vocabulary.is_setting(column)
-    return is_setting or vocabulary.names_measure(column) or vocabulary.are_measures(labels.names)
+    return holds_setting(roles.table, column) or vocabulary.lists_measures(column, labels.names)
 
 
 def needs_design(problem: str) -> Question:

@@ -46,16 +46,19 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(lexicon.ENGLISH.get(word, word) for word in found)
 
 
+def bare(name: str) -> str:
+    """The name's words, run together: 'testrmse' for Test_RMSE."""
+    return "".join(words(name))
+
+
 @lru_cache(maxsize=4096)
 def stem(name: str) -> str:
     """A column's name without spacing, an export's prefix, or an ending such as id."""
-    joined = "".join(
-        words(re.sub(r"^((params|config|tags)\.|key_)", "", name, flags=re.IGNORECASE))
-    )
+    joined = bare(re.sub(r"^((params|config|tags)\.|key_)", "", name, flags=re.IGNORECASE))
     for ending in lexicon.ENDINGS:
-        bare = joined.removesuffix(ending)
-        if bare != joined and (bare in lexicon.ROLE_OF or bare in lexicon.GROUPS):
-            return bare
+        rest = joined.removesuffix(ending)
+        if rest != joined and (rest in lexicon.ROLE_OF or rest in lexicon.GROUPS):
+            return rest
     return joined
 
 
@@ -125,7 +128,7 @@ def is_setting(name: str) -> bool:
 def is_contrast(name: str) -> bool:
     """Whether a column compares the others, as a paper's Δ or p-value does."""
     contrasts = ("δ", "delta", "diff", "difference", "gain", "improvement", "pvalue", "pval")
-    return "".join(words(name)) in contrasts
+    return bare(name) in contrasts
 
 
 def is_spread(name: str) -> bool:
@@ -225,14 +228,19 @@ def are_measures(names: Sequence[str]) -> bool:
     return 2 * len(kinds) > len(names[:50])
 
 
+def lists_measures(name: str, labels: Sequence[str]) -> bool:
+    """Whether a column says which kind of score a row holds, by its name or by its labels."""
+    return names_measure(name) or are_measures(labels)
+
+
 def is_group(name: str) -> bool:
     """Such as patient_id, and test_subject where each is left out in turn."""
-    bare = (word for word in words(name) if word not in ("test", "held", "left", "out", "heldout"))
-    return stem(" ".join(bare)) in lexicon.GROUPS
+    rest = (word for word in words(name) if word not in ("test", "held", "left", "out", "heldout"))
+    return stem(" ".join(rest)) in lexicon.GROUPS
 
 
 def is_rater(name: str) -> bool:
-    return re.fullmatch(f"({lexicon.RATERS})(id|name)?", "".join(words(name))) is not None
+    return re.fullmatch(f"({lexicon.RATERS})(id|name)?", bare(name)) is not None
 
 
 def is_error(name: str) -> bool:
@@ -277,8 +285,7 @@ def telling_words(name: str) -> set[str]:
 
 def is_metric(name: str) -> bool:
     """Whether the name is a metric's and nothing more: test_f1, but not resnet_f1."""
-    rest = set(words(name)) - metric_words(name) - lexicon.QUALIFIERS
-    return bool(metric_words(name)) and all(word.isdigit() for word in rest)
+    return bool(metric_words(name)) and telling_words(name) <= metric_words(name)
 
 
 def is_numbered(name: str) -> bool:
@@ -287,13 +294,8 @@ def is_numbered(name: str) -> bool:
 
 def numbered(names: Sequence[str]) -> tuple[str, list[str], list[str]] | None:
     """Read fold1, fold2, … or a_seed0, b_seed0, …: the word, the numbers and the other text."""
-    matches = []
-    for name in names:
-        match = _NUMBERED.fullmatch(name)
-        if match is None:
-            return None
-        matches.append(match)
-    if len(matches) < 2 or len({match["word"].lower() for match in matches}) > 1:
+    matches = [match for name in names if (match := _NUMBERED.fullmatch(name))]
+    if len(matches) < max(len(names), 2) or len({match["word"].lower() for match in matches}) > 1:
         return None
     rests = [
         "_".join(filter(None, (match[side].strip(" _-./()") for side in ("before", "after"))))

@@ -172,7 +172,7 @@ def _named(table: Table, role: str, roles: Mapping[str, str]) -> list[str]:
     def fits(column: str) -> bool:
         if column.startswith(_PREFIXES.get(role, ())):
             return True
-        name = "".join(vocabulary.words(column.removeprefix("ASSIGNMENT:")))
+        name = vocabulary.bare(column.removeprefix("ASSIGNMENT:"))
         if re.fullmatch(f"({_USUAL.get(role, _ITEMS)})(id|name)?", name):
             return not (role == "label" and name.endswith("id") and _is_unique(table, column))
         return role == "item" and vocabulary.likely_role(column) == role
@@ -204,7 +204,7 @@ def _sole(table: Table, role: str, found: list[str]) -> str | None:
 def _has_a_row_for_each_rater(table: Table, roles: Mapping[str, str]) -> bool:
     column = roles.get("rater", table.columns[0])
     is_named = "rater" in roles or re.fullmatch(
-        f"({_USUAL['rater']})s?(id|name)?", "".join(vocabulary.words(column))
+        f"({_USUAL['rater']})s?(id|name)?", vocabulary.bare(column)
     )
     if column == "Timestamp" and "rater" not in roles and "label" not in roles:
         return True  # a form's responses

@@ -20,7 +20,7 @@ from nofluke.core.errors import NoflukeError, listing, marked
 from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
-from nofluke.core.results import Caveat, Guess
+from nofluke.core.results import Guess
 from nofluke.stats.metrics import metric_of
 from nofluke.table import Table
 from nofluke.table.cells import is_number
@@ -161,11 +161,8 @@ def _refuse_tasks_in_headers(table: Table, headers: Sequence[str]) -> None:
 def recurring_models(roles: Roles) -> list[str]:
     """The columns such as 'solver' whose names recur."""
     table = roles.table
-    return [
-        column
-        for column in filter(vocabulary.suggests_models, roles.free)
-        if not table.is_numeric(column) and 2 <= len(table.labels(column).names) <= len(table) / 2
-    ]
+    named = filter(vocabulary.suggests_models, roles.texts)
+    return [column for column in named if 2 <= len(table.labels(column).names) <= len(table) / 2]
 
 
 def _is_plain(table: Table, column: str) -> bool:
@@ -237,12 +234,10 @@ def without_descriptions(roles: Roles, columns: Sequence[str], *, are_models: bo
             else "Rename any that holds scores."
         )
         roles.reasons |= aside
-        roles.notes.append(
-            Caveat(
-                code="columns_left_out",
-                message=f"Left out {listing(map(repr, aside))}, as totals, spreads or details "
-                f"rather than scores. {remedy}",
-            )
+        roles.note(
+            "columns_left_out",
+            f"Left out {listing(map(repr, aside))}, as totals, spreads or details rather than "
+            f"scores. {remedy}",
         )
     return [column for column in columns if column not in aside]
 
@@ -262,16 +257,14 @@ def note_unused_columns(roles: Roles) -> None:
     if texts:
         kind = "predictions" if "label" in roles.columns else "scores"
         message = f"Left out {listing(map(repr, texts))}, as not holding a model's {kind}."
-        roles.notes.append(Caveat(code="columns_left_out", message=message))
+        roles.note("columns_left_out", message)
 
 
 def note_mostly_text(roles: Roles) -> None:
     """Nor must a data set on which most models say OOM."""
-    table = roles.table
-    texts = [column for column in roles.free if not table.is_numeric(column)]
-    if mixed := [column for column in texts if _has_numbers(table, column)]:
+    if mixed := [column for column in roles.texts if _has_numbers(roles.table, column)]:
         message = f"Left out {listing(map(repr, mixed))}, as holding more words than scores."
-        roles.notes.append(Caveat(code="columns_left_out", message=message))
+        roles.note("columns_left_out", message)
 
 
 def _has_numbers(table: Table, column: str) -> bool:
@@ -290,7 +283,7 @@ def _refuse_stray_text(table: Table, column: str) -> None:
 
 def _no_model_column(roles: Roles, reason: str) -> NoflukeError:
     table = roles.table
-    texts = [c for c in roles.free if not table.is_numeric(c) and not table.is_blank(c)]
+    texts = [column for column in roles.texts if not table.is_blank(column)]
     if holds_predictions(roles):
         texts = [column for column in texts if 2 * len(table.labels(column).names) <= len(table)]
         texts = [column for column in texts if vocabulary.usual_role(column) is None]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from nofluke.core.errors import NoflukeError, listing, marked, remedies_of
 from nofluke.core.options import as_list
-from nofluke.core.remedies import as_keywords, options, remedies_in
+from nofluke.core.remedies import as_keywords, option, options, remedies_in
 
 if TYPE_CHECKING:
     from nofluke.core.results import Guess
@@ -49,6 +49,17 @@ class Question(NoflukeError):
         if choices and self.any_one:
             advice = f"Choose one, as in {choices[0]}."
         return " ".join(filter(None, (self.problem, advice, self.otherwise)))
+
+
+def sole_column(source: str, role: str, candidates: Sequence[str], *, noun: str = "") -> str:
+    """The one candidate for a role, or else the question which it is."""
+    if len(candidates) == 1:
+        return candidates[0]
+    raise Question(
+        f"{source} does not say which column holds the {noun or role}s.",
+        [Choice({role: column}) for column in candidates],
+        otherwise="" if candidates else f"Pass {option(role)}.",
+    )
 
 
 class Advice(NoflukeError):

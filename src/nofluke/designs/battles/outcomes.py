@@ -9,12 +9,13 @@ import numpy as np
 from nofluke.columns import vocabulary
 from nofluke.columns.request import Request
 from nofluke.columns.values import is_whole
+from nofluke.columns.vocabulary import bare
 from nofluke.core.arrays import Floats
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Guess
-from nofluke.designs.battles.sides import COLOURS, DUELLISTS, OUTCOME, bare, side_of, twins
+from nofluke.designs.battles.sides import COLOURS, DUELLISTS, OUTCOME, side_of, twins
 from nofluke.stats.outcome_words import outcome_of
 from nofluke.table import Labels, Table
 

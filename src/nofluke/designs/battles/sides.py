@@ -11,6 +11,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.request import Request
 from nofluke.columns.score_columns import numbers_rows
 from nofluke.columns.values import SAMPLE, is_whole, readable
+from nofluke.columns.vocabulary import bare
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.remedies import option
 from nofluke.inference.study import Study
@@ -120,10 +121,6 @@ def _has_only_votes(table: Table) -> bool:
 
 def _is_asked_for(request: Request) -> bool:
     return request.design == "battles" or not {"first", "second", "winner"}.isdisjoint(request.own)
-
-
-def bare(column: str) -> str:
-    return "".join(vocabulary.words(column))
 
 
 def side_of(column: str) -> tuple[int, str] | None:

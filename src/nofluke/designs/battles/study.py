@@ -12,6 +12,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.request import Request
 from nofluke.columns.selection import choose_models
 from nofluke.columns.spelling import similar_names
+from nofluke.columns.vocabulary import bare
 from nofluke.core.arrays import Bools, Floats, Ints
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.options import as_list
@@ -19,7 +20,7 @@ from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat, Guess
 from nofluke.designs.battles.outcomes import counts, read_outcomes
-from nofluke.designs.battles.sides import DUELLISTS, bare, twins
+from nofluke.designs.battles.sides import DUELLISTS, twins
 from nofluke.designs.battles.unrated import rated_models
 from nofluke.inference.study import Study
 from nofluke.stats.strengths import Battles

@@ -14,7 +14,6 @@ from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
 from nofluke.columns.vocabulary import word_set
 from nofluke.columns.windows import LEADS, ORIGINS, counted_lead, counted_origin, holds_windows
 from nofluke.core.errors import listing
-from nofluke.core.results import Caveat
 from nofluke.stats.metrics import metric_of
 from nofluke.table import Table
 
@@ -188,11 +187,11 @@ def _take_quantiles(roles: Roles, request: Request) -> None:
     roles.reasons |= dict.fromkeys(unused, f"not the {level} quantile")
     roles.taken.update(unused)
     if points:
-        message = (
+        roles.note(
+            "quantile_missing",
             f"No column holds the {level} quantile of {listing(points)}, so the point forecast "
-            "was scored in its place."
+            "was scored in its place.",
         )
-        roles.notes.append(Caveat(code="quantile_missing", message=message))
 
 
 def _quantile_of(match: re.Match[str]) -> float:

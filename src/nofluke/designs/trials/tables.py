@@ -7,7 +7,7 @@ from nofluke.columns import vocabulary
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE
 from nofluke.columns.score_columns import numbers_rows
-from nofluke.columns.vocabulary import word_set
+from nofluke.columns.vocabulary import bare, word_set
 from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
@@ -48,21 +48,17 @@ def claim(table: Table, request: Request) -> Study | None:
 
 
 def named(table: Table, names: frozenset[str] | set[str]) -> str | None:
-    return next((column for column in table.columns if _bare(column) in names), None)
+    return next((column for column in table.columns if bare(column) in names), None)
 
 
 def role_of(column: str) -> str | None:
     return vocabulary.usual_role(re.split("[/.]", column)[-1])
 
 
-def _bare(column: str) -> str:
-    return "".join(vocabulary.words(column))
-
-
 def _is_a_search(table: Table, trial: str, request: Request) -> bool:
     """Ray Tune also runs plain experiments, whose grid has seeds, folds or data sets."""
     settings = list(filter(_SETTING.fullmatch, table.columns))
-    if table.hints.is_log or not (settings or {"number", "state"} <= {*map(_bare, table.columns)}):
+    if table.hints.is_log or not (settings or {"number", "state"} <= {*map(bare, table.columns)}):
         return False
     if request.dataset or request.fold or request.item or request.label:
         return False
@@ -77,7 +73,7 @@ def _is_a_search(table: Table, trial: str, request: Request) -> bool:
         return False
     # Where settings never vary within a model, its trials are repeats of one training.
     groups = len(table.labels(*methods).names) if methods else 1
-    if _bare(trial) == "trial":  # the usual word for a repeat, too
+    if bare(trial) == "trial":  # the usual word for a repeat, too
         groups = max(groups, len(table) // 2)
     return table.frame.select(settings).n_unique() > groups
 
@@ -86,7 +82,7 @@ def _is_a_home_made_search(table: Table, trial: str | None, request: Request) ->
     """Most rows have settings of their own, and nothing repeats or pairs them."""
     stated = (request.run, request.dataset, request.fold, request.item, request.label, request.n)
     settings = [c for c in table.columns if vocabulary.is_setting(c) or _SETTING.fullmatch(c)]
-    settings += [c for c in table.columns if trial and _bare(c) in _SYMBOLS]
+    settings += [c for c in table.columns if trial and bare(c) in _SYMBOLS]
     if not settings or any(stated) or request.design or request.step or request.only:
         return False
     if table.hints.is_log or not (3 if trial else _FEWEST_TRIALS) <= len(table) <= _MOST_TRIALS:
@@ -114,7 +110,7 @@ def _repeats(table: Table, column: str) -> bool:
 
 
 def _has_steps(columns: Sequence[str]) -> bool:
-    return any(vocabulary.is_step(c) and _bare(c) != "epochs" for c in columns)
+    return any(vocabulary.is_step(c) and bare(c) != "epochs" for c in columns)
 
 
 def is_a_tuners(table: Table) -> bool:
@@ -137,7 +133,7 @@ def method_columns(table: Table, request: Request) -> list[str]:
     found = [
         column
         for column in own_columns(table)
-        if (vocabulary.usual_role(column) == "model" or _bare(column) in _METHODS)
+        if (vocabulary.usual_role(column) == "model" or bare(column) in _METHODS)
         and 1 < table.frame[column].n_unique() <= len(table) / 2
     ]
     if not found and FILE in table.columns and len(table.inputs) > 1:
@@ -151,7 +147,7 @@ def objective_column(table: Table, request: Request, taken: Sequence[str | None]
         return table.find(
             meant[0] if meant and request.score not in table.columns else request.score
         )
-    free = [c for c in own_columns(table) if c not in taken and _bare(c) not in _BOOKKEEPING]
+    free = [c for c in own_columns(table) if c not in taken and bare(c) not in _BOOKKEEPING]
     numeric = [
         column
         for column in free
