@@ -32,17 +32,14 @@ def column_uses(
     role_of |= dict.fromkeys(layout.model_columns if layout else (), "model")
     uses = []
     for column in table.frame.columns:
-        if column in role_of:
-            use = role_of[column], _why_used(table, column, role_of[column], request, layout)
+        if role := role_of.get(column):
+            reason = _why_used(table, column, role, request, layout)
         elif layout and column in layout.columns:
             kind = "predictions" if "label" in roles else "scores"
-            use = across[0], f"the {kind} of one {NOUNS[across[0]]}"
+            role, reason = across[0], f"the {kind} of one {NOUNS[across[0]]}"
         else:
-            uses.append(
-                ColumnUse(name=column, role=None, reason=_why_unused(table, column, layout))
-            )
-            continue
-        uses.append(ColumnUse(name=column, role=use[0], reason=use[1]))
+            reason = _why_unused(table, column, layout)
+        uses.append(ColumnUse(name=column, role=role, reason=reason))
     return uses
 
 

@@ -137,13 +137,10 @@ def _refuse_empty_models(found: Observations, filled: Bools) -> None:
     counts = np.bincount(found.keys["model"].codes[filled], minlength=len(found.models))
     if empty := [found.models[code] for code in np.flatnonzero(counts == 0)]:
         others = [model for model in found.models if model not in empty]
-        raise Question(
-            f"{found.source} has no score at all for {listing(empty)}: every one is missing.",
-            [Choice({"only": others}, "to go on without")] if 1 < len(others) < 10 else [],
-            otherwise=""
-            if 1 < len(others) < 10
-            else f"Choose the other models with {option('only')}.",
-        )
+        problem = f"{found.source} has no score at all for {listing(empty)}: every one is missing."
+        if 1 < len(others) < 10:
+            raise Question(problem, [Choice({"only": others}, "to go on without")])
+        raise Question(problem, otherwise=f"Choose the other models with {option('only')}.")
 
 
 def _owner(found: Observations, entry: int, within: Sequence[str]) -> str:

@@ -86,12 +86,9 @@ def crossed_with_models(columns: Sequence[str]) -> Iterator[dict[str, list[str]]
         return
     sides = [list(dict.fromkeys(side)) for side in zip(*parts, strict=True)]
     if sides and min(map(len, sides)) > 1 and len(sides[0]) * len(sides[1]) == len(columns):
+        shares = list(map(vocabulary.share_of_models, sides))
         for side in (0, 1):
-            if (
-                vocabulary.share_of_models(sides[side])
-                <= 0
-                < vocabulary.share_of_models(sides[1 - side])
-            ):
+            if shares[side] <= 0 < shares[1 - side]:
                 headed = list(zip(columns, parts, strict=True))
                 yield {name: [c for c, own in headed if own[side] == name] for name in sides[side]}
 

@@ -85,7 +85,7 @@ class Layout:
 
 def role_in_words(role: str, column: str) -> str:
     """Such as 'run = Seed', or 'a column for each model'."""
-    noun = vocabulary.NOUNS.get(role, role)
+    noun = vocabulary.NOUNS[role]
     if column == ACROSS:
         return f"a column for each {noun}"
     if column == BY_POSITION:

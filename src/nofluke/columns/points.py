@@ -60,7 +60,7 @@ def _only_measure(table: Table) -> str:
     measures = [
         name
         for name in numeric
-        if vocabulary.usual_role(name) in (None, "score")
+        if vocabulary.usual_role(name) is None
         and not (vocabulary.is_bookkeeping(name) or name in table.unnamed)
     ] or numeric
     if not measures:
@@ -79,10 +79,8 @@ def _pooled(table: Table, chosen: Sequence[str]) -> Iterator[Caveat]:
     for name in table.columns:
         if name in chosen or vocabulary.usual_role(name) not in ("model", "dataset"):
             continue
-        labels = table.labels(name)
-        present = np.unique(labels.codes[labels.codes >= 0])
-        if 1 < len(present) < len(table):
-            example = option("where", {name: labels.names[present[0]]})
+        if 1 < len(levels := table.labels(name).names) < len(table):
+            example = option("where", {name: levels[0]})
             yield Caveat(
                 code="rows_pooled",
                 message=f"Rows that differ in {name!r} were pooled, so the components may only "

@@ -116,12 +116,9 @@ def _contradictions(found: Observations, request: Request) -> Iterator[tuple[str
                 f"their column with {option('step')} or {option('time')}.",
                 bool(request.design or getattr(request, role)),
             )
-    datasets = (
-        len(found.keys["dataset"].names)
-        if found.having("dataset", "item", "fold") == ["dataset"]
-        else 0
-    )
-    if datasets >= _MANY_ITEMS and is_binary(found.values):
+    if found.having("dataset", "item", "fold") != ["dataset"]:
+        return
+    if (datasets := len(found.keys["dataset"].names)) >= _MANY_ITEMS and is_binary(found.values):
         yield (
             f"The {datasets:,} data sets are each scored 0 or 1, as test items are. If they are "
             f"items, pass {option('design', 'items')}.",

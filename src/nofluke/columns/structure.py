@@ -138,12 +138,8 @@ def guess_grid_roles(roles: Roles, scores: Sequence[str], request: Request) -> N
     if len(texts) == 1 and has_repeats and {"dataset", "item"}.isdisjoint(roles.keys):
         names = table.labels(texts[0]).names
         could_be = len(names) >= _FEWEST_DATASETS and not vocabulary.varies_models(texts[0])
-        could_be |= vocabulary.share_of_models(names) < 0
-        if (
-            could_be
-            and vocabulary.share_of_models(names) <= 0
-            and request.unit in (None, "dataset")
-        ):
+        share = vocabulary.share_of_models(names)
+        if (share < 0 or (share == 0 and could_be)) and request.unit in (None, "dataset"):
             roles.guess("dataset", texts[0])
     if (
         len(counters) == 1

@@ -162,13 +162,12 @@ def _tasks_are_items(
     if wanted not in (None, "item") or roles.cells().size < len(roles.table):
         return False
     names = roles.keys["dataset"].names
-    if vocabulary.usual_role(roles.columns["dataset"]) is None or (
-        vocabulary.stem(roles.columns["dataset"]) == "task"
-    ):
+    is_task = vocabulary.stem(roles.columns["dataset"]) == "task"
+    if is_task or vocabulary.usual_role(roles.columns["dataset"]) is None:
         is_rank = "rank" in vocabulary.words(scores[0]) or len(scores) > 1
         if _are_serial(names) and not is_rank and _are_grades(roles.table.numbers(scores[0])):
             return True
-    if vocabulary.stem(roles.columns["dataset"]) == "task":
+    if is_task:
         is_numbered = len(names) >= MANY and _are_serial(names)
         return wanted == "item" or is_numbered or _all_binary(roles, scores)
     return len(names) >= MANY and _all_binary(roles, scores)
@@ -180,20 +179,16 @@ def _problems_are_datasets(
     """Optimisers are run afresh on each of a few named problems, which share no scale."""
     if "dataset" in roles.keys or "item" not in roles.keys or request.item is not None:
         return False
-    if vocabulary.stem(roles.columns["item"]) not in ("problem", "instance") or wanted not in (
-        None,
-        "dataset",
-    ):
+    is_problem = vocabulary.stem(roles.columns["item"]) in ("problem", "instance")
+    if not is_problem or wanted not in (None, "dataset"):
         return False
     names, values = roles.keys["item"].names, roles.table.numbers(scores[0])
-    are_named = not any(is_number(name) or len(name) > 40 for name in names) and (
-        not _are_serial(names) or vocabulary.share_of_models(names) < 0
-    )
+    are_known = vocabulary.share_of_models(names) < 0  # as data sets
+    are_words = not any(is_number(name) or len(name) > 40 for name in names)
+    are_named = are_words and (are_known or not _are_serial(names))
     are_named |= "run" in roles.keys and bool(np.any(np.abs(values) > 100))  # beyond any grade
     has_runs = "run" in roles.keys or roles.table.spreads(scores[0]) is not None
-    is_measured = (
-        has_runs or vocabulary.share_of_models(names) < 0 or bool(np.any(np.abs(values) > 1))
-    )
+    is_measured = has_runs or are_known or bool(np.any(np.abs(values) > 1))
     return wanted == "dataset" or (
         len(names) < MANY and are_named and is_measured and not _are_grades(values)
     )

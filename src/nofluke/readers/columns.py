@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ def table_of(
     *,
     places: Places | None = None,
     hints: Hints | None = None,
+    paths: Sequence[Path] = (),
 ) -> Table:
     named: list[pl.Series] = []
     unnamed = []
@@ -48,6 +50,7 @@ def table_of(
         places=places or Places.within(source, "row", range(1, frame.height + 1)),
         hints=hints or Hints(),
         unnamed=tuple(unnamed),
+        inputs=tuple(path.absolute() for path in paths),
     )
 
 

@@ -52,13 +52,9 @@ def read(data: Any, *, sheet: str | None = None, decimal: Decimal | None = None)
             return known
         if is_fits(table):
             return read_fits(table)
-        return (
-            read_cv_results(table)
-            if is_cv_results(table)
-            else without_totals(
-                as_export(with_durations_as_numbers(with_merged_cells_filled(table)))
-            )
-        )
+        if is_cv_results(table):
+            return read_cv_results(table)
+        return without_totals(as_export(with_durations_as_numbers(with_merged_cells_filled(table))))
 
     paths = data if isinstance(data, list | tuple) else [data]
     if paths and all(isinstance(path, str | os.PathLike) for path in paths):

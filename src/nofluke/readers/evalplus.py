@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +40,7 @@ def read(paths: Sequence[Path], source: str) -> Table:
         design="items",
         is_log=True,
     )
-    table = table_of(columns.items(), source, hints=hints)
-    return replace(table, inputs=tuple(path.absolute() for path in paths))
+    return table_of(columns.items(), source, hints=hints, paths=paths)
 
 
 def _samples(problems: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -83,10 +83,6 @@ class File:
             raise NoflukeError(
                 f"{self.source} is empty. Give a table with a header and rows of scores."
             )
-        if "\0" in text.head:
-            raise NoflukeError(
-                f"{self.source} holds NUL bytes, unlike text. Save the table as CSV."
-            )
         return text
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -50,12 +49,8 @@ def read(paths: Sequence[Path], source: str) -> Table:
         is_log=True,
         tasks_without={n: tuple(s for s in scenarios if s not in own) for n, own in having.items()},
     )
-    table = table_of(columns.items(), source, hints=hints)
-    table = replace(
-        table,
-        inputs=tuple(path.absolute() for path in paths),
-        set_aside=tuple(name for name in stats if name not in scores),
-    )
+    table = table_of(columns.items(), source, hints=hints, paths=paths)
+    table = table.setting_aside(*(name for name in stats if name not in scores))
     note = Caveat(code="items_left_out", message="Only the instances of the test split were used.")
     return table.noting(note) if has_other_splits else table
 

@@ -1,6 +1,5 @@
 """JSON that lists the ids of the items solved, a file a model, as SWE-bench writes it."""
 
-import dataclasses
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -43,8 +42,7 @@ def read(paths: Sequence[Path], source: str) -> Table:
         solved = {item for name in lists if _SOLVED.fullmatch(name) for item in lists[name]}
         items = sorted(listed if is_complete else everyones)
         columns = {"item": items, key: [item in solved for item in items]}
-        table = table_of(columns.items(), str(path), hints=hints)
-        tables.append(dataclasses.replace(table, inputs=(path.absolute(),)))
+        tables.append(table_of(columns.items(), str(path), hints=hints, paths=[path]))
     table = stack(tables, levels_of(paths, tables)) if len(tables) > 1 else tables[0]
     if any(complete):
         return table

@@ -29,10 +29,8 @@ _RESCORED = re.compile(r"-scored(?:-(\d+))?")
 
 def owns(path: Path, head: bytes) -> bool:
     # trec_eval's text is often named .eval too.
-    return (path.suffix.lower() == ".eval" and head.startswith(b"PK")) or is_json_log(head)
-
-
-def is_json_log(head: bytes) -> bool:
+    if path.suffix.lower() == ".eval" and head.startswith(b"PK"):
+        return True
     opening = rb'\W*(?:(?:version|status)"[^,]*,\s*")*eval"\s*:\s*\{'
     return re.match(opening, head) is not None and b'"model"' in head
 
@@ -155,7 +153,7 @@ def _log(path: Path, header: Record, samples: Sequence[Record]) -> Log:
             gaps[gap or "unscored"] += 1
         row = {"item": str(sample["id"]), **values, **details(sample["metadata"], "metadata")}
         rows[str(sample["id"]), sample["epoch"] or 1] = row
-    status = header.get("status", "started")
+    status, caveats = header.get("status", "started"), []
     if status != "success":
         epochs = sorted({epoch for _, epoch in rows})
         for item in map(str, (spec.get("dataset") or {}).get("sample_ids") or ()):
@@ -163,8 +161,6 @@ def _log(path: Path, header: Record, samples: Sequence[Record]) -> Log:
                 if (item, epoch) not in rows:
                     rows[item, epoch] = {"item": item}
                     gaps["never run"] += 1
-    caveats = []
-    if status != "success":
         message = (
             f"{path.name} ({spec['model']}) did not finish: its status is {status}. The samples "
             "that finish first are often the easier ones."

@@ -13,7 +13,7 @@ from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.progress import track
 from nofluke.core.results import Caveat
 from nofluke.readers.content import HEAD, open_log, without_packed_copies
-from nofluke.readers.json_text import parse_json, parse_lines
+from nofluke.readers.json_text import json_in, parse_lines
 from nofluke.readers.lm_eval_results import (
     lesser_settings_of,
     mismatches,
@@ -35,14 +35,11 @@ _NOT_METRICS = re.compile(
 )
 
 
-def is_log(path: Path, head: bytes) -> bool:
+def owns(path: Path, head: bytes) -> bool:
     if _is_results(path, head):
         return True
     first = head.partition(b"\n")[0]
     return bool(_NAME.fullmatch(path.name)) or (b'"doc_id"' in first and b'"doc":' in first)
-
-
-owns = is_log
 
 
 def _is_results(path: Path, head: bytes | None = None) -> bool:
@@ -87,7 +84,7 @@ def read_lm_eval(paths: Sequence[Path], source: str) -> Table:
     if not files:
         raise NoflukeError(f"{listing(alone)} has averages but no samples beside it. {advice}")
     summaries = {
-        results: _read_summary(results)
+        results: json_in(results)
         for results in dict.fromkeys(results_of[file] for file in files if file in results_of)
     }
     hashes: dict[tuple[str, Any], tuple[str, str]] = {}
@@ -112,11 +109,6 @@ def read_lm_eval(paths: Sequence[Path], source: str) -> Table:
         for mismatch in mismatches(summary, [log for log in logs if log.setup.run == results])
     )
     return table.noting(*about_mismatches(differences))
-
-
-def _read_summary(path: Path) -> Any:
-    with open_log(path) as file:
-        return parse_json(file.read(), path.name)
 
 
 def _read_log(

@@ -5,7 +5,6 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +49,7 @@ def read(paths: Sequence[Path], source: str) -> Table:
         design="items",
         is_log=True,
     )
-    table = table_of(columns.items(), source, hints=hints)
-    table = replace(table, inputs=tuple(path.absolute() for path in paths))
+    table = table_of(columns.items(), source, hints=hints, paths=paths)
     if not (errors := sum(columns["errored"])):
         return table
     without = options({"where": {"errored": "false"}})

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from nofluke.columns.roles import FILE
 from nofluke.columns.run_names import is_training_log, models_and_runs, runs_guess
 from nofluke.columns.vocabulary import (
     is_part,
@@ -22,7 +23,7 @@ from nofluke.table import Table
 from nofluke.table.table import folded
 
 Level = list[str]  # a name for each file
-FILE, FOLDER, TAG = "file", "folder", "tag"
+FOLDER, TAG = "folder", "tag"
 
 _ROLES = ("model", "dataset", "run", "fold")
 _ASSIGNED = re.compile(r"([^\W\d]\w*)=(.+)")  # lr=0.1

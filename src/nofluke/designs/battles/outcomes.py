@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ _TIES = re.compile("(n|num|winner|is)?(tie|draw)s?(bothbad|count)?|(winner)?both
 _TOTAL = re.compile("(n|num|total)?(count|n|total|battles|games|matches|votes|comparisons|freq)")
 _COLOUR = re.compile("colou?r|side|symbol|mark|piece|play(s|ed)")
 _COLOUR_OF = {"1-0": "white", "0-1": "black"}
+_LOSING = vocabulary.word_set("loser rejected")
 _POINTS = re.compile("(score|point|goal|rating|reward|grade)s?")
 
 
@@ -49,7 +51,7 @@ def read_outcomes(table: Table, sides: tuple[str, str], request: Request) -> Out
     columns = {} if total is None else {"count": total}
     if not given:
         words = {word for side in sides for word in vocabulary.words(side)}
-        if not {"loser", "rejected"}.isdisjoint(words):
+        if not _LOSING.isdisjoint(words):
             return _winners_first(table, sides, rest, count, columns)
         if tallies := _tallies(table, rest, total):
             return tallies
@@ -64,13 +66,11 @@ def read_outcomes(table: Table, sides: tuple[str, str], request: Request) -> Out
         roles, by_colour = {"winner": column}, _by_colour(table, column, sides, rest)
         shares = _from_words(table, column, sides) if by_colour is None else by_colour
         guesses = _colour_guess(table, column, sides) if by_colour is None else ()
-    return Outcomes(
-        count=count,
-        wins=count * shares,
-        squares=count * shares**2,
-        columns=roles | columns,
-        guesses=guesses,
-    )
+    return _of_shares(count, shares, columns=roles | columns, guesses=guesses)
+
+
+def _of_shares(count: Floats, shares: Floats, **rest: Any) -> Outcomes:
+    return Outcomes(count=count, wins=count * shares, squares=count * shares**2, **rest)
 
 
 def counts(table: Table, column: str) -> Floats:
@@ -94,22 +94,14 @@ def _ties(table: Table, rest: list[str]) -> list[str]:
 def _winners_first(
     table: Table, sides: tuple[str, str], rest: list[str], count: Floats, columns: dict[str, str]
 ) -> Outcomes:
-    shares = np.full(
-        len(table), float({"loser", "rejected"}.isdisjoint(vocabulary.words(sides[0])))
-    )
+    shares = np.full(len(table), float(_LOSING.isdisjoint(vocabulary.words(sides[0]))))
     for column in _ties(table, rest):
         shares[table.numbers(column) > 0], columns["ties"] = 0.5, column
     for column in (c for c in rest if OUTCOME.fullmatch(bare(c)) and not table.is_numeric(c)):
         labels = table.labels(column)
         is_tie = np.array([*(outcome_of(name) == 0.5 for name in labels.names), False])
         shares[is_tie[labels.codes]], columns["ties"] = 0.5, column
-    return Outcomes(
-        count=count,
-        wins=count * shares,
-        squares=count * shares**2,
-        columns=columns,
-        has_positions=False,
-    )
+    return _of_shares(count, shares, columns=columns, has_positions=False)
 
 
 def _tallies(table: Table, rest: list[str], total: str | None) -> Outcomes | None:
@@ -265,10 +257,8 @@ def _from_words(table: Table, column: str, sides: tuple[str, str]) -> Floats:
     known = np.array([*(headers.get(side, outcome_of(name)) for side, name in said), np.nan])
     shares = known[winners.codes]
     models = {str(name).casefold() for side in sides for name in table.frame[side].head(200)}
-    could_be_names = np.isnan(known[:-1]).any() or any(
-        w.casefold() in models for w in winners.names
-    )
-    if could_be_names and (np.isnan(known[:-1]).any() or _names_winners(table, column, sides)):
+    could_be_names = any(name.casefold() in models for name in winners.names)
+    if np.isnan(known[:-1]).any() or (could_be_names and _names_winners(table, column, sides)):
         first, second = (_is_named(winners, table.labels(side)) for side in sides)
         if (first | second).any():
             shares = np.select([first, second, shares == 0.5], [1, 0, 0.5], np.nan)

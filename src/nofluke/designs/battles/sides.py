@@ -37,10 +37,8 @@ def claim(table: Table, request: Request) -> Study | None:
     if not is_asked and (request.model or request.label or table.hints.is_log):
         return None
     sides = find_sides(table, request)
-    if sides is None and (matches := _as_matches(table, request)):
-        table, sides = matches, DUELLISTS
-    elif sides is None and (duel := _as_duel(table, request)):
-        table, sides = duel, DUELLISTS
+    if sides is None and (paired := _as_matches(table, request) or _as_duel(table, request)):
+        table, sides = paired, DUELLISTS
     if sides is None and not _is_win_matrix(table):
         if not is_asked:
             return None

@@ -60,12 +60,8 @@ def summaries_study(found: Observations, request: Request) -> SummariesStudy:
             f"{found.place(int(np.isnan(spreads).argmax()))}: the score has no spread.",
             [Choice({"missing": "drop"}, "to leave such models out")],
         )
-    scale, means, errors, counts = (
-        1.0,
-        found.values,
-        None,
-        np.ones(len(found.values), dtype=np.int64),
-    )
+    scale, means, errors = 1.0, found.values, None
+    counts = np.ones(len(found.values), dtype=np.int64)
     if intervals is not None:
         _refuse(found, ~(intervals.half_widths >= 0), "needs an interval around its score")
         found, errors = intervals.noted_on(found), intervals.standard_errors

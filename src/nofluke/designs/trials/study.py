@@ -140,7 +140,7 @@ def _run_column(
     """What tells a method's repeated searches apart."""
     if request.run:
         return table.find(request.run)
-    if trial is None or _trials(table, trial, methods).size == len(table):
+    if trial is None or (size := _trials(table, trial, methods).size) == len(table):
         return None
     free = [column for column in tables.own_columns(table) if column not in (trial, *methods)]
     runs = (
@@ -148,7 +148,6 @@ def _run_column(
         for c in free
         if c == FILE or (vocabulary.usual_role(c) == "run" and not vocabulary.is_iteration(c))
     )
-    size = _trials(table, trial, methods).size
     return next((c for c in runs if _trials(table, trial, [*methods, c]).size > size), None)
 
 
