@@ -168,15 +168,14 @@ def _with_skipped_samples(found: Observations) -> Observations:
 
 def _worst_score(found: Observations) -> float | None:
     """Only a score's name, or its being 0 or 1, shows a bound. The extremes seen do not."""
-    seen, table = found.values[~np.isnan(found.values)], found.layout.table
+    seen = found.values[~np.isnan(found.values)]
     words = set(vocabulary.words(found.score))
     metric = METRICS.get(found.score.casefold())
     low, high = (metric and metric.finite_range) or (0.0, 1.0)
     is_bounded = (metric and metric.finite_range) or vocabulary.is_share(found.score)
     if not (is_bounded or words & _FROM_ZERO or np.isin(seen, (0, 1)).all()):
         return None
-    is_percent = "%" in found.score or words & {"percent", "pct"} or np.abs(seen).max() > 1
-    if is_percent or any(map(table.is_percent, found.layout.columns)):
+    if np.abs(seen).max() > 1 or found.is_percent:
         low, high = 100 * low, 100 * high
     if seen.min() < low or seen.max() > high:
         return None

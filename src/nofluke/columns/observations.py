@@ -64,6 +64,12 @@ class Observations:
         return self.layout.table.source
 
     @property
+    def is_percent(self) -> bool:
+        """Whether the score's name or its cells say so."""
+        is_named = "%" in self.score or {"percent", "pct"} & {*vocabulary.words(self.score)}
+        return bool(is_named) or any(map(self.layout.table.is_percent, self.layout.columns))
+
+    @property
     def key_roles(self) -> list[str]:
         """The usual ones first, then a design's own."""
         return self.having(*dict.fromkeys([*NOUNS, *self.keys]))

@@ -53,10 +53,7 @@ def time_labels(table: Table, column: str) -> Times:
         return _counted(table, column)
     distinct = cells.drop_nulls().unique(maintain_order=True)
     texts = distinct.cast(pl.String).str.strip_chars()
-    if cells.dtype.is_temporal():
-        seconds = distinct.dt.epoch("us").to_numpy() / 1e6
-    else:
-        seconds = _seconds(texts, f"In {table.source}, column '{column}'")
+    seconds = _seconds(texts, f"In {table.source}, column '{column}'")
     texts = texts.str.replace(r"(:\d\d)\.0+(\+|$)", "$1$2")
     if texts.str.ends_with(" 00:00:00").all():  # days, as data frames save them
         texts = texts.str.strip_suffix(" 00:00:00")

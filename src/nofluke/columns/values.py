@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.core import ties
@@ -58,8 +57,8 @@ def is_date(text: object) -> bool:
 def holds_times(table: Table, column: str) -> bool:
     """Dates and time stamps, in their usual spellings."""
     series = table.frame[column].head(SAMPLE).drop_nulls()
-    if series.dtype in (pl.Date, pl.Datetime) or series.is_empty():
-        return not series.is_empty()
+    if series.is_empty():
+        return False
     if not table.is_numeric(column):
         return all(map(is_date, series.head(50)))
     if not {"time", "timestamp", "date", "created"} & {*vocabulary.words(column)}:

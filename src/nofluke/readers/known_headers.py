@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nofluke.table import Hints, Table
+from nofluke.table import Table
 
 
 def by_known_headers(table: Table) -> Table | None:
@@ -12,13 +12,11 @@ def by_known_headers(table: Table) -> Table | None:
     if headers[:3] == ("r", "l", "t"):  # Stable-Baselines' monitor.csv
         # Episodes differ in length, so runs line up by the steps taken so far.
         frame = table.frame.with_columns(timesteps=np.cumsum(table.numbers("l")))
-        hints = Hints(scores=("r",), higher_is_better={"r": True})
         caveats = tuple(each for each in table.caveats if "t_start" not in each.message)
-        return replace(table, frame=frame, hints=hints, caveats=caveats, unfiltered=None)
+        table = replace(table, caveats=caveats).with_frame(frame)
+        return table.hinting(scores=("r",), higher_is_better={"r": True})
     if headers[:6] == ("command", "mean", "stddev", "median", "user", "system"):  # hyperfine
-        frame = table.frame.rename({"mean": "seconds"})
-        hints = Hints(
+        return table.with_frame(table.frame.rename({"mean": "seconds"})).hinting(
             roles={"model": "command"}, scores=("seconds",), higher_is_better={"seconds": False}
         )
-        return replace(table, frame=frame, hints=hints, unfiltered=None)
     return None

@@ -195,7 +195,7 @@ def _rates(
     found: Observations, counts: Ints, count_column: str | None
 ) -> tuple[Observations, Floats, float]:
     """The rates, and the value of a rate of one."""
-    values, table = found.values, found.layout.table
+    values, is_percent = found.values, found.is_percent
     needs_sd = NoflukeError(
         f"{found.source} gives {found.score} and n, but no spread. That is enough only for a rate, "
         "such as accuracy, on n test items. For a mean over n runs, add a column called sd."
@@ -206,8 +206,6 @@ def _rates(
     is_mean = "mean" in vocabulary.words(found.layout.columns[0]) and not is_rate
     if counts_runs or is_mean or not (is_rate or vocabulary.is_neutral(found.score)):
         raise needs_sd
-    is_percent = any(map(table.is_percent, found.layout.columns)) or "%" in found.score
-    is_percent |= not {"percent", "pct"}.isdisjoint(words)
     is_tally = not {"correct", "errors", "passed", "solved", "resolved"}.isdisjoint(words)
     if is_tally and not is_percent and np.all(values % 1 == 0):
         _refuse(found, (values < 0) | (values > counts), "has a count that is not between 0 and n")
