@@ -118,7 +118,7 @@ class Roles:
         self.assign(role, column, self.table.labels(column))
         self.note_guess(role, column)
 
-    def note(self, code: str, message: str) -> None:
+    def note(self, *, code: str, message: str) -> None:
         self.notes.append(Caveat(code=code, message=message))
 
     def note_guess(self, role: str, column: str) -> None:

@@ -235,9 +235,9 @@ def without_descriptions(roles: Roles, columns: Sequence[str], *, are_models: bo
         )
         roles.reasons |= aside
         roles.note(
-            "columns_left_out",
-            f"Left out {listing(map(repr, aside))}, as totals, spreads or details rather than "
-            f"scores. {remedy}",
+            code="columns_left_out",
+            message=f"Left out {listing(map(repr, aside))}, as totals, spreads or details "
+            f"rather than scores. {remedy}",
         )
     return [column for column in columns if column not in aside]
 
@@ -257,14 +257,14 @@ def note_unused_columns(roles: Roles) -> None:
     if texts:
         kind = "predictions" if "label" in roles.columns else "scores"
         message = f"Left out {listing(map(repr, texts))}, as not holding a model's {kind}."
-        roles.note("columns_left_out", message)
+        roles.note(code="columns_left_out", message=message)
 
 
 def note_mostly_text(roles: Roles) -> None:
     """Nor must a data set on which most models say OOM."""
     if mixed := [column for column in roles.texts if _has_numbers(roles.table, column)]:
         message = f"Left out {listing(map(repr, mixed))}, as holding more words than scores."
-        roles.note("columns_left_out", message)
+        roles.note(code="columns_left_out", message=message)
 
 
 def _has_numbers(table: Table, column: str) -> bool:

@@ -188,9 +188,9 @@ def _take_quantiles(roles: Roles, request: Request) -> None:
     roles.taken.update(unused)
     if points:
         roles.note(
-            "quantile_missing",
-            f"No column holds the {level} quantile of {listing(points)}, so the point forecast "
-            "was scored in its place.",
+            code="quantile_missing",
+            message=f"No column holds the {level} quantile of {listing(points)}, so the point "
+            "forecast was scored in its place.",
         )
 
 
