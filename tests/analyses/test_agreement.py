@@ -334,3 +334,38 @@ def test_the_words_of_a_scale_are_ordinal_and_em_converges():
     words = wide(scale[grades])
     assert coefficients(words) == pytest.approx(coefficients(wide(grades), level="ordinal"))
     assert codes(nofluke.agree(words)) == ["overconfident_labels"]
+
+
+def test_a_cross_table_with_blanks_and_two_spellings():
+    table = columns("first,not ok,ok,odd; not_ok,30,5,; ok,4,25,6; odd,,3,20")
+    counts = np.array([[30, 5, 0], [4, 25, 6], [0, 3, 20]])
+    assert coefficients(table)[1] == pytest.approx(inter_rater.cohens_kappa(counts).kappa)
+
+
+@pytest.mark.parametrize(("side", "options"), [("item", {}), ("rater", {}), ("x", {"item": "x"})])
+def test_square_tables_of_grades_are_no_cross_tables(side, options):
+    table = columns(f"{side},1,2,3; 1,4,5,4; 2,2,2,1; 3,3,3,4")
+    assert raters_and_items(table, **options) == (["1", "2", "3"], 3)
+
+
+def test_totals_alone_are_refused():
+    with pytest.raises(NoflukeError, match="neither a column of raters"):
+        nofluke.agree(columns("mean,total; 1,2; 3,4"))
+
+
+def test_counts_with_blanks_a_sum_or_uneven_numbers_of_votes():
+    labels = crowd()[1]
+    counts = inter_rater.aggregate_raters(labels)[0]
+    table = {"item": range(len(counts))} | dict(zip("xyz", counts.T, strict=True))
+    blanks = {name: np.where(table[name] > 0, table[name], np.nan) for name in "xyz"}
+    assert coefficients(table | blanks) == coefficients(table)
+    assert coefficients(table | {"votes": counts.sum(axis=1)}) == coefficients(table)
+    fewer = np.where(np.arange(5) < 2 + np.arange(len(labels))[:, None] % 4, labels, np.nan)
+    uneven = {name: (fewer == k).sum(axis=1) for k, name in enumerate("xyz")}
+    assert coefficients(table | uneven)[0] == pytest.approx(coefficients(wide(fewer))[0])
+
+
+def test_pass_beside_yes_and_no_is_a_class_of_its_own():
+    labels = crowd()[1]
+    words = wide(np.array(["yes", "no", "pass"])[labels])
+    assert coefficients(words) == pytest.approx(coefficients(wide(labels)))

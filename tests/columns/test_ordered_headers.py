@@ -78,3 +78,46 @@ def test_a_row_for_each_run(name, notes):
 def test_checkpoints_on_the_same_data_sets_stay_models():
     table = curves("epoch_{}").drop("algo", "seed").with_columns(dataset=pl.Series(list("uvwxyz")))
     assert len(nofluke.compare(table).models) == 20
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"), [("subject", "S{}"), ("fold", "Fold{}"), ("language", "l{}"), ("id", "q{}")]
+)
+def test_checkpoints_on_units_of_other_names_stay_models(header, cell):
+    units = {header: [cell.format(row) for row in range(10)]}
+    table = units | {f"epoch_{step}": np.arange(10) // step % 2 for step in range(1, 6)}
+    assert means(nofluke.compare(table))["epoch_4"] == pytest.approx(0.4)
+
+
+def test_checkpoints_may_hold_predictions():
+    guesses = {f"epoch_{k}": ["cat"] * 4 * k + ["dog"] * (40 - 4 * k) for k in range(1, 6)}
+    found = means(nofluke.compare({"label": ["cat"] * 20 + ["dog"] * 20} | guesses))
+    assert (found["epoch_1"], found["epoch_5"]) == pytest.approx((0.6, 1))
+
+
+@pytest.mark.parametrize(("header", "only"), [("category", ()), ("area", DAYS[:2])])
+def test_dated_snapshots_stay_models(header, only):
+    table = {header: list("uvwxyz")} | {d: np.arange(6) ** 2 / (30 + k) for k, d in enumerate(DAYS)}
+    assert set(means(nofluke.compare(table, only=only))) == set(only or DAYS)
+
+
+def test_a_column_called_value_is_left_alone():
+    table = curves("epoch_{}").with_columns(value=pl.lit(7))
+    assert means(nofluke.compare(table)) == {"ppo": 20.125, "sac": 20.5}
+
+
+def test_a_named_score_beside_the_steps_is_not_passed_over():
+    table = curves("epoch_{}").with_columns(test_accuracy=pl.int_range(6) / 8)
+    with pytest.raises(nofluke.NoflukeError, match="several columns that could be the score"):
+        nofluke.compare(table)
+    assert means(nofluke.compare(table, at="last")) == {"ppo": 20.125, "sac": 20.5}
+
+
+def test_gold_and_target_are_ordinary_names_too():
+    table = FORECASTS.rename({"actual": "gold"}).unpivot(index="date", variable_name="system")
+    assert "gold" in means(nofluke.compare(table.rename({"value": "clicks"})))
+    assert means(nofluke.compare(table, metric="mae")) == pytest.approx(MAE)
+    tiers = pl.concat(table.with_columns(model=pl.lit(name)) for name in "xy")
+    tiers = tiers.rename({"system": "tier"})
+    found = means(nofluke.compare(tiers, where="tier=gold"))
+    assert found == pytest.approx(dict.fromkeys("xy", ACTUAL.mean()))

@@ -105,3 +105,28 @@ def test_ids_of_text_within_tasks_are_items():
     ]
     assert means(pl.DataFrame(rows)) == {"a": 0.75, "b": 0.5}
     assert nofluke.compare(pl.DataFrame(rows)).design == "items"
+
+
+@pytest.mark.parametrize("versions", [("small-v2", "large-v2"), ("Base-v1", "Chat-v1")])
+def test_versions_in_a_training_log_are_no_tasks(tmp_path, versions):
+    runs = scores("{model}-{task}_seed{seed}.csv", dict.fromkeys(versions, 0.5))
+    assert len(means(write(tmp_path, runs, "step,accuracy\n1,0\n2,0.1\n3,{0}\n"))) == 4
+
+
+def test_sources_of_pretraining_are_no_tasks(tmp_path):
+    sources = dict.fromkeys(("imagenet", "coco", "scratch"), 0.5)
+    assert len(means(write(tmp_path, scores("{model}_{task}_seed{seed}.csv", sources)))) == 6
+
+
+@pytest.mark.parametrize("models", [("svm", "knn"), ("A", "B")])
+def test_variants_of_data_sets_hold_no_models(models):
+    names = [f"{task}_{kind}" for task in TASKS for kind in ("clean", "noisy")]
+    wide = pl.DataFrame({"name": names, models[0]: [0.5, 0.25] * 3, models[1]: [0.75, 0.5] * 3})
+    long = wide.unpivot(index="name", variable_name="arch", value_name="accuracy")
+    for table in (wide, long.rename({"name": "experiment"})):
+        assert means(table) == dict(zip(models, (0.375, 0.625), strict=True))
+
+
+def test_a_blank_column_of_names():
+    table = pl.DataFrame({"name": pl.Series([None] * 3, dtype=pl.String), "a": SEEDS, "b": SEEDS})
+    assert means(table, design="runs", only=["a", "b"]) == {"a": 2, "b": 2}

@@ -173,3 +173,28 @@ def test_steps_written_with_words(column, spelling):
     steps = [spelling.format(step) for step in curves()["step"]]
     worded = curves().drop("step").with_columns(pl.Series(column, steps))
     assert np.array_equal(study(worded, at=100_000).scores, REWARD[:, :, 10])
+
+
+def test_a_few_checkpoints_under_any_header():
+    few = curves().filter(pl.col("step").is_in([50, 100, 150]))
+    worded = few.with_columns(saved=pl.format("checkpoint-{}", "step")).drop("step")
+    assert np.array_equal(study(worded).scores, REWARD[:, :, 15])
+
+
+def test_decimal_millions_are_exact():
+    worded = curves().with_columns(step=pl.format("{}.1M", pl.col("step") // 10))
+    assert "4,100,000" in str(nofluke.compare(worded, at=4_100_000))
+
+
+def test_a_runs_best_checkpoint_is_no_step():
+    last = curves().filter(pl.col("step") == 190).drop("step")
+    best = last.with_columns(best=pl.format("checkpoint-{}00", pl.int_range(1, 9)))
+    assert np.array_equal(study(best).scores, REWARD[:, :, -1])
+
+
+def test_stages_and_sizes_are_no_steps():
+    scores = {"model": list("aaabbb"), "accuracy": [0.5, 0.6, 0.7, 0.6, 0.8, 0.7]}
+    assert study(scores | {"exam": ["Step 1", "Step 2", "Step 3"] * 2}).design == "datasets"
+    sizes = pl.DataFrame(scores | {"checkpoint": ["7b", "13b", "70b"] * 2})
+    seeded = sizes.join(pl.DataFrame({"seed": [0, 1, 2]}), how="cross")
+    assert "--where checkpoint=7b" in refusal(seeded)

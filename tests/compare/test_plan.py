@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 from shared_data import shared
 from statsmodels.stats.power import TTestIndPower, TTestPower
+from statsmodels.stats.proportion import samplesize_proportions_2indep_onetail
 from studies import codes, long
 
 import nofluke
@@ -128,3 +129,14 @@ def test_a_pairs_sample_size_does_not_depend_on_when_the_others_settle():
         return units_needed(curve, gains[pairs], level=0.025, power=0.8).tolist()
 
     assert needed(slice(None)) == [needed([pair])[0] for pair in range(12)]
+
+
+@pytest.mark.parametrize(("old", "gain"), [(0.8, 0.05), (0.5, 0.1), (0.95, 0.02)])
+def test_published_accuracies_match_statsmodels(old, gain):
+    expected = samplesize_proportions_2indep_onetail(gain, old, 0.8)
+    plan = nofluke.plan(design="summaries", accuracy=old, difference=gain)
+    assert (plan.unit, plan.n_needed) == ("item", math.ceil(expected))
+
+
+def test_published_means_match_r():
+    assert nofluke.plan(design="summaries", sd=1, difference=0.5).n_needed == 64

@@ -1,5 +1,7 @@
 import numpy as np
+import polars as pl
 from item_tables import crossed
+from scipy import stats
 from studies import long, wide
 
 import nofluke
@@ -43,3 +45,44 @@ def test_omissions_keep_enough_draws_for_the_whole_family():
     result = nofluke.compare(table, test="permutation", resamples=100)
     assert {pair.verdict for pair in result.pairs} == {"better"}
     assert robustness(result._found).influential == ((),) * 5
+
+
+def test_paired_runs_are_left_out_together():
+    gains = np.array([5, 4, 6, 1, 7, -1]) / 100
+    old = np.array([0.7, 0.6, 0.8, 0.65, 0.75, 0.7])
+    result = nofluke.compare(long("seed", A=old + gains, B=old), paired=True)
+    p_values = [stats.ttest_1samp(np.delete(gains, run), 0).pvalue for run in range(6)]
+    expected = tuple(f"run {run}" for run, p in enumerate(p_values) if p > 0.05)
+    checked = robustness(result._found)
+    assert (result.pairs[0].verdict, checked.omissions) == ("better", 6)
+    assert checked.influential == (expected,) != ((),)
+
+
+def test_a_suite_that_hangs_on_one_task_names_it():
+    noise = np.random.default_rng(0).normal(size=(4, 6))
+    scores = np.array([noise + np.array([[0], [0], [9], [0]]), noise])
+    result = nofluke.compare(crossed(scores, "task", "run"), aggregate="mean")
+    checked = robustness(result._found)
+    assert (checked.omissions, checked.influential) == (4, (("task 2",),))
+
+
+def test_battles_lose_one_cluster_at_a_time():
+    wins = [8, 7, 9, 4, 8, 6, 7]
+    table = pl.DataFrame(
+        {"model_a": "A", "model_b": "B", "winner": "AB"[game >= won], "voter": f"v{voter}"}
+        for voter, won in enumerate(wins)
+        for game in range(10)
+    )
+
+    def compared(rows):
+        return nofluke.compare(rows, cluster="voter")
+
+    verdict = compared(table).pairs[0].verdict
+    expected = tuple(
+        voter
+        for voter in table["voter"].unique().sort()
+        if compared(table.filter(pl.col("voter") != voter)).pairs[0].verdict != verdict
+    )
+    checked = robustness(compared(table)._found)
+    assert checked.omissions == 7
+    assert checked.influential == (expected,) != ((),)

@@ -138,3 +138,14 @@ def test_profiles_show_the_share_of_runs_past_each_threshold(higher):
     line = next(line for line in chart.lines if line.label == "A")
     above = (SCORES[0].reshape(-1, 1) > line.x).mean(axis=0)
     assert line.y == pytest.approx(above if higher else 1 - above)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_each_task_is_normalised_from_its_worst_mean_to_its_best(sign):
+    scores = np.random.default_rng(1).normal(size=(3, 6, 4)) * 10.0 ** np.arange(6)[:, None]
+    means = (sign * scores).mean(axis=2, keepdims=True)
+    scaled = (sign * scores - means.min(axis=0)) / np.ptp(means, axis=0)
+    result = compare(scores, normalize="range", higher_is_better=sign > 0, resamples=200)
+    expected = stats.trim_mean(scaled.reshape(3, -1), 0.25, axis=1)
+    assert [standing(result, name).estimate for name in "ABC"] == pytest.approx(expected)
+    assert result.models[0].name == "ABC"[expected.argmax()]

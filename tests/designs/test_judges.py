@@ -234,3 +234,26 @@ def test_gold_that_cannot_be_joined(tmp_path, text, message):
     (path := tmp_path / "labelled.csv").write_text(text)
     with pytest.raises(NoflukeError, match=message):
         nofluke.compare(judged().drop("gold"), gold=path)
+
+
+def test_minus_one_is_a_grade_where_the_judge_gives_it_too():
+    table = judged(every=1).with_columns(pl.col("judge", "gold").round().clip(-1, 1))
+    result = nofluke.compare(table, **GOLD)
+    assert "possible_sentinels" not in codes(result)
+    means = dict(table.group_by("model").agg(pl.col("gold").mean()).rows())
+    assert {model.name: model.estimate for model in result.models} == pytest.approx(means)
+
+
+def test_three_classes_are_not_partial_gold():
+    table = judged().select(
+        "model", "item", gold=pl.col("item") % 3 - 1, correct=pl.col("judge") > 0
+    )
+    assert numbers(nofluke.compare(table)) == numbers(nofluke.compare(table.drop("gold")))
+
+
+def test_a_file_of_gold_may_name_its_raters_and_mark_its_gaps(tmp_path):
+    table = judged().with_columns((pl.col("gold").fill_nan(None) > 0).cast(pl.Int64))
+    labelled = table.select("model", "item", rating=pl.col("gold").fill_null(-1), annotator=7)
+    labelled.write_csv(path := tmp_path / "labelled.csv")
+    result = nofluke.compare(table.drop("gold").rename({"model": "bot"}), gold=path, model="bot")
+    assert numbers(result) == numbers(nofluke.compare(table, **GOLD))

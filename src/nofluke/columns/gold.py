@@ -15,6 +15,7 @@ from nofluke.columns.roles import FILE
 from nofluke.columns.values import SENTINELS, readable
 from nofluke.core.arrays import Bools, Floats
 from nofluke.core.errors import NoflukeError, counted, listing
+from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.core.results import Caveat
@@ -39,16 +40,21 @@ def partial_gold(table: Table, score: str) -> str | None:
         if column != score and _says_gold(column):
             answers = as_verdicts(table.frame[column], or_answers=True)
             values = readable(table, column) if answers is None else answers
-            if 0.2 < np.mean(np.isnan(values) | _unlabelled(values)) < 1:
+            # A third of −1 may well be a class, as in sentiment.
+            if 0.2 < np.mean(np.isnan(values)) < 1 or np.mean(_unlabelled(table, values)) > 0.5:
                 return column
     return None
 
 
-def _unlabelled(gold: Floats) -> Bools:
-    """Where no cell is blank, −1 beside grades such as 0 and 1 stands for no label."""
+def _unlabelled(table: Table, gold: Floats) -> Bools:
+    """Where no cell is blank, −1 beside 0 and 1 stands for no label, unless judges give it too."""
     least = gold.min(initial=0)
     rest = gold[gold > least]
     is_mark = least in SENTINELS and len(rest) and 0 <= rest.min() < rest.max()
+    judges = (readable(table, column) for column in table.columns if not _says_gold(column))
+    if is_mark and least == -1:
+        shares = (np.mean(own == -1) for own in judges if not np.array_equal(own, gold))
+        is_mark = max(shares, default=0) < np.mean(gold == -1) / 3
     return np.isin(gold, [least] if is_mark else [])
 
 
@@ -56,7 +62,7 @@ def without_placeholders(table: Table, request: Request) -> Table:
     if not (gold := request.own.get("gold")) or not table.has(gold):
         return table
     values = readable(table, column := table.find(gold))
-    if not (marked := _unlabelled(values)).any():
+    if not (marked := _unlabelled(table, values)).any():
         return table
     message = (
         f"In '{column}', {counted(int(marked.sum()), 'cell')} of {values.min():g} counted as "
@@ -71,14 +77,19 @@ def without_placeholders(table: Table, request: Request) -> Table:
 def with_gold_from(table: Table, labelled: Table, request: Request) -> tuple[Table, Request]:
     """Join on a table that has only the labelled rows."""
     in_table = {folded(column): column for column in table.columns}
+    named = (c for c in table.columns if vocabulary.usual_role(c) == "model" or c == FILE)
+    models = next(map(table.find, as_list(request.model)), next(named, None))
     keys = {}
     for column in labelled.columns:
         role = vocabulary.usual_role(column)
-        own = in_table.get(folded(column), in_table.get(FILE) if role == "model" else None)
-        if own and (role in _KEYS or own in (FILE, request.item) or is_id_column(labelled, column)):
+        own = in_table.get(folded(column), models if role == "model" else None)
+        if own and (
+            role in _KEYS or own in (FILE, models, request.item) or is_id_column(labelled, column)
+        ):
             keys[column] = own
     rest = [column for column in labelled.columns if column not in keys]
     new = [column for column in rest if folded(column) not in in_table]
+    new = [c for c in new if not vocabulary.is_rater(c) and not vocabulary.is_id(c)] or new
     scores = (
         [c for c in new if _says_gold(c)] or list(filter(labelled.is_numeric, new)) or new or rest
     )
@@ -104,7 +115,8 @@ def with_gold_from(table: Table, labelled: Table, request: Request) -> tuple[Tab
     name = scores[0] if new else f"gold {scores[0]}"
     frame = table.frame.with_columns(pl.Series(name, gold, nan_to_null=True))
     joined = replace(table, frame=frame, unfiltered=None)
-    return joined, replace(request, own={**request.own, "gold": name})
+    request = replace(request, own={**request.own, "gold": name})
+    return without_placeholders(joined, request), request
 
 
 def with_gold_in_rows(table: Table, request: Request) -> Table:

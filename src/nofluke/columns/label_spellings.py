@@ -32,7 +32,8 @@ def are_answers(names: Collection[str]) -> bool:
 def in_one_spelling(labels: Labels) -> Labels:
     """Yes and no for a mix of their codings, and else the commonest of a word's letter cases."""
     meanings = [name.casefold() for name in labels.names]
-    if len(set(meanings)) > 2 and are_answers(meanings):
+    abstains = "pass" in meanings and "fail" not in meanings  # yes, no or pass
+    if len(set(meanings)) > 2 and are_answers(meanings) and not abstains:
         usual = _ANSWERS
     elif len(set(meanings)) < len(meanings):
         rarest_first = np.argsort(np.bincount(labels.codes + 1)[1:], kind="stable")

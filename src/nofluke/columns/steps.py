@@ -74,17 +74,30 @@ def _read_worded_steps(roles: Roles) -> None:
         first = _WORDED_STEP.fullmatch(str(roles.table.frame[column][0]))
         if first is None or roles.table.is_numeric(column):
             continue
-        is_named = vocabulary.is_step(column) or column == roles.columns.get("step")
-        if is_named or (
-            vocabulary.is_step(first["word"]) and roles.table.frame[column].n_unique() > 2
-        ):
-            labels = roles.table.labels(column)
-            found = [match for name in labels.names if (match := _WORDED_STEP.fullmatch(name))]
-            if len(found) == len(labels.names) and len({m["word"] for m in found}) == 1:
-                steps = [float(m["number"]) * 1000 ** " kmb".find(m["unit"].lower()) for m in found]
-                roles.add(pl.Series(column, [*steps, None]).gather(labels.codes))
-                if not is_named:
-                    roles.columns.setdefault("step", column)
+        is_said, is_named = column == roles.columns.get("step"), vocabulary.is_step(column)
+        if not (is_said or is_named or vocabulary.is_step(first["word"])):
+            continue
+        labels = roles.table.labels(column)
+        found = [match for name in labels.names if (match := _WORDED_STEP.fullmatch(name))]
+        if len(found) < len(labels.names) or len({m["word"] for m in found}) > 1:
+            continue
+        units = [" kmb".find(m["unit"].lower()) for m in found]
+        steps = [float(f"{m['number']}e{3 * unit}") for m, unit in zip(found, units, strict=True)]
+        if not is_said and 3 in units and vocabulary.stem(column) == "checkpoint":
+            continue  # 7b and 70b are sizes
+        if not (is_said or is_named):
+            are_stages = first["word"].lower().startswith("step") and max(steps) < FEWEST_STEPS
+            # A run's best checkpoint describes its row, and orders none.
+            is_even = np.ptp(roles.cells(column).counts()) == 0
+            is_order = orders_rows(roles, column, fewest=3) and (
+                is_even or len(steps) >= FEWEST_STEPS
+            )
+            if are_stages or "step" in roles.columns or not is_order:
+                continue
+            roles.columns["step"] = column
+            hints = replace(roles.table.hints, roles={**roles.table.hints.roles, "step": column})
+            roles.table = replace(roles.table, hints=hints)
+        roles.add(pl.Series(column, [*steps, None]).gather(labels.codes))
 
 
 def _is_bare_history(roles: Roles) -> bool:

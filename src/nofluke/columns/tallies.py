@@ -1,6 +1,7 @@
 """Raters' labels that were counted up before they were saved."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -13,22 +14,27 @@ from nofluke.core.limits import COUNTED_LABELS
 from nofluke.table import Table
 from nofluke.table.table import folded
 
-_FEWEST_ITEMS = 5
+_FEWEST_ITEMS, _MANY_ITEMS = 5, 30
 
 
 def with_a_row_an_item(table: Table) -> Table:
     """A cross table has one rater's classes down its side, and the other's across its top."""
     if len(table) > len(table.columns) or len(table) < 2:
         return table
-    side, *top = (column for column in table.columns if not vocabulary.is_total(column))
+    side, *others = table.columns
+    if vocabulary.usual_role(side) == "item" or vocabulary.is_id(side) or vocabulary.is_rater(side):
+        return table  # items 1 to 3 by raters 1 to 3, or peers who rate each other
+    top = [column for column in others if not vocabulary.is_total(column)]
     down = [folded(str(cell)) for cell in table.frame[side]]
-    if sorted(down) != sorted(map(folded, top)):
+    if sorted(set(down)) != sorted(map(folded, top)) or len(down) != len(top):
         return table
     counts = np.column_stack([readable(table, column) for column in top])
+    counts[table.frame[top].select(pl.all().is_null()).to_numpy()] = 0
     if not _are_counts(counts):
         return table
     rows, columns = _each_label(counts, table.source)
-    sides = {"rater 1": table.frame[side].gather(rows), "rater 2": pl.Series(top).gather(columns)}
+    spelt = pl.Series(down).replace(list(map(folded, top)), top)
+    sides = {"rater 1": spelt.gather(rows), "rater 2": pl.Series(top).gather(columns)}
     return replace(
         table,
         frame=pl.DataFrame(sides),
@@ -45,10 +51,16 @@ def class_counts(table: Table, columns: list[str]) -> tuple[list[str], Ints, Int
     if len(classes) < 2 or len(table) < _FEWEST_ITEMS or any(map(vocabulary.is_rater, classes)):
         return None
     counts = np.column_stack([readable(table, column) for column in classes])
-    if not _are_counts(counts) or counts.min() > 0 or counts.max() < 2:
+    totals = np.nansum(counts, axis=1)
+    if np.ptp(totals) == 0:
+        counts = np.nan_to_num(counts)  # a pivot leaves a blank where a class got no vote
+    is_class = np.any(2 * counts != totals[:, None], axis=0)  # and not the sum of the others
+    classes, counts = list(compress(classes, is_class)), counts[:, is_class]
+    if len(classes) < 2 or not _are_counts(counts) or counts.min() > 0 or counts.max() < 2:
         return None
     # Raters' grades rise together. Votes for one class are lost to the others.
-    are_rivals = counts.sum(axis=1).var() < 0.1 * counts.var(axis=0).sum()
+    most = 0.3 if len(table) >= _MANY_ITEMS else 0.1
+    are_rivals = counts.sum(axis=1).var() < most * counts.var(axis=0).sum()
     are_ranks = np.all(np.sort(counts, axis=1) == np.arange(len(classes)))
     return (classes, *_each_label(counts, table.source)) if are_rivals and not are_ranks else None
 

@@ -7,10 +7,12 @@ from itertools import product
 
 import polars as pl
 
+from nofluke.columns import vocabulary
+from nofluke.columns.direction import names_a_score
 from nofluke.columns.request import Request
 from nofluke.columns.roles import FILE
 from nofluke.columns.run_names import is_training_log, names_runs, without_stamp
-from nofluke.columns.vocabulary import is_step, share_of_models, stem, usual_role
+from nofluke.columns.vocabulary import is_step, share_of_models, stem, usual_role, word_set, words
 from nofluke.core.errors import listing
 from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
@@ -22,6 +24,9 @@ from nofluke.table.table import folded
 TASK = "task"
 _PART = re.compile(r"[^_/ -]+(?:-v\d+\b|-v\d+(?=_))?")  # Hopper-v4 is one part
 _ENVIRONMENT = re.compile(r"(.+)-v\d+")
+_OF_MODELS = word_set("scratch pretrained base chat instruct")
+_OF_AGENTS = word_set("reward rew return returns success episode episodic")
+_CAPITALISED = re.compile(r"[A-Z][A-Za-z\d]*-v\d")
 _SPANS = list(product((0, 1, 2, 3, -1, -2, -3), (1, 2, 3, 4, -1, -2, None)))
 _MOST_NAMES = 10_000
 _LEAST_FILL = 0.6  # of the grid of models by tasks; two models with a task each fill half
@@ -30,11 +35,15 @@ _LEAST_FILL = 0.6  # of the grid of models by tasks; two models with a task each
 def with_tasks_from_names(table: Table, request: Request, baseline: object = None) -> Table:
     """Move the tasks to a column of their own, unless the options use the names as they are."""
     column = _column_of_names(table, request)
-    if column is None or len(names := table.frame[column].drop_nulls().unique()) > _MOST_NAMES:
+    if column is None:
+        return table
+    if not 0 < len(names := table.frame[column].drop_nulls().unique()) <= _MOST_NAMES:
         return table
     whole = sorted(names.cast(pl.String))
-    split = models_and_tasks(whole, is_training_log(table))
+    split = models_and_tasks(whole, _logs_agents(table, whole))
     if split is None or _share_items(table, column) or _are_used(column, whole, request, baseline):
+        return table
+    if _has_other_models(table, column, request):
         return table
     models, tasks = split
     as_models = {"model": column}
@@ -99,7 +108,32 @@ def _are_tasks(names: Collection[str], are_logs: bool) -> bool:
     votes = [share_of_models([name]) for name in names]
     environments = {found[1] for name in names if (found := _ENVIRONMENT.fullmatch(name))}
     are_familiar = sum(votes) <= -2 or (are_logs and len(environments) > 1)
-    return are_familiar and all(names) and max(votes) <= 0
+    are_variants = any(_OF_MODELS.intersection(words(name)[:1]) for name in names)
+    return are_familiar and all(names) and max(votes) <= 0 and not are_variants
+
+
+def _logs_agents(table: Table, names: Sequence[str]) -> bool:
+    """Elsewhere, small-v1 is a version of a model."""
+    has_rewards = any(_OF_AGENTS.intersection(words(column)) for column in table.columns)
+    return is_training_log(table) and (has_rewards or any(map(_CAPITALISED.search, names)))
+
+
+def _has_other_models(table: Table, column: str, request: Request) -> bool:
+    """In a column or across the top. The names are then those of data sets: mnist_noisy."""
+    others = [c for c in table.columns if c != column]
+    cells = table.frame.n_unique(column)
+    if any(
+        vocabulary.suggests_models(c) and table.frame.n_unique([column, c]) > cells for c in others
+    ):
+        return True
+    if request.score is not None or is_training_log(table):
+        return False
+    numbers = [c for c in others if table.is_numeric(c) and not usual_role(c)]
+    if sum(share_of_models([c]) > 0 for c in numbers) > 1:
+        return True
+    unknown = [c for c in numbers if not vocabulary.is_bookkeeping(c)]
+    is_scored = any(names_a_score(c) or usual_role(c) == "label" for c in others)
+    return len(unknown) > 1 and not is_scored
 
 
 def _column_of_names(table: Table, request: Request) -> str | None:

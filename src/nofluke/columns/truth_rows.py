@@ -13,6 +13,7 @@ from nofluke.columns.windows import LEADS, ORIGINS
 from nofluke.table import Table
 
 _MOST_MODELS = 1000
+_ALSO_ORDINARY = ("gold", "target", "label", "true")  # a tier, a network, a shop
 
 
 def with_the_truth_beside(table: Table, request: Request) -> tuple[Table, Request]:
@@ -26,19 +27,23 @@ def with_the_truth_beside(table: Table, request: Request) -> tuple[Table, Reques
         return table, request
     if not times and not vocabulary.says_prediction(value):
         return table, request  # listeners rate a system called Ground truth like any other
+    roles = {vocabulary.usual_role(column): column for column in table.columns}
+    is_asked = bool(request.metric or request.prediction) or vocabulary.says_prediction(value)
+    is_likely = is_asked or (vocabulary.is_neutral(value) and "run" not in roles)
     for column in (c for c in table.columns if c not in times and not table.is_numeric(c)):
-        if joined := _joined(table, column, value):
-            if joined.frame[column].n_unique() > 1:
+        is_apart = roles.get("model", column) != column  # the models have another column
+        if joined := _joined(table, column, value, is_asked if is_apart else is_likely):
+            if joined.frame[column].n_unique() > 1 and not is_apart:
                 request = replace(request, model=request.model or column)
             return joined, replace(request, label=joined.columns[-1], prediction=value)
     return table, request
 
 
-def _joined(table: Table, column: str, value: str) -> Table | None:
+def _joined(table: Table, column: str, value: str, is_expected: bool) -> Table | None:
     """The other rows, with their truth in a last column, if most have one."""
     kinds = table.labels(column)
     actual = list(filter(_is_the_truth, kinds.names[:_MOST_MODELS]))
-    if len(actual) != 1:
+    if len(actual) != 1 or (actual[0].casefold() in _ALSO_ORDINARY and not is_expected):
         return None
     is_actual = kinds.codes == kinds.names.index(actual[0])
     truths, others = table.filter(is_actual).frame, table.filter(~is_actual)

@@ -55,7 +55,7 @@ class Votes:
 
 def votes_in(table: Table, given: Mapping[str, str | None]) -> Votes:
     """`given` may name the columns of the item, the rater and the label."""
-    if not given.get("rater") and not given.get("label"):
+    if not any(given.values()):
         table = with_a_row_an_item(table)
     table, given = _for_one_criterion(table, given)
     roles = {role: table.find(name) for role, name in given.items() if name is not None}

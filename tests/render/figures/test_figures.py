@@ -3,12 +3,13 @@ from dataclasses import replace
 from itertools import combinations
 
 import matplotlib
+import numpy as np
 import pytest
 from documents import AWKWARD, curves, forest, numbered, rank_diagram
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from nofluke.core.charts import IntervalRow
+from nofluke.core.charts import IntervalRow, MatrixChart
 from nofluke.render.figures import draw, figure_bytes, new_figure
 from nofluke.render.figures.rank_diagram import BAR_COLOR
 from nofluke.render.figures.style import label, styled
@@ -110,3 +111,27 @@ def test_stacked_charts_do_not_meet():
 
 def test_a_character_that_no_font_has_is_spelled_out():
     assert label("a\U000f0001") == "a[U+F0001]"
+
+
+def matrix(names, shares):
+    return MatrixChart(name="wins", caption="", rows=names, columns=names, shares=shares, even=0.5)
+
+
+def test_a_matrix_prints_each_share_in_its_cell():
+    axes = draw(matrix(("A", "B"), np.array([[np.nan, 0.9], [0.1, np.nan]])))
+    cells = {text.get_position(): text.get_text() for text in axes.texts}
+    assert cells == {(1.5, 0.5): "90", (0.5, 1.5): "10"}
+    assert axes.get_ylim() == (2, 0)
+    assert [text.get_text() for text in axes.get_yticklabels()] == ["A", "B"]
+
+
+@pytest.mark.parametrize("names", [numbered(2), AWKWARD, numbered(20)], ids=len)
+def test_a_matrix_has_room_for_its_names(names, monkeypatch):
+    figure, _ = new_figure([matrix(names, np.full((len(names),) * 2, 0.5))])
+    inside = figure.bbox.padded(1)
+    boxes = [box for _, box in drawn_texts(figure, monkeypatch)]
+    assert all(inside.contains(*corner) for box in boxes for corner in box.corners())
+    axes = figure.axes[0]
+    tallest = max(text.get_window_extent().height for text in axes.get_yticklabels())
+    assert axes.bbox.height / len(names) >= tallest
+    assert axes.bbox.width / len(names) * math.sin(math.pi / 4) >= tallest

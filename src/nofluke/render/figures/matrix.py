@@ -12,10 +12,16 @@ _CELL, _TALLEST = 0.4, 5.5  # inches, where there is room
 
 def size(chart: MatrixChart) -> tuple[float, float]:
     side, foot = (text_width(map(label, names)) for names in (chart.rows, chart.columns))
-    cell = float(np.clip((WIDTH - side - 1.0) / len(chart.columns), 0.22, _CELL))
+    room = min((WIDTH - side - 1.0) / len(chart.columns), _CELL)
+    cell = max(room, 0.26 * _lines(chart.columns) - 0.04)
     width = side + 1.1 + cell * len(chart.columns)
-    row = float(np.clip(_TALLEST / len(chart.rows), 0.17, cell))
+    row = max(min(_TALLEST / len(chart.rows), cell), 0.17 * _lines(chart.rows))
     return max(width, WIDTH / 2), 0.6 + 0.75 * foot + row * len(chart.rows)
+
+
+def _lines(names: tuple[str, ...]) -> int:
+    """Of the name that wraps most."""
+    return max(label(name).count("\n") for name in names) + 1
 
 
 def draw(chart: MatrixChart, axes: Axes) -> None:
