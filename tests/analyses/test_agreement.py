@@ -369,3 +369,14 @@ def test_pass_beside_yes_and_no_is_a_class_of_its_own():
     labels = crowd()[1]
     words = wide(np.array(["yes", "no", "pass"])[labels])
     assert coefficients(words) == pytest.approx(coefficients(wide(labels)))
+
+
+@pytest.mark.parametrize("margin", [None, "All", "Total"])
+@pytest.mark.parametrize("classes", [("poor", "average", "good"), ("-1", "0", "1")])
+def test_a_cross_tables_margins_are_told_by_their_values(classes, margin):
+    counts = shown = np.array([[30, 5, 2], [4, 25, 6], [1, 3, 20]])
+    if margin:
+        shown = np.column_stack([counts, counts.sum(axis=1)])
+        classes, shown = (*classes, margin), np.vstack([shown, shown.sum(axis=0)])
+    table = {"first": list(classes)} | dict(zip(classes, shown.T, strict=True))
+    assert coefficients(table)[1] == pytest.approx(inter_rater.cohens_kappa(counts).kappa)

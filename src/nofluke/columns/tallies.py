@@ -12,7 +12,6 @@ from nofluke.columns.values import is_whole, readable
 from nofluke.core.arrays import Floats, Ints
 from nofluke.core.limits import COUNTED_LABELS
 from nofluke.table import Table
-from nofluke.table.table import folded
 
 _FEWEST_ITEMS, _MANY_ITEMS = 5, 30
 
@@ -21,28 +20,41 @@ def with_a_row_an_item(table: Table) -> Table:
     """A cross table has one rater's classes down its side, and the other's across its top."""
     if len(table) > len(table.columns) or len(table) < 2:
         return table
-    side, *others = table.columns
+    side = table.columns[0]
     if vocabulary.usual_role(side) == "item" or vocabulary.is_id(side) or vocabulary.is_rater(side):
         return table  # items 1 to 3 by raters 1 to 3, or peers who rate each other
-    top = [column for column in others if not vocabulary.is_total(column)]
-    down = [folded(str(cell)) for cell in table.frame[side]]
-    if sorted(set(down)) != sorted(map(folded, top)) or len(down) != len(top):
+    # A reader sets a class called average aside, as it does a total.
+    whole = replace(table, frame=table.frame if table.unfiltered is None else table.unfiltered)
+    across = {_spelling(column): column for column in whole.frame.columns if column != side}
+    is_crossed = [_spelling(cell) in across for cell in whole.frame[side].head(len(across) + 2)]
+    if len(whole) > len(across) + 1 or sum(is_crossed) < 2:
         return table
-    counts = np.column_stack([readable(table, column) for column in top])
-    counts[table.frame[top].select(pl.all().is_null()).to_numpy()] = 0
+    top = [across[_spelling(cell)] for cell in whole.frame[side].filter(is_crossed)]
+    rest = {*across.values(), *map(str, whole.frame[side].filter(~pl.Series(is_crossed)))} - {*top}
+    if len(set(top)) < len(top) or not all(map(vocabulary.is_total, rest)):
+        return table
+    counts = np.column_stack([readable(whole, column) for column in top])
+    counts[whole.frame[top].select(pl.all().is_null()).to_numpy()] = 0
+    counts = counts[is_crossed]
     if not _are_counts(counts):
         return table
+    if len(top) > 2 and all(np.array_equal(2 * c[-1], c.sum(axis=0)) for c in (counts, counts.T)):
+        counts = counts[:-1, :-1]  # the margins, whatever they are called
     rows, columns = _each_label(counts, table.source)
-    spelt = pl.Series(down).replace(list(map(folded, top)), top)
-    sides = {"rater 1": spelt.gather(rows), "rater 2": pl.Series(top).gather(columns)}
+    sides = {"rater 1": pl.Series(top).gather(rows), "rater 2": pl.Series(top).gather(columns)}
     return replace(
         table,
         frame=pl.DataFrame(sides),
-        places=table.places.take(rows),
+        places=table.places.take(np.zeros_like(rows)),
+        caveats=tuple(caveat for caveat in table.caveats if caveat.code != "totals_left_out"),
         unnamed=(),
         set_aside=(),
         unfiltered=None,
     )
+
+
+def _spelling(name: object) -> str:
+    return str(name).casefold().replace("_", " ")
 
 
 def class_counts(table: Table, columns: list[str]) -> tuple[list[str], Ints, Ints] | None:
