@@ -257,3 +257,9 @@ def test_a_file_of_gold_may_name_its_raters_and_mark_its_gaps(tmp_path):
     labelled.write_csv(path := tmp_path / "labelled.csv")
     result = nofluke.compare(table.drop("gold").rename({"model": "bot"}), gold=path, model="bot")
     assert numbers(result) == numbers(nofluke.compare(table, **GOLD))
+
+
+@pytest.mark.parametrize("gold", ["x" * 300, ["gold"]])
+def test_gold_that_is_no_column_and_no_file(gold):
+    with pytest.raises(NoflukeError, match="column"):
+        nofluke.compare(judged(), score="judge", gold=gold)

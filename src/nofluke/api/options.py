@@ -100,7 +100,9 @@ def labelled(table: Table, options: Mapping[str, Any]) -> tuple[Table, Request]:
 def with_gold(table: Table, request: Request) -> tuple[Table, Request]:
     """The option names a column or, failing that, a file."""
     gold = request.own.get("gold")
-    if gold and not table.has(gold) and Path(gold).is_file():
+    # Path.is_file raises an error on a name that is too long for a file.
+    is_file = isinstance(gold, str | os.PathLike) and os.path.isfile(gold)  # noqa: PTH113
+    if is_file and not table.has(str(gold)):
         return with_gold_from(table, read(gold), request)
     return without_placeholders(table, request), request
 
