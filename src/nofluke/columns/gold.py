@@ -70,7 +70,7 @@ def without_placeholders(table: Table, request: Request) -> Table:
         f"{option('score', column)} alone."
     )
     blanked = pl.Series(column, np.where(marked, np.nan, values), nan_to_null=True)
-    table = replace(table, frame=table.frame.with_columns(blanked), unfiltered=None)
+    table = table.with_frame(table.frame.with_columns(blanked))
     return table.noting(Caveat(code="possible_sentinels", message=message))
 
 
@@ -114,9 +114,8 @@ def with_gold_from(table: Table, labelled: Table, request: Request) -> tuple[Tab
     gold[rows] = labelled.numbers(scores[0])
     name = scores[0] if new else f"gold {scores[0]}"
     frame = table.frame.with_columns(pl.Series(name, gold, nan_to_null=True))
-    joined = replace(table, frame=frame, unfiltered=None)
     request = replace(request, own={**request.own, "gold": name})
-    return without_placeholders(joined, request), request
+    return without_placeholders(table.with_frame(frame), request), request
 
 
 def with_gold_in_rows(table: Table, request: Request) -> Table:

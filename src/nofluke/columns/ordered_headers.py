@@ -1,7 +1,6 @@
 """Tables with a column for each date, or for each step of training."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -14,7 +13,7 @@ from nofluke.columns.values import is_date
 from nofluke.core.errors import listing
 from nofluke.core.options import as_list
 from nofluke.core.remedies import option
-from nofluke.core.results import Guess
+from nofluke.core.results import Guess, guess_of
 from nofluke.table import Table
 
 _NUMBERED = re.compile(r"(\D*?)[ _=-]*(\d+)")
@@ -41,13 +40,11 @@ def with_a_row_a_moment(table: Table, request: Request) -> Table:
     is_even = len(bare) >= FEWEST_STEPS and len(strides) == 1 and min(strides) >= _LEAST_STRIDE
     if not (is_even and _has_runs(table, request)) or request.design:
         return table
-    guess = Guess(
+    guess = guess_of(
+        {"step": "step"},
         code="role_guessed",
         message=f"The columns {listing(list(bare), most=3)} were taken as steps of training. If "
         f"they are not, choose one with {option('score')}.",
-        about="step",
-        taken="step",
-        remedy=option("step", "step"),
     )
     return _lengthened(table, "step", bare, request, guess)
 
@@ -73,14 +70,7 @@ def _lengthened(
         pl.Series(name, list(moments.values())).gather(np.arange(len(rows)) % len(moments)),
         pl.Series("(value)" if table.has("value") else "value", values, nan_to_null=True),
     )
-    return replace(
-        table,
-        frame=frame,
-        places=table.places.take(rows),
-        set_aside=(*table.set_aside, *summaries),
-        caveats=(*table.caveats, *guesses),
-        unfiltered=None,
-    )
+    return table.with_frame(frame, rows).setting_aside(*summaries).noting(*guesses)
 
 
 def _has_runs(table: Table, request: Request) -> bool:

@@ -53,6 +53,11 @@ class Roles:
         return [column for column in self.free if not self.table.is_numeric(column)]
 
     @property
+    def files(self) -> list[str]:
+        """The column that tells files apart, while it is free."""
+        return [FILE] if FILE in self.free else []
+
+    @property
     def has_own_key(self) -> bool:
         """Whether a design's own role tells rows apart."""
         return not self.keys.keys() <= NOUNS.keys()

@@ -5,7 +5,7 @@ import re
 from nofluke.columns import vocabulary
 from nofluke.columns.keys import Key, joint, key_of
 from nofluke.columns.request import Request
-from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.roles import Roles
 from nofluke.stats.metrics import metric_of
 from nofluke.table.table import folded
 
@@ -48,7 +48,7 @@ def _as_samples(roles: Roles, request: Request) -> None:
         roles.recast("dataset", "item")
     if "sample" in roles.keys or "item" not in roles.keys:
         return
-    files = [FILE] if "model" not in roles.keys and FILE in roles.free else []
+    files = [] if "model" in roles.keys else roles.files
     cell = roles.cells(*files)
     if cell.size == len(roles.table):
         if "run" in roles.keys and request.run is None:

@@ -46,9 +46,9 @@ def assign_step(roles: Roles, request: Request) -> None:
                 f"{roles.table.source} holds one model's epochs. Give the training histories of "
                 "several seeds of each model, in files such as cnn_seed1.csv."
             )
-        column = roles.number_rows("(epoch)", [c for c in roles.free if c == FILE])
+        column = roles.number_rows("(epoch)", roles.files)
     if column is None and request.may_have_steps and _are_unnumbered_curves(roles):
-        column = roles.number_rows("(row)", [c for c in roles.free if c == FILE])
+        column = roles.number_rows("(row)", roles.files)
         roles.notes.append(_ROWS_AS_STEPS)
     if column is None:
         return
@@ -56,12 +56,11 @@ def assign_step(roles: Roles, request: Request) -> None:
         raise NoflukeError(f"The steps in '{column}' of {roles.table.source} must be numbers.")
     labels = roles.table.labels(column)
     if _holds_predictions(roles, request) or ("item" in roles.keys and request.step is None):
+        last = {"where": {column: labels.names[-1]}}
         raise Question(
             f"{roles.table.source} holds results for each item at the steps in '{column}', which "
             "are not independent.",
-            [Choice({"step": None, "where": {column: labels.names[-1]}}, "the last")]
-            if request.step
-            else [Choice({"where": {column: labels.names[-1]}}, "the last")],
+            [Choice({"step": None, **last} if request.step else last, "the last")],
         )
     roles.assign("step", column, labels)
 
@@ -95,8 +94,7 @@ def _read_worded_steps(roles: Roles) -> None:
             if are_stages or "step" in roles.columns or not is_order:
                 continue
             roles.columns["step"] = column
-            hints = replace(roles.table.hints, roles={**roles.table.hints.roles, "step": column})
-            roles.table = replace(roles.table, hints=hints)
+            roles.table = roles.table.hinting(roles={**roles.table.hints.roles, "step": column})
         roles.add(pl.Series(column, [*steps, None]).gather(labels.codes))
 
 
@@ -115,7 +113,7 @@ def _are_unnumbered_curves(roles: Roles) -> bool:
         return False
     if not all(map(vocabulary.metric_words, free)) or "label" in roles.columns:
         return False
-    runs = roles.cells(*(column for column in roles.free if column == FILE))
+    runs = roles.cells(*roles.files)
     if runs.counts().min() < FEWEST_STEPS:
         return False
     scores = [roles.columns["score"]] if "score" in roles.columns else free

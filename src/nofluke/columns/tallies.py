@@ -42,15 +42,9 @@ def with_a_row_an_item(table: Table) -> Table:
         counts = counts[:-1, :-1]  # the margins, whatever they are called
     rows, columns = _each_label(counts, table.source)
     sides = {"rater 1": pl.Series(top).gather(rows), "rater 2": pl.Series(top).gather(columns)}
-    return replace(
-        table,
-        frame=pl.DataFrame(sides),
-        places=table.places.take(np.zeros_like(rows)),
-        caveats=tuple(caveat for caveat in table.caveats if caveat.code != "totals_left_out"),
-        unnamed=(),
-        set_aside=(),
-        unfiltered=None,
-    )
+    caveats = tuple(caveat for caveat in table.caveats if caveat.code != "totals_left_out")
+    table = table.with_frame(pl.DataFrame(sides), np.zeros_like(rows))
+    return replace(table, caveats=caveats, unnamed=(), set_aside=())
 
 
 def _spelling(name: object) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from itertools import product
 
 import polars as pl
@@ -17,7 +16,7 @@ from nofluke.core.errors import listing
 from nofluke.core.options import as_list
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
-from nofluke.core.results import Guess
+from nofluke.core.results import guess_of
 from nofluke.table import Table
 from nofluke.table.table import folded
 
@@ -54,20 +53,18 @@ def with_tasks_from_names(table: Table, request: Request, baseline: object = Non
             f"In {table.source}, {listing(whole, most=3)} seem to be one model on several tasks.",
             [Choice(as_models, "if they are models, and all were tested on one task")],
         )
-    guess = Guess(
+    guess = guess_of(
+        {"dataset": TASK},
         code="paths_taken_as_roles",
         message=f"Names such as {whole[0]} were taken as a model and a task ({tasks[0]}). If each "
         f"is a model, and all were tested on one task, pass {option('model', column)}.",
-        about="dataset",
-        taken=TASK,
-        remedy=option("dataset", TASK),
     )
     text = pl.col(column).cast(pl.String)
     parts = (
         text.replace(whole, _without_common_ends(models)),
         text.replace(whole, tasks).alias(TASK),
     )
-    return replace(table, frame=table.frame.with_columns(parts)).noting(guess)
+    return table.with_columns(parts).noting(guess)
 
 
 def models_and_tasks(names: Sequence[str], are_logs: bool) -> tuple[list[str], list[str]] | None:

@@ -53,7 +53,7 @@ def _joined(table: Table, column: str, value: str, is_expected: bool) -> Table |
     known = truths.select(*keys, pl.col(value).alias(f"({actual[0]})"))
     frame = others.frame.join(known, on=keys, how="left", maintain_order="left")
     is_matched = 2 * frame[f"({actual[0]})"].null_count() < len(frame)
-    return replace(others, frame=frame, unfiltered=None) if is_matched else None
+    return others.with_frame(frame) if is_matched else None
 
 
 def _tells_time(table: Table, column: str) -> bool:

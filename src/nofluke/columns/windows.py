@@ -6,7 +6,7 @@ import numpy as np
 
 from nofluke.columns import vocabulary
 from nofluke.columns.lexicon import PARTS, word_set
-from nofluke.columns.roles import FILE, Roles
+from nofluke.columns.roles import Roles
 from nofluke.columns.values import SAMPLE, holds_times, is_whole, readable
 from nofluke.table import Table
 
@@ -33,8 +33,7 @@ def counted_lead(roles: Roles) -> str | None:
         return None
     if not any(map(table.is_numeric, roles.named("label"))):
         return None
-    files = [column for column in roles.free if column == FILE]
-    is_once = "fold" in roles.keys and roles.cells(str(lead), *files).size == len(table)
+    is_once = "fold" in roles.keys and roles.cells(str(lead), *roles.files).size == len(table)
     return lead if is_once or counted_origin(table) else None
 
 
