@@ -238,3 +238,10 @@ def test_the_clock_of_one_day_is_a_time():
     found, dated = (nofluke.compare(table, metric="mae") for table in (timed, forecasts()))
     assert found.design == "series"
     assert found.pair("a", "b").low == pytest.approx(dated.pair("a", "b").low)
+
+
+@pytest.mark.parametrize(("classes", "advice"), [(0, "rmse"), (2, "auc")])
+def test_many_fractions_are_no_classes(classes, advice):
+    values = np.random.default_rng(0).random((3, 120_000))
+    actual = np.floor(values[0] * classes) if classes else values[0]
+    assert f"--metric {advice}" in refusal({"actual": actual, "a": values[1], "b": values[2]})

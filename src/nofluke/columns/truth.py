@@ -19,9 +19,10 @@ from nofluke.core.errors import NoflukeError, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
 from nofluke.stats.metrics import METRICS, Metric, metric_of
-from nofluke.table import Labels
+from nofluke.table import Labels, Table
 from nofluke.table.labels import labels_of, name_of
 
+_ROWS_TO_NAME = 50_000
 _FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*(e-?\d+)?")
 
 
@@ -121,25 +122,34 @@ def _classes(layout: Layout, metric: Metric, request: Request) -> tuple[Truth, F
 
 
 def _class_labels(layout: Layout, column: str, metric: Metric) -> Labels:
-    """Fractions are not classes, and are never cut at a threshold that nobody chose."""
-    table = layout.table
+    table, truth = layout.table, layout.roles["label"]
+    # Naming millions of numbers takes minutes, and some of them show as much.
+    if table.frame[column].head(_ROWS_TO_NAME).n_unique() > _ROWS_TO_NAME / 10:
+        some = table.filter(np.arange(len(table)) % (len(table) // _ROWS_TO_NAME + 1) == 0)
+        _refuse_fractions(some, some.labels(column), column, truth, metric)
     labels = table.labels(column)
-    if table.is_numeric(column):
-        fraction = next((n for n in labels.names if _FRACTION.fullmatch(n)), None)
-        truths = table.labels(layout.roles["label"]).names
-        if fraction and (fraction not in truths or len(truths) > max(2, len(table) / 2)):
-            fitting = ("auc", "log_loss", "brier") if len(truths) <= 2 else ("rmse", "mae")
-            raise Question(
-                f"Column '{column}' of {table.source} holds numbers such as {fraction}, not the "
-                f"classes that {metric.name} needs.",
-                [Choice({"metric": name}) for name in fitting],
-            )
+    _refuse_fractions(table, labels, column, truth, metric)
     # A spreadsheet's word for a blank is not a class. "None" may well be one.
     missing = [
         code for code, name in enumerate(labels.names) if name in ("nan", "NaN", "NA", "N/A")
     ]
     codes = np.where(np.isin(labels.codes, missing), -1, labels.codes)
     return subset(Labels(codes, labels.names), np.arange(len(codes))) if missing else labels
+
+
+def _refuse_fractions(table: Table, own: Labels, column: str, truth: str, metric: Metric) -> None:
+    """Fractions are not classes, and are never cut at a threshold that nobody chose."""
+    fraction = next(filter(_FRACTION.fullmatch, own.names), None)
+    if fraction is None or not table.is_numeric(column):
+        return
+    truths = table.labels(truth).names
+    if fraction not in truths or len(truths) > max(2, len(table) / 2):
+        fitting = ("auc", "log_loss", "brier") if len(truths) <= 2 else ("rmse", "mae")
+        raise Question(
+            f"Column '{column}' of {table.source} holds numbers such as {fraction}, not the "
+            f"classes that {metric.name} needs.",
+            [Choice({"metric": name}) for name in fitting],
+        )
 
 
 def _positive_class(

@@ -45,9 +45,7 @@ def read_chart(table: Table) -> Table:
     ]
     frame = pl.concat(frames, how="diagonal_relaxed")
     return dataclasses.replace(
-        table,
-        frame=frame,
-        places=table.places.take(np.tile(np.arange(len(table)), len(names))),
+        table.with_frame(frame, np.tile(np.arange(len(table)), len(names))),
         hints=Hints(roles={"step": axis}, scores=tuple(frame.columns[3:])),
         caveats=(*table.caveats, *guesses),
     )
