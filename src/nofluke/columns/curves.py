@@ -19,6 +19,7 @@ from nofluke.core.curves import Curves
 from nofluke.core.errors import NoflukeError, counted, listing
 from nofluke.core.questions import Choice, Question
 from nofluke.core.remedies import option
+from nofluke.table.labels import Codes
 
 _MOST_POINTS = 500  # of a curve in the JSON and the figure
 
@@ -125,21 +126,33 @@ def _runs(found: Observations, curve: Key) -> dict[int, _Run]:
     examples = np.zeros(len(table), dtype=bool)
     examples[rows] = True
     numbers = table.filter(examples).numbers(column)[np.argsort(np.argsort(rows))]
-    ranks = np.argsort(np.argsort(numbers)).astype(np.int32)[step.codes]
-    cell = joint(Key(codes, curve.size), Key(ranks, len(numbers)))
-    order = np.empty_like(cell.codes, shape=cell.size)
-    order[cell.codes] = np.arange(len(codes), dtype=order.dtype)
-    # A final evaluation often logs the last step again, with the same score.
-    if cell.size < len(codes) and (found.values[order][cell.codes] != found.values).any():
-        refuse_duplicates(found)
-    del cell  # each of these arrays is as long as the table
+    is_rising = np.all(numbers[1:] > numbers[:-1])
+    ranks = (
+        step.codes if is_rising else np.argsort(np.argsort(numbers)).astype(np.int32)[step.codes]
+    )
+    order = _by_run_and_step(found, Key(codes, curve.size), Key(ranks, len(numbers)))
     ends = np.searchsorted(codes[order], np.arange(1, curve.size, dtype=codes.dtype))
     rising = np.sort(numbers)  # which the runs that have every step can share
+    runs = zip(np.split(ranks[order], ends), np.split(found.values[order], ends), strict=True)
     return {
-        place: _Run(rising if len(own) == len(rising) else rising[ranks[own]], found.values[own])
-        for place, own in enumerate(np.split(order, ends))
+        place: _Run(rising if len(own) == len(rising) else rising[own], values)
+        for place, (own, values) in enumerate(runs)
         if len(own)
     }
+
+
+def _by_run_and_step(found: Observations, curve: Key, step: Key) -> slice | Codes:
+    """The entries in that order. A log has it already, and a slice then spares the copies."""
+    before, after = curve.codes[:-1], curve.codes[1:]
+    if np.all((after > before) | ((after == before) & (step.codes[1:] > step.codes[:-1]))):
+        return slice(None)
+    cell = joint(curve, step)
+    order = np.empty_like(cell.codes, shape=cell.size)
+    order[cell.codes] = np.arange(len(cell.codes), dtype=order.dtype)
+    # A final evaluation often logs the last step again, with the same score.
+    if cell.size < len(cell.codes) and (found.values[order][cell.codes] != found.values).any():
+        refuse_duplicates(found)
+    return order
 
 
 def _one_entry_a_run(found: Observations, curve: Key) -> Observations:

@@ -175,7 +175,9 @@ def _holds_predictions(roles: Roles, request: Request) -> bool:
 
 def _rises(roles: Roles, column: str) -> bool:
     """As a log's steps do, though no two runs may share one."""
-    steps = readable(roles.table.filter(np.arange(len(roles.table)) < SAMPLE), column)
+    is_head = np.zeros(len(roles.table), dtype=bool)
+    is_head[:SAMPLE] = True
+    steps = readable(roles.table.filter(is_head), column)
     same = np.ones(len(steps) - 1, dtype=bool)
     for labels in roles.keys.values():
         same &= np.diff(labels.codes[:SAMPLE]) == 0
