@@ -380,3 +380,16 @@ def test_a_cross_tables_margins_are_told_by_their_values(classes, margin):
         classes, shown = (*classes, margin), np.vstack([shown, shown.sum(axis=0)])
     table = {"first": list(classes)} | dict(zip(classes, shown.T, strict=True))
     assert coefficients(table)[1] == pytest.approx(inter_rater.cohens_kappa(counts).kappa)
+
+
+def test_a_cross_table_with_a_class_that_one_rater_never_gave():
+    counts = np.array([[30, 5, 2], [4, 25, 6], [0, 0, 0]])
+    table = dict(zip("xyz", counts[:2].T, strict=True)) | {"first": ["x", "y"], "note": ["?", None]}
+    assert coefficients(table)[1] == pytest.approx(inter_rater.cohens_kappa(counts).kappa)
+
+
+def test_counts_for_a_blank_item_are_refused():
+    counts = inter_rater.aggregate_raters(crowd()[1])[0]
+    table = {"item": [None, *range(1, len(counts))]} | dict(zip("xyz", counts.T, strict=True))
+    with pytest.raises(NoflukeError, match="the item is blank"):
+        nofluke.agree(table)

@@ -263,3 +263,11 @@ def test_a_file_of_gold_may_name_its_raters_and_mark_its_gaps(tmp_path):
 def test_gold_that_is_no_column_and_no_file(gold):
     with pytest.raises(NoflukeError, match="column"):
         nofluke.compare(judged(), score="judge", gold=gold)
+
+
+def test_a_gold_file_may_respell_its_keys(tmp_path):
+    table, path = judged(), tmp_path / "labelled.csv"
+    keys = pl.col("model").str.to_uppercase(), pl.col("item").cast(pl.Float64)
+    table.drop_nans().select(*keys, "gold").write_csv(path)
+    found = nofluke.compare(table.drop("gold"), gold=path)
+    assert numbers(found) == numbers(nofluke.compare(table, **GOLD))

@@ -1,5 +1,6 @@
 """Join true labels that are kept apart from the predictions."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -86,7 +87,16 @@ def _rows_by_id(table: Table, truth: Table, keys: Mapping[str, str]) -> Ints:
 def rows_of(wanted: Labels, known: Labels) -> Ints:
     """Where each is among labels that stand once each, or −1."""
     row_of = dict(zip(known.names, np.argsort(known.codes).tolist(), strict=True))
-    return np.array([*(row_of.get(name, -1) for name in wanted.names), -1])[wanted.codes]
+    rows = [row_of.get(name, -1) for name in wanted.names]
+    if -1 in rows:  # another program may have saved 7 as 7.0, or a name in another case
+        loosely = {_loose(name): row for name, row in row_of.items()}
+        if len(loosely) == len(row_of) and len({*map(_loose, wanted.names)}) == len(rows):
+            rows = [loosely.get(_loose(name), -1) for name in wanted.names]
+    return np.array([*rows, -1])[wanted.codes]
+
+
+def _loose(name: str) -> str:
+    return re.sub(r"(?<=\d)\.0+(?= /|$)", "", name).casefold()
 
 
 def _rows_by_position(table: Table, truth: Table, request: Request) -> Ints:

@@ -18,30 +18,32 @@ _FEWEST_ITEMS, _MANY_ITEMS = 5, 30
 
 def with_a_row_an_item(table: Table) -> Table:
     """A cross table has one rater's classes down its side, and the other's across its top."""
-    if len(table) > len(table.columns) or len(table) < 2:
+    if len(table) > 2 * len(table.columns) or len(table) < 2:
         return table
-    side = table.columns[0]
+    side = next((c for c in table.columns if not table.is_numeric(c)), table.columns[0])
     if vocabulary.usual_role(side) == "item" or vocabulary.is_id(side) or vocabulary.is_rater(side):
         return table  # items 1 to 3 by raters 1 to 3, or peers who rate each other
     # A reader sets a class called average aside, as it does a total.
     whole = replace(table, frame=table.frame if table.unfiltered is None else table.unfiltered)
-    across = {_spelling(column): column for column in whole.frame.columns if column != side}
-    is_crossed = [_spelling(cell) in across for cell in whole.frame[side].head(len(across) + 2)]
-    if len(whole) > len(across) + 1 or sum(is_crossed) < 2:
-        return table
-    top = [across[_spelling(cell)] for cell in whole.frame[side].filter(is_crossed)]
-    rest = {*across.values(), *map(str, whole.frame[side].filter(~pl.Series(is_crossed)))} - {*top}
-    if len(set(top)) < len(top) or not all(map(vocabulary.is_total, rest)):
+    filled = (c for c in whole.frame.columns if not np.isnan(readable(whole, c)).all())
+    across = {_spelling(column): column for column in filled if column != side}
+    down = [across.get(_spelling(cell), str(cell)) for cell in whole.frame[side]]
+    shared = {*down} & {*across.values()}
+    is_class = [name in shared or not vocabulary.is_total(name) for name in down]
+    down = list(compress(down, is_class))
+    top = [name for name in across.values() if name in shared or not vocabulary.is_total(name)]
+    # A class that one rater never gave is on one side only.
+    if len(shared) < 2 or 2 * len(shared) <= max(len(down), len(top)) or len({*down}) < len(down):
         return table
     counts = np.column_stack([readable(whole, column) for column in top])
     counts[whole.frame[top].select(pl.all().is_null()).to_numpy()] = 0
-    counts = counts[is_crossed]
+    counts = counts[is_class]
     if not _are_counts(counts):
         return table
     if len(top) > 2 and all(np.array_equal(2 * c[-1], c.sum(axis=0)) for c in (counts, counts.T)):
         counts = counts[:-1, :-1]  # the margins, whatever they are called
     rows, columns = _each_label(counts, table.source)
-    sides = {"rater 1": pl.Series(top).gather(rows), "rater 2": pl.Series(top).gather(columns)}
+    sides = {"rater 1": pl.Series(down).gather(rows), "rater 2": pl.Series(top).gather(columns)}
     caveats = tuple(caveat for caveat in table.caveats if caveat.code != "totals_left_out")
     table = table.with_frame(pl.DataFrame(sides), np.zeros_like(rows))
     return replace(table, caveats=caveats, unnamed=(), set_aside=())

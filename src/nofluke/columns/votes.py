@@ -117,6 +117,8 @@ def _counted_votes(table: Table, roles: Mapping[str, str]) -> Votes | None:
     found = class_counts(table, [column for column in table.columns if column != item])
     if found is None or (item and not _is_unique(table, item)):
         return None
+    if item and (blank := table.labels(item).codes < 0).any():
+        raise NoflukeError(f"{table.place(blank.argmax())}: the item is blank.")
     classes, rows, columns = found
     ids = table.frame[item] if item else pl.int_range(1, len(table) + 1, eager=True)
     return Votes(
