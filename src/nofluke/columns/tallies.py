@@ -24,7 +24,8 @@ def with_a_row_an_item(table: Table) -> Table:
     if vocabulary.usual_role(side) == "item" or vocabulary.is_id(side) or vocabulary.is_rater(side):
         return table  # items 1 to 3 by raters 1 to 3, or peers who rate each other
     # A reader sets a class called average aside, as it does a total.
-    whole = replace(table, frame=table.frame if table.unfiltered is None else table.unfiltered)
+    frame = table.frame if table.unfiltered is None else table.unfiltered
+    whole = table.with_frame(frame, np.zeros(len(frame), dtype=np.int64))
     filled = (c for c in whole.frame.columns if not np.isnan(readable(whole, c)).all())
     across = {_spelling(column): column for column in filled if column != side}
     down = [across.get(_spelling(cell), str(cell)) for cell in whole.frame[side]]
