@@ -136,8 +136,7 @@ def _misses_are_near(items: Ints, values: Floats) -> bool:
     if np.count_nonzero(nominal.within) < _FEWEST_DISPUTES:
         return False
     ordinal = Disagreement.of(items[some], values[some], "ordinal")
-    misses, gaps = (np.divide(*found.for_alpha())[0] for found in (nominal, ordinal))
-    return bool(gaps < _NEAR * misses)
+    return 1 - ordinal.alpha < _NEAR * (1 - nominal.alpha)
 
 
 def _kappa(votes: Votes, confidence: float) -> Interval:

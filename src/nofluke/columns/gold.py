@@ -7,7 +7,6 @@ import polars as pl
 
 from nofluke.columns import vocabulary
 from nofluke.columns.joint_headers import a_row_a_model, crossings
-from nofluke.columns.keys import name_at
 from nofluke.columns.labels_file import is_id_column, rows_of
 from nofluke.columns.lexicon import word_set
 from nofluke.columns.request import Request
@@ -51,8 +50,8 @@ def _unlabelled(table: Table, gold: Floats) -> Bools:
     least = gold.min(initial=0)
     rest = gold[gold > least]
     is_mark = least in SENTINELS and len(rest) and 0 <= rest.min() < rest.max()
-    judges = (readable(table, column) for column in table.columns if not _says_gold(column))
     if is_mark and least == -1:
+        judges = (readable(table, column) for column in table.columns if not _says_gold(column))
         shares = (np.mean(own == -1) for own in judges if not np.array_equal(own, gold))
         is_mark = max(shares, default=0) < np.mean(gold == -1) / 3
     return np.isin(gold, [least] if is_mark else [])
@@ -105,11 +104,7 @@ def with_gold_from(table: Table, labelled: Table, request: Request) -> tuple[Tab
                 f"In {each.source}, rows are not told apart by {listing(map(repr, keys))}. A gold "
                 "label is for one model's answer, so both files need columns that say whose."
             )
-    if (rows := rows_of(wanted, known)).min() < 0:
-        first = int(rows.argmin())
-        raise NoflukeError(
-            f"{labelled.place(first)}: {table.source} has no row for {name_at(wanted, first)}."
-        )
+    rows = rows_of(labelled, wanted, known, lambda name: f"{table.source} has no row for {name}.")
     gold = np.full(len(table), np.nan)
     gold[rows] = labelled.numbers(scores[0])
     name = scores[0] if new else f"gold {scores[0]}"
@@ -122,11 +117,12 @@ def with_gold_in_rows(table: Table, request: Request) -> Table:
     """A row for each model, where each has a judge's column and a partly filled one of gold."""
     gold = request.own.get("gold")
     is_chosen = request.score is not None or request.only
-    if table.has(gold) if gold else is_chosen or not partial_gold(table, ""):
+    unnamed = None if gold or is_chosen else partial_gold(table, "")
+    if table.has(gold) if gold else not unnamed:
         return table
     for parts in crossings(table.columns):
         if not gold:
-            trusted = [p for p, own in parts.items() if partial_gold(table, "") in own.values()]
+            trusted = [p for p, own in parts.items() if unnamed in own.values()]
             if trusted and _says_gold(trusted[0]):
                 raise Question(
                     f"{table.source} has trusted scores for some of each model's items.",

@@ -40,7 +40,7 @@ def in_one_spelling(labels: Labels) -> Labels:
         usual = {meanings[code]: labels.names[code] for code in rarest_first}
     else:
         return labels
-    return labels_of(pl.Series([*map(usual.get, meanings), None], dtype=pl.String)[labels.codes])
+    return labels_of(Labels(labels.codes, tuple(usual[each] for each in meanings)).as_series())
 
 
 def grades_of(names: Sequence[str]) -> Floats | None:
@@ -78,10 +78,6 @@ def _are_abstentions(items: Ints, values: Floats) -> bool:
     others = ~is_marked & is_paired
     if min(is_marked.sum(), others.sum()) < _FEWEST_ABSTENTIONS or np.ptp(values[others]) == 0:
         return False
-    on_marks, on_others = _alpha(items, is_marked * 1.0), _alpha(items[others], values[others])
+    on_marks = Disagreement.of(items, is_marked * 1.0, "nominal").alpha
+    on_others = Disagreement.of(items[others], values[others], "nominal").alpha
     return on_marks < min(0.1, on_others - 0.25)
-
-
-def _alpha(items: Ints, values: Floats) -> float:
-    seen, expected = Disagreement.of(items, values, "nominal").for_alpha()
-    return float(1 - seen[0] / expected[0])

@@ -1,7 +1,7 @@
 """Join true labels that are kept apart from the predictions."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -75,24 +75,27 @@ def _rows_by_id(table: Table, truth: Table, keys: Mapping[str, str]) -> Ints:
             f"In {truth.source}, {listing(map(repr, keys))} is blank or repeats in some row. Give "
             "each item one label."
         )
-    if (rows := rows_of(wanted, known)).min() < 0:
-        first = int(rows.argmin())
-        raise NoflukeError(
-            f"{table.place(first)}: {truth.source} has no label for {name_at(wanted, first)}. "
-            "Check that both name their items alike."
-        )
-    return rows
+    advice = "Check that both name their items alike."
+    return rows_of(
+        table, wanted, known, lambda name: f"{truth.source} has no label for {name}. {advice}"
+    )
 
 
-def rows_of(wanted: Labels, known: Labels) -> Ints:
-    """Where each is among labels that stand once each, or −1."""
+def rows_of(table: Table, wanted: Labels, known: Labels, lacking: Callable[[str], str]) -> Ints:
+    """Where each of the table's rows is among labels that stand once each.
+
+    `lacking` words the error for a name that is not among them.
+    """
     row_of = dict(zip(known.names, np.argsort(known.codes).tolist(), strict=True))
     rows = [row_of.get(name, -1) for name in wanted.names]
     if -1 in rows:  # another program may have saved 7 as 7.0, or a name in another case
         loosely = {_loose(name): row for name, row in row_of.items()}
         if len(loosely) == len(row_of) and len({*map(_loose, wanted.names)}) == len(rows):
             rows = [loosely.get(_loose(name), -1) for name in wanted.names]
-    return np.array([*rows, -1])[wanted.codes]
+    if (found := np.array([*rows, -1])[wanted.codes]).min() < 0:
+        first = int(found.argmin())
+        raise NoflukeError(f"{table.place(first)}: {lacking(name_at(wanted, first))}")
+    return found
 
 
 def _loose(name: str) -> str:

@@ -124,7 +124,8 @@ def _classes(layout: Layout, metric: Metric, request: Request) -> tuple[Truth, F
 def _class_labels(layout: Layout, column: str, metric: Metric) -> Labels:
     table, truth = layout.table, layout.roles["label"]
     # Naming millions of numbers takes minutes, and some of them show as much.
-    if table.frame[column].head(_ROWS_TO_NAME).n_unique() > _ROWS_TO_NAME / 10:
+    is_long = len(table) >= _ROWS_TO_NAME and table.is_numeric(column)
+    if is_long and table.frame[column].head(_ROWS_TO_NAME).n_unique() > _ROWS_TO_NAME / 10:
         some = table.filter(np.arange(len(table)) % (len(table) // _ROWS_TO_NAME + 1) == 0)
         _refuse_fractions(some, some.labels(column), column, truth, metric)
     labels = table.labels(column)

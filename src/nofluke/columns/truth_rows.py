@@ -18,8 +18,8 @@ _ALSO_ORDINARY = ("gold", "target", "label", "true")  # a tier, a network, a sho
 
 def with_the_truth_beside(table: Table, request: Request) -> tuple[Table, Request]:
     """Before any rows are chosen, so that choosing models cannot leave the truth out."""
-    has_labels = request.label is not None or "label" in map(vocabulary.usual_role, table.columns)
-    if has_labels or request.score is not None:
+    roles = {vocabulary.usual_role(column): column for column in table.columns}
+    if "label" in roles or request.label is not None or request.score is not None:
         return table, request
     times = [c for c in table.columns if c == request.own.get("time") or _tells_time(table, c)]
     values = [c for c in table.columns if c not in times and _is_measured(table, c)]
@@ -27,7 +27,6 @@ def with_the_truth_beside(table: Table, request: Request) -> tuple[Table, Reques
         return table, request
     if not times and not vocabulary.says_prediction(value):
         return table, request  # listeners rate a system called Ground truth like any other
-    roles = {vocabulary.usual_role(column): column for column in table.columns}
     is_asked = bool(request.metric or request.prediction) or vocabulary.says_prediction(value)
     is_likely = is_asked or (vocabulary.is_neutral(value) and "run" not in roles)
     for column in (c for c in table.columns if c not in times and not table.is_numeric(c)):

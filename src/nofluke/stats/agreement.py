@@ -62,6 +62,11 @@ class Disagreement:
         n = self._labels
         return _and_without_each(self.within / (self.sizes - 1)) / n, self._total / (n * (n - 1))
 
+    @property
+    def alpha(self) -> float:
+        seen, expected = self.for_alpha()
+        return float(1 - seen[0] / expected[0])
+
     def for_fleiss(self) -> tuple[Floats, Floats]:
         seen = _and_without_each(self.within / (self.sizes * (self.sizes - 1)))
         return seen / _and_without_each(np.ones_like(self.sizes)), self._total / self._labels**2

@@ -34,6 +34,10 @@ class DirichletModel(Model):
     method = Method(key="dirichlet", name="Dirichlet posterior of the paired answers")
     default_weight = 2.0
 
+    def __init__(self, analysis: OutcomesAnalysis, a: Ints, b: Ints) -> None:
+        super().__init__(analysis, a, b)
+        self.only_a, self.only_b = np.rint(analysis.discordant_counts(a, b)).astype(np.int64)
+
     def prior(self, weight: float) -> str:
         return f"{self._worth(weight)}, spread evenly over right and wrong for each model"
 
@@ -44,8 +48,7 @@ class DirichletModel(Model):
                 "outcome not yet seen would be impossible. The default is "
                 f"{self.default_weight:g}."
             )
-        only_a, only_b = np.rint(self.analysis.discordant_counts(self.a, self.b)).astype(np.int64)
-        counts = list(zip(only_a.tolist(), only_b.tolist(), strict=True))
+        counts = list(zip(self.only_a.tolist(), self.only_b.tolist(), strict=True))
         laws = {
             pair: PairedPosterior(prior=weight, only_a=pair[0], only_b=pair[1], n=self.analysis.n)
             for pair in counts
